@@ -1,0 +1,304 @@
+package policy
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Inputs are the settings and facts that a [Spec] is made from. Paths are
+// absolute or start with "~"; empty ones are ignored.
+type Inputs struct {
+	GOOS string
+	Home string
+	UID  int
+	// Env holds NAME=value pairs: the server's, then the login shell's. Where a
+	// name comes twice, the places that both values give are guarded.
+	Env []string
+
+	// The lists under [fence]. In DenyPaths and ProtectedPaths, "*" and "?"
+	// are wildcards.
+	Writable, DenyPaths, ProtectedPaths, ProtectedWrites, ExceptPaths []string
+
+	// Temp adds to /tmp, /dev/shm and $TMPDIR: the per-user folders of macOS.
+	Temp []string
+	// LoginPath holds the folders of the login shell's PATH.
+	LoginPath []string
+	// Own are the config file, state folder and socket folder in use. They are denied.
+	Own []string
+	// Programs are Paddock's, its plugins' and tmux. They are protected.
+	Programs []string
+	// Jail is the folder given to --dir. It replaces Writable, together with
+	// the user's cache folder. See also [Spec.Jailed].
+	Jail string
+}
+
+// Build resolves the built-in lists and the user's into the rules for
+// commands. It reads the disk, to follow links.
+func Build(in Inputs) Spec {
+	b := builder{Inputs: in, spec: Spec{VetsGit: in.GOOS == "linux"}}
+	b.addRoots()
+	b.addCaches()
+	b.addDenied()
+	b.addProtected()
+	b.addPatterns()
+	return b.spec
+}
+
+type builder struct {
+	Inputs
+	spec Spec
+}
+
+func (b *builder) addRoots() {
+	writable := b.Writable
+	if b.Jail != "" {
+		writable = append([]string{b.Jail}, b.places("~/.cache")...)
+		if b.GOOS == "darwin" {
+			writable = append(writable, "~/Library/Caches")
+		}
+	}
+	b.spec.Writable = b.pin(writable)
+	b.spec.Bounds = Rule{KeyWritable, "only temp"}
+	if b.Jail != "" {
+		b.spec.Bounds = Rule{KeyJail, b.Jail}
+	} else if len(writable) > 0 {
+		var names []string
+		for _, root := range writable {
+			names = append(names, b.abbreviate(root))
+		}
+		b.spec.Bounds.Entry = "only " + strings.Join(names, ", ") + " and temp"
+	}
+
+	temp := append([]string{"/tmp"}, b.Temp...)
+	if b.GOOS == "linux" {
+		temp = append(temp, "/dev/shm")
+	}
+	b.spec.Temp = b.pin(append(temp, slices.DeleteFunc(b.values("TMPDIR"), b.holdsHome)...))
+}
+
+func (b *builder) addCaches() {
+	for _, item := range builtinCaches(b.GOOS) {
+		b.spec.Caches = appendNew(b.spec.Caches, b.pin(slices.DeleteFunc(b.places(item), b.holdsHome))...)
+	}
+}
+
+// holdsHome tells a stray value, such as TMPDIR=/, that would grant too much.
+func (b *builder) holdsHome(dir string) bool { return Within(realOf(b.Home), realOf(dir)) }
+
+// pin returns the real paths of folders that grant something, and keeps them
+// and the links to them in place.
+func (b *builder) pin(dirs []string) (reals []string) {
+	for _, dir := range dirs {
+		if dir = b.expand(dir); !filepath.IsAbs(dir) {
+			continue
+		}
+		forms, err := spellings(dir)
+		if err != nil {
+			continue
+		}
+		last := forms[len(forms)-1]
+		reals = appendNew(reals, last)
+		if info, err := os.Stat(last); err == nil && !info.IsDir() {
+			forms = forms[:len(forms)-1]
+		}
+		b.spec.Pinned = appendNew(b.spec.Pinned, forms...)
+	}
+	return reals
+}
+
+func (b *builder) addDenied() {
+	b.spec.Denied = slices.Concat(
+		b.builtin(b.kept(builtinDenied(b.GOOS))...),
+		b.builtin(defaultConfigDir, defaultStateDir),
+		b.literal(append([]string{"/tmp/paddock-" + strconv.Itoa(b.UID)}, b.Own...)...),
+		b.users(b.DenyPaths),
+	)
+	b.spec.Denied = appendNew(nil, b.spec.Denied...)
+}
+
+func (b *builder) addProtected() {
+	var folders []string
+	for _, dir := range append(b.values("TMUX_TMPDIR"), "/tmp") {
+		folders = append(folders, filepath.Join(dir, "tmux-"+strconv.Itoa(b.UID)))
+	}
+	roots := b.spec.Roots()
+	var onPath []string
+	for _, dir := range b.LoginPath {
+		forms, _ := spellings(dir)
+		// A root that is itself on PATH is still meant to be written.
+		if filepath.IsAbs(dir) && !slices.Contains(roots, realOf(dir)) &&
+			slices.ContainsFunc(forms, func(form string) bool { return withinAny(form, roots) }) {
+			onPath = append(onPath, b.abbreviate(filepath.Clean(dir)))
+		}
+	}
+	b.spec.Protected = appendNew(nil, slices.Concat(
+		b.builtin(b.kept(builtinProtected(b.GOOS))...),
+		b.builtin(installDir),
+		b.literal(slices.Concat(b.kept(onPath), folders, b.Programs)...),
+		b.users(b.ProtectedPaths),
+	)...)
+	denied := Compile(Spec{Denied: b.spec.Denied})
+	for _, program := range realsOf(b.Programs...) {
+		if info, err := os.Stat(program); err == nil && !info.IsDir() && denied.Check(Read, program) != nil {
+			b.spec.Programs = append(b.spec.Programs, program)
+		}
+	}
+}
+
+func (b *builder) addPatterns() {
+	b.spec.Patterns = slices.DeleteFunc(builtinPatterns(), func(p Pattern) bool { return b.lifted(p.Name) })
+	for _, item := range b.ProtectedWrites {
+		for _, glob := range expandBraces(strings.ReplaceAll(item, "[!", "[^")) {
+			glob = strings.TrimSuffix(strings.TrimRight(glob, "/"), "/**")
+			if glob == "" {
+				continue
+			}
+			if glob[0] != '/' && glob[0] != '~' {
+				glob = "/**/" + strings.TrimPrefix(filepath.Clean(glob), "**/")
+			}
+			base, rest := splitGlob(glob, `*?[\`)
+			for _, e := range entries(item, b.expand(base), rest) {
+				b.spec.Patterns = appendNew(b.spec.Patterns, Pattern{Entry: e})
+			}
+		}
+	}
+}
+
+func (b *builder) kept(items []string) []string { return slices.DeleteFunc(items, b.lifted) }
+
+// lifted reports whether except_paths names the built-in item.
+func (b *builder) lifted(item string) bool {
+	bare := func(s string) string { return strings.TrimPrefix(strings.TrimRight(b.expand(s), "/"), "**/") }
+	return slices.ContainsFunc(b.ExceptPaths, func(except string) bool { return bare(except) == bare(item) })
+}
+
+// builtin gives the entries for built-in items, wherever variables move them.
+func (b *builder) builtin(items ...string) (all []Entry) {
+	for _, item := range items {
+		base, glob := splitGlob(item, "*")
+		all = append(all, b.withTargets(entries(item, b.expand(base), glob))...)
+		for _, m := range moves() {
+			rest, ok := strings.CutPrefix(item, m.prefix)
+			if !ok {
+				continue
+			}
+			base, glob := splitGlob("/"+m.keep+rest, "*")
+			for _, dir := range b.values(m.variable) {
+				if moved := filepath.Join(dir, base); glob != "" || !b.holdsHome(moved) {
+					all = append(all, b.withTargets(entries(item, moved, glob))...)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// places lists where a built-in item without wildcards may be.
+func (b *builder) places(item string) []string {
+	all := []string{b.expand(item)}
+	for _, m := range moves() {
+		if rest, ok := strings.CutPrefix(item, m.prefix); ok {
+			for _, dir := range b.values(m.variable) {
+				all = appendNew(all, filepath.Join(dir, m.keep+rest))
+			}
+		}
+	}
+	return all
+}
+
+func (b *builder) literal(names ...string) (all []Entry) {
+	for _, name := range names {
+		all = append(all, entries(b.abbreviate(name), b.expand(name), "")...)
+	}
+	return all
+}
+
+func (b *builder) users(items []string) (all []Entry) {
+	literally := strings.NewReplacer(`\`, `\\`, `[`, `\[`)
+	for _, item := range items {
+		name := b.abbreviate(item)
+		base, glob := splitGlob(strings.TrimSuffix(name, "/**"), "*?")
+		all = append(all, b.withTargets(entries(name, b.expand(base), literally.Replace(glob)))...)
+	}
+	return all
+}
+
+// entries gives one entry for the real path of base and one for each link on the way.
+func entries(name, base, glob string) (all []Entry) {
+	if !filepath.IsAbs(base) {
+		return nil
+	}
+	forms, _ := spellings(base) // a loop of links still gives the links
+	for _, form := range forms {
+		all = appendNew(all, Entry{name, form, glob})
+	}
+	return all
+}
+
+// maxTargets bounds the entries that the links in one folder can add.
+const maxTargets = 32
+
+// withTargets adds the files that links directly in an entry's folder lead
+// to, which is how dotfile managers lay things out.
+func (b *builder) withTargets(all []Entry) []Entry {
+	if len(all) == 0 {
+		return nil
+	}
+	e := all[len(all)-1]
+	if b.GOOS == "darwin" && strings.Contains(e.Path, "/Library/") {
+		return all // listing these can raise a privacy prompt
+	}
+	children, _ := os.ReadDir(e.Path)
+	for _, child := range children {
+		if child.Type() != fs.ModeSymlink || len(all) > maxTargets {
+			continue
+		}
+		if e.Glob != "" && !matchName(Fold(e.Glob), Fold(child.Name())) {
+			continue
+		}
+		link := filepath.Join(e.Path, child.Name())
+		// A glob's match is the entry itself, so a folder counts there too.
+		if info, err := os.Stat(link); err == nil && (info.Mode().IsRegular() || e.Glob != "" && info.IsDir()) {
+			all = append(all, entries(e.Name, link, "")[1:]...)
+		}
+	}
+	return all
+}
+
+// splitGlob cuts name before its first component that holds one of wildcards.
+func splitGlob(name, wildcards string) (base, glob string) {
+	i := strings.IndexAny(name, wildcards)
+	if i < 0 {
+		return name, ""
+	}
+	cut := strings.LastIndexByte(name[:i], '/') + 1
+	return name[:cut], strings.TrimRight(name[cut:], "/")
+}
+
+// values lists the absolute paths that Env gives for a variable.
+func (b *builder) values(variable string) (all []string) {
+	for _, pair := range b.Env {
+		if name, value, _ := strings.Cut(pair, "="); name == variable && filepath.IsAbs(value) {
+			all = appendNew(all, filepath.Clean(value))
+		}
+	}
+	return all
+}
+
+func (b *builder) expand(name string) string {
+	if name == "~" || strings.HasPrefix(name, "~/") {
+		return filepath.Join(b.Home, name[1:])
+	}
+	return name
+}
+
+func (b *builder) abbreviate(name string) string {
+	if home := filepath.Clean(b.Home); home != "/" && Within(name, home) {
+		return "~" + name[len(home):]
+	}
+	return name
+}

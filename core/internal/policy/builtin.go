@@ -1,0 +1,169 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+)
+
+// The rule behind these lists: a fenced command may change the user's work,
+// but not their credentials, their installed software, or anything that later
+// runs outside the fence.
+
+// list holds one item a line, or several split by " | ".
+func list(text string) []string {
+	var items []string
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			items = append(items, strings.Split(line, " | ")...)
+		}
+	}
+	return items
+}
+
+func forSystem(goos, common, linux, darwin string) []string {
+	if goos == "darwin" {
+		return slices.Concat(list(common), list(darwin))
+	}
+	return slices.Concat(list(common), list(linux))
+}
+
+func builtinDenied(goos string) []string {
+	return forSystem(goos, `
+		~/.ssh | ~/.gnupg | ~/.password-store | ~/.local/share/keyrings | ~/Library/Keychains
+		~/.aws | ~/.azure | ~/.kube | ~/.config/gcloud | ~/.config/gh | ~/.docker/config.json
+		~/.netrc | ~/.git-credentials | ~/.config/git/credentials | ~/.pypirc | ~/.vault-token
+		~/.pgpass | ~/.my.cnf | ~/.cargo/credentials.toml | ~/.cargo/credentials | ~/.gem/credentials
+		~/.terraform.d/credentials.tfrc.json | ~/.config/op | ~/.config/rclone/rclone.conf
+		~/.claude/.credentials.json | ~/.codex/auth.json
+		/etc/shadow* | /etc/ssh/ssh_host_*
+		~/.mozilla | ~/.config/google-chrome* | ~/.config/chromium | ~/.config/Claude
+	`, `
+		/etc/gshadow* | ~/.local/share/kwalletd | ~/.config/mozilla | ~/.librewolf | ~/.thunderbird
+		~/.config/BraveSoftware | ~/.config/microsoft-edge* | ~/.config/vivaldi | ~/.config/opera
+		~/snap/firefox | ~/snap/chromium | ~/.var/app/org.mozilla.firefox
+		~/.var/app/com.google.Chrome | ~/.var/app/org.chromium.Chromium | ~/.var/app/com.brave.Browser
+	`, `
+		~/Library/Application Support/Claude
+		~/Library/Cookies | ~/Library/Safari | ~/Library/Containers/com.apple.Safari
+		~/Library/Application Support/Google/Chrome* | ~/Library/Application Support/Chromium
+		~/Library/Application Support/Firefox | ~/Library/Application Support/BraveSoftware
+		~/Library/Application Support/Microsoft Edge* | ~/Library/Application Support/Arc
+		~/Library/Application Support/Vivaldi | ~/Library/Application Support/com.operasoftware.Opera
+	`)
+}
+
+// Paddock's own folders stay denied whatever except_paths says.
+const (
+	defaultConfigDir = "~/.config/paddock"
+	defaultStateDir  = "~/.local/state/paddock"
+	installDir       = "~/.local/share/paddock"
+)
+
+func builtinProtected(goos string) []string {
+	return forSystem(goos, `
+		~/.zshrc | ~/.zshenv | ~/.zprofile | ~/.zlogin | ~/.zlogout | ~/.zcompdump* | ~/.z*.zwc
+		~/.oh-my-zsh | ~/.zsh | ~/.config/zsh | ~/.p10k.zsh | ~/.zprezto | ~/.fzf.zsh | ~/.zshrc.local
+		~/.bashrc | ~/.bash_profile | ~/.bash_login | ~/.bash_logout | ~/.bash_aliases | ~/.bashrc.d
+		~/.bash_completion | ~/.local/share/bash-completion | ~/.fzf.bash | ~/.inputrc
+		~/.profile | ~/.shrc | ~/.kshrc | ~/.cshrc | ~/.tcshrc | ~/.login | ~/.aliases
+		~/.config/fish | ~/.local/share/fish/vendor_* | ~/.config/starship.toml
+		~/.config/direnv | ~/.direnvrc | ~/.local/share/direnv
+		~/.nvm/*.sh | ~/.nvm/bash_completion | ~/.cargo/env | ~/.sdkman/bin
+		~/.gitconfig | ~/.config/git | ~/.npmrc | ~/.cargo/config.toml | ~/.cargo/config
+		~/.tmux.conf | ~/.config/tmux | ~/.tmux | ~/.screenrc
+		~/.vimrc | ~/.vim | ~/.config/nvim | ~/.emacs | ~/.emacs.d/init.el | ~/.config/emacs/init.el
+		~/.docker/cli-plugins | ~/.local/bin | ~/bin | ~/Applications | ~/Library/LaunchAgents
+		~/.config/autostart | ~/.config/systemd | ~/.config/environment.d
+		~/.local/share/applications | ~/.config/mimeapps.list
+		~/.claude.json | ~/.cursor/mcp.json | ~/.copilot/mcp-config.json
+		~/.config/devin/mcp_config.json | ~/.codeium/windsurf/mcp_config.json
+		~/.codex/config.toml | ~/.gemini/settings.json | ~/.config/zed/settings.json
+		~/.config/Code/User/mcp.json
+	`, `
+		~/.config/Code/User/settings.json
+		~/.xprofile | ~/.xinitrc | ~/.xsession | ~/.xsessionrc | ~/.pam_environment
+		~/.local/share/systemd | ~/.local/share/dbus-1 | ~/.config/plasma-workspace
+		~/.local/share/gnome-shell/extensions | ~/.config/*-mimeapps.list
+	`, `
+		~/Library/Application Support/Code/User/mcp.json
+		~/Library/Application Support/Code/User/settings.json
+		~/Library/Application Support/iTerm2/Scripts
+		~/Library/Services | ~/Library/Scripts | ~/Library/Application Scripts
+	`)
+}
+
+// The patterns that a fence which vets git's config treats specially.
+const (
+	gitFolder = "**/.git"
+	gitHooks  = "**/.git/hooks"
+	gitConfig = "**/.git/config"
+)
+
+func builtinPatterns() []Pattern {
+	all := []Pattern{{Entry: Entry{gitFolder, "/", gitFolder}, Itself: true}}
+	for _, file := range []string{"hooks", "config", "commondir", "config.worktree"} {
+		// A submodule's name may hold slashes, and it may have worktrees of its own.
+		for _, folder := range []string{"**/.git/", "**/.git/modules/*/**/", "**/.git/worktrees/*/"} {
+			all = append(all, Pattern{Entry: Entry{"**/.git/" + file, "/", folder + file}})
+		}
+	}
+	for _, name := range list(`
+		.gitmodules | .envrc | .vscode | .idea | .mcp.json | .cursor/mcp.json
+		.claude/settings* | .claude/commands | .claude/agents | .claude/skills | .claude/hooks | .claude/plugins
+	`) {
+		all = append(all, Pattern{Entry: Entry{"**/" + name, "/", "**/" + name}, SkipPackages: true})
+	}
+	return all
+}
+
+func builtinCaches(goos string) []string {
+	return forSystem(goos, `
+		~/.cache | ~/go/pkg/mod | ~/.cargo/registry | ~/.cargo/git | ~/.npm | ~/.yarn/berry/cache
+		~/.bun/install/cache | ~/.m2/repository | ~/.gradle/caches | ~/.nuget/packages | ~/.pub-cache
+	`, `
+		~/.local/share/pnpm/store
+	`, `
+		~/Library/Caches | ~/Library/pnpm/store
+	`)
+}
+
+// systemRoots hold what any program needs in order to run, and no user's files.
+func systemRoots(goos string) []string {
+	return forSystem(goos, `
+		/bin | /sbin | /dev | /nix/store
+	`, `
+		/usr | /lib | /lib32 | /lib64 | /etc | /proc | /sys | /run/systemd/resolve
+	`, `
+		/usr | /System/Library | /System/Cryptexes | /System/Volumes/Preboot | /Library/Apple
+		/Library/Preferences | /private/etc | /private/var/db | /private/var/select | /opt/homebrew
+	`)
+}
+
+// move says that an environment variable puts the items that start with
+// prefix somewhere else: at its value, followed by keep and the item's rest.
+type move struct{ variable, prefix, keep string }
+
+func moves() []move {
+	return []move{
+		{"XDG_CONFIG_HOME", "~/.config/", ""},
+		{"XDG_DATA_HOME", "~/.local/share/", ""},
+		{"XDG_STATE_HOME", "~/.local/state/", ""},
+		{"XDG_CACHE_HOME", "~/.cache", ""},
+		{"XDG_BIN_HOME", "~/.local/bin", ""},
+		{"ZDOTDIR", "~/.z", ".z"},
+		{"ZDOTDIR", "~/.p10k.zsh", ".p10k.zsh"},
+		{"ZSH", "~/.oh-my-zsh", ""},
+		{"NVM_DIR", "~/.nvm/", ""},
+		{"CARGO_HOME", "~/.cargo/", ""},
+		{"GNUPGHOME", "~/.gnupg", ""},
+		{"PASSWORD_STORE_DIR", "~/.password-store", ""},
+		{"DOCKER_CONFIG", "~/.docker/", ""},
+		{"GH_CONFIG_DIR", "~/.config/gh", ""},
+		{"CLOUDSDK_CONFIG", "~/.config/gcloud", ""},
+		{"CLAUDE_CONFIG_DIR", "~/.claude/", ""},
+		{"CLAUDE_CONFIG_DIR", "~/.claude.json", ".claude.json"},
+		{"GIT_CONFIG_GLOBAL", "~/.gitconfig", ""},
+		{"GOPATH", "~/go/", ""},
+		{"GOMODCACHE", "~/go/pkg/mod", ""},
+	}
+}

@@ -1,0 +1,70 @@
+package policy
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// maxLinks is the number of links that Linux follows in one path.
+const maxLinks = 40
+
+// Resolve returns the real path that the absolute path abs names, or would
+// name once created. It follows dangling links too, and applies ".." after
+// the link before it, as the kernel does.
+func Resolve(abs string) (string, error) {
+	forms, err := spellings(abs)
+	if err != nil {
+		return "", err
+	}
+	return forms[len(forms)-1], nil
+}
+
+// Resolve is [Resolve], for callers that hold a Paths.
+func (p *Paths) Resolve(abs string) (string, error) { return Resolve(abs) }
+
+// spellings returns abs as it reads at each link on the way, then its real
+// path. Each form is real up to that link, so guarding it guards the link.
+func spellings(abs string) ([]string, error) {
+	var forms []string
+	done, rest := "/", abs
+	for rest != "" {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(done, part)
+		target, err := os.Readlink(next)
+		if err != nil { // not a link, or not there
+			done = next
+			continue
+		}
+		if forms = append(forms, filepath.Join(next, rest)); len(forms) > maxLinks {
+			return forms, &fs.PathError{Op: "resolve", Path: abs, Err: syscall.ELOOP}
+		}
+		if filepath.IsAbs(target) {
+			done = "/"
+		}
+		rest = target + "/" + rest
+	}
+	return append(forms, done), nil
+}
+
+// realOf is Resolve for settings, where a loop of links is left as it is.
+func realOf(abs string) string {
+	if resolved, err := Resolve(abs); err == nil {
+		return resolved
+	}
+	return filepath.Clean(abs)
+}
+
+// realsOf resolves the paths that are absolute, and drops the rest.
+func realsOf(names ...string) []string {
+	var all []string
+	for _, name := range names {
+		if filepath.IsAbs(name) {
+			all = appendNew(all, realOf(name))
+		}
+	}
+	return all
+}

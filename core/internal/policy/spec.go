@@ -1,0 +1,207 @@
+// Package policy decides what a fenced process may do to a path. It is the one
+// source for both kernels' fences, for the file tools and for the explanations.
+//
+// [Build] turns settings into a [Spec], which is plain data. [Compile] turns a
+// Spec into [Paths], which answers questions about real paths: absolute, clean
+// and free of links.
+package policy
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// The config keys that a [Rule] can name.
+const (
+	KeyWritable        = "writable"
+	KeyDenyPaths       = "deny_paths"
+	KeyProtectedPaths  = "protected_paths"
+	KeyProtectedWrites = "protected_writes"
+	KeyJail            = "--dir"
+	KeyAccess          = "access"
+)
+
+// Rule names the setting behind a refusal.
+type Rule struct {
+	Key   string `json:"key"`
+	Entry string `json:"entry,omitempty"`
+}
+
+// String gives the form used in notes: "protected_paths: ~/.zshrc".
+func (r Rule) String() string {
+	if r.Entry == "" {
+		return r.Key
+	}
+	return r.Key + ": " + r.Entry
+}
+
+// Entry covers a path and everything below it, in any letter case and Unicode
+// form. One item of a list gives several entries when links or variables put
+// it in several places.
+type Entry struct {
+	// Name is the item as the user spells it: "~/.zshrc".
+	Name string `json:"n"`
+	// Path is absolute and literal.
+	Path string `json:"p"`
+	// Glob, when set, narrows the entry to its matches below Path. Each of its
+	// components is "**" (any number of folders) or in the syntax of [path.Match].
+	Glob string `json:"g,omitempty"`
+}
+
+// Pattern is an item of protected_writes.
+type Pattern struct {
+	Entry
+	// Itself limits the pattern to the matching name; what is below stays free.
+	Itself bool `json:"itself,omitempty"`
+	// SkipPackages lifts the pattern where its match lies inside a package folder.
+	SkipPackages bool `json:"skip,omitempty"`
+}
+
+// Spec is a complete, resolved set of path rules. The zero value allows every
+// read and no write.
+//
+// Restrictions (Denied, Protected, Patterns, Pinned) ignore letter case and
+// Unicode form; grants (the rest) are exact. No parent of a restriction can be
+// renamed or replaced.
+type Spec struct {
+	// Writable and Temp are the only trees that can be changed, besides Private.
+	Writable []string `json:"writable,omitempty"`
+	Temp     []string `json:"temp,omitempty"`
+	// Readable, when not empty, are the only trees that can be read, besides
+	// Private and Programs.
+	Readable []string `json:"readable,omitempty"`
+	// Bounds is the rule to cite for a path outside Writable or Readable.
+	Bounds Rule `json:"bounds"`
+
+	// Denied is never read or written.
+	Denied []Entry `json:"denied,omitempty"`
+	// Protected and Patterns are never written.
+	Protected []Entry   `json:"protected,omitempty"`
+	Patterns  []Pattern `json:"patterns,omitempty"`
+	// Pinned are the roots, the caches and the links that lead to them. Their
+	// contents are free, but a link put in their place would redirect a grant.
+	Pinned []string `json:"pinned,omitempty"`
+
+	// Private trees are readable and writable although Denied covers them.
+	Private []string `json:"private,omitempty"`
+	// Programs are files that stay readable although Denied covers them.
+	Programs []string `json:"programs,omitempty"`
+
+	// Caches, and folders with one of the [PackageNames], are package folders.
+	Caches []string `json:"caches,omitempty"`
+	// VetsGit says that the fence inspects git's config as it is written. New
+	// repositories can then be made and removed.
+	VetsGit bool `json:"vets_git,omitempty"`
+}
+
+// PackageNames are the names that make a package folder at any depth.
+func PackageNames() []string { return []string{"node_modules", "site-packages"} }
+
+// Jailed confines reads and writes to dir, as --dir does for the file tools.
+func (s Spec) Jailed(dir string) Spec {
+	dir = realOf(dir)
+	s.Writable, s.Readable, s.Temp = []string{dir}, []string{dir}, nil
+	s.Bounds = Rule{KeyJail, dir}
+	return s
+}
+
+// PluginGrant is what one plugin may do beyond running.
+type PluginGrant struct {
+	Read, Write bool
+	Program     string
+	// Private are its own folders: for its socket and its cache.
+	Private []string
+	GOOS    string
+}
+
+// ForPlugin narrows the rules of the file tools to a plugin's grant. A plugin
+// can always read its program and the system's own files.
+func (s Spec) ForPlugin(g PluginGrant) Spec {
+	switch {
+	case g.Write:
+	case g.Read:
+		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "read"}
+	default:
+		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "none"}
+		s.Readable = systemRoots(g.GOOS)
+	}
+	if len(s.Readable) > 0 {
+		s.Readable = union(s.Readable, systemRoots(g.GOOS))
+	}
+	s.Private = union(s.Private, realsOf(g.Private...))
+	s.Programs = union(s.Programs, realsOf(g.Program))
+	return s
+}
+
+// Roots lists every tree that can be changed.
+func (s Spec) Roots() []string { return union(s.Writable, s.Temp, s.Private) }
+
+// Parents lists the folders in the roots that cannot be renamed or replaced,
+// sorted. Those that match only the start of a glob are not among them.
+func (s Spec) Parents() []string {
+	starts := slices.Clone(s.Pinned)
+	add := func(e Entry) {
+		if e.Glob == "" {
+			starts = append(starts, path.Dir(e.Path))
+		} else {
+			starts = append(starts, e.Path)
+		}
+	}
+	for _, e := range slices.Concat(s.Denied, s.Protected) {
+		add(e)
+	}
+	for _, p := range s.Patterns {
+		add(p.Entry)
+	}
+	var parents []string
+	roots := s.Roots()
+	for _, dir := range starts {
+		for ; dir != "/" && withinAny(dir, roots); dir = path.Dir(dir) {
+			parents = append(parents, dir)
+		}
+	}
+	slices.Sort(parents)
+	return slices.Compact(parents)
+}
+
+// Lists are the items in force, spelled as except_paths takes them.
+type Lists struct {
+	DenyPaths, ProtectedPaths, ProtectedWrites []string
+}
+
+// Lists names the items behind the entries, each once.
+func (s Spec) Lists() Lists {
+	var l Lists
+	for _, e := range s.Denied {
+		l.DenyPaths = appendNew(l.DenyPaths, e.Name)
+	}
+	for _, e := range s.Protected {
+		l.ProtectedPaths = appendNew(l.ProtectedPaths, e.Name)
+	}
+	for _, p := range s.Patterns {
+		l.ProtectedWrites = appendNew(l.ProtectedWrites, p.Name)
+	}
+	return l
+}
+
+// Within reports whether the clean path name is root or lies below it.
+func Within(name, root string) bool {
+	rest, ok := strings.CutPrefix(name, root)
+	return ok && (rest == "" || rest[0] == '/' || root == "/")
+}
+
+func withinAny(name string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return Within(name, root) })
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func union(lists ...[]string) []string { return appendNew(nil, slices.Concat(lists...)...) }
