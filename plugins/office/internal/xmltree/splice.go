@@ -1,0 +1,52 @@
+package xmltree
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Edit puts XML in the place of the source's bytes from Start up to End.
+type Edit struct {
+	Start, End int
+	XML        string
+}
+
+// Replace is the edit that puts xml in the element's place.
+func (n *Node) Replace(xml string) Edit { return Edit{int(n.start), int(n.end), xml} }
+
+// Before is the edit that inserts xml in front of the element.
+func (n *Node) Before(xml string) Edit { return Edit{int(n.start), int(n.start), xml} }
+
+// After is the edit that inserts xml behind the element.
+func (n *Node) After(xml string) Edit { return Edit{int(n.end), int(n.end), xml} }
+
+// Append is the edit that adds xml at the end of the element's content.
+func (n *Node) Append(xml string) Edit {
+	if n.inner == n.end {
+		return n.Replace(strings.TrimSuffix(n.StartTag(), "/>") + ">" + xml + "</" + n.SourceName() + ">")
+	}
+	return Edit{int(n.innerEnd), int(n.innerEnd), xml}
+}
+
+// Splice returns the whole source that n came from, with the edits made.
+// Insertions at one place keep their order, and an edit inside what another
+// replaces is dropped.
+func Splice(n *Node, edits ...Edit) string {
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(a.Start-b.Start, min(a.End-a.Start, 1)-min(b.End-b.Start, 1), b.End-a.End)
+	})
+	var out strings.Builder
+	out.Grow(len(n.doc.source))
+	at := 0
+	for _, e := range edits {
+		if e.Start >= at {
+			out.WriteString(n.doc.source[at:e.Start])
+			out.WriteString(e.XML)
+			at = e.End
+		}
+	}
+	out.WriteString(n.doc.source[at:])
+	return out.String()
+}
