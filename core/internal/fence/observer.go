@@ -1,0 +1,62 @@
+package fence
+
+import "github.com/paddock-mcp/paddock/core/internal/policy"
+
+// An Observer follows a confined process tree. Its methods are called from
+// many threads at once. macOS has no broker, so there it hears only of the
+// proxy's refusals.
+type Observer interface {
+	// Denied is told of an operation that the fence refused.
+	Denied(Denial)
+	// Changing is called, and returns, before the change is made.
+	Changing(Change)
+}
+
+// Unobserved is an [Observer] that takes no notice.
+type Unobserved struct{}
+
+// Denied does nothing.
+func (Unobserved) Denied(Denial) {}
+
+// Changing does nothing.
+func (Unobserved) Changing(Change) {}
+
+// A Denial is one operation that the fence refused.
+type Denial struct {
+	Op     string      `json:"op"`     // a verb: "read", "write", "connect"…
+	Target string      `json:"target"` // a real path, a host or a process
+	Rule   policy.Rule `json:"rule"`
+}
+
+// String gives "write /home/ada/.zshrc (protected_paths: ~/.zshrc)".
+func (d Denial) String() string {
+	return d.Op + " " + d.Target + " (" + d.Rule.String() + ")"
+}
+
+// The [policy.Rule] keys of denials that concern no file. Each is named for
+// the setting that lifts it, where there is one.
+const (
+	RuleNetwork      = "network"
+	RuleAllowHosts   = "allow_hosts"
+	RuleAllowSockets = "allow_sockets"
+	RuleSignals      = "signals"
+)
+
+// A Change is one alteration of the file system. Its paths are real ones.
+type Change struct {
+	Op   ChangeOp `json:"op"`
+	Path string   `json:"path"`
+	To   string   `json:"to,omitempty"` // the new name, for a [Rename]
+}
+
+// A ChangeOp is a kind of [Change].
+type ChangeOp string
+
+// The kinds of change.
+const (
+	Create ChangeOp = "create" // a new file, folder or link
+	Write  ChangeOp = "write"  // an existing file is opened for writing, or truncated
+	Remove ChangeOp = "remove" // a name is deleted
+	Rename ChangeOp = "rename" // Path moves to To, replacing what is there
+	Attr   ChangeOp = "attr"   // the mode or other attributes change
+)
