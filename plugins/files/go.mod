@@ -5,7 +5,9 @@ go 1.26.0
 require github.com/paddock-mcp/paddock/sdk v0.0.0
 
 replace github.com/paddock-mcp/paddock/sdk => ../../sdk
+
 require (
+	github.com/bmatcuk/doublestar/v4 v4.10.7 // indirect
 	github.com/fatih/color v1.13.0 // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
 	github.com/hashicorp/go-hclog v1.6.3 // indirect
@@ -14,6 +16,9 @@ require (
 	github.com/mattn/go-colorable v0.1.12 // indirect
 	github.com/mattn/go-isatty v0.0.17 // indirect
 	github.com/oklog/run v1.1.0 // indirect
+	github.com/rogpeppe/go-internal v1.16.0 // indirect
+	github.com/wasilibs/go-re2 v1.13.0 // indirect
+	golang.org/x/image v0.48.0 // indirect
 	golang.org/x/net v0.60.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.44.0 // indirect

@@ -1,0 +1,180 @@
+package grep
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
+)
+
+const (
+	blockSize = 128 << 10
+	// maxBlock bounds memory: a longer line is searched in pieces.
+	maxBlock = 16 << 20
+)
+
+// A Line is a line that matches, or is near one that does.
+type Line struct {
+	Path    string
+	Number  int
+	Text    string
+	Matches bool
+}
+
+// A scanner searches files one after another, and gathers lines until it holds
+// more than the search may return.
+type scanner struct {
+	*Search
+	buf []byte
+
+	lines          []Line
+	matches, chars int
+
+	// Of the file being searched:
+	path   string
+	number int    // of the first line that has not been passed
+	shown  int    // the number of the last line gathered
+	owed   int    // the lines of context still to follow it
+	recent []byte // the last lines of the blocks before, for context
+}
+
+func (s *scanner) full() bool { return s.matches > s.Limit || s.chars > s.MaxChars }
+
+// scan searches one file. For a binary one it returns [text.ErrBinary].
+func (s *scanner) scan(ctx context.Context, path string, r io.Reader) error {
+	s.path, s.number, s.shown, s.owed, s.recent = path, 1, 0, 0, s.recent[:0]
+	var format text.Format
+	held := 0
+	for first := true; !s.full(); first = false {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		// A first small read is all that a binary file costs.
+		room := s.buf[held:]
+		if first {
+			room = room[:2*text.SampleSize]
+		}
+		n, err := io.ReadFull(r, room)
+		atEnd := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		if err != nil && !atEnd {
+			return err
+		}
+		data := s.buf[:held+n]
+		if first {
+			if format, err = text.Detect(data[:min(n, text.SampleSize)]); err != nil {
+				return err
+			}
+			data = data[format.BOM:]
+		}
+		whole := len(data)
+		if !atEnd && (format.LastIndex(data) >= 0 || whole < maxBlock) {
+			whole = max(format.LastIndex(data), 0)
+		}
+		s.search(format.Decode(data[:whole]), atEnd)
+		if atEnd {
+			break
+		}
+		if held = copy(s.buf, data[whole:]); held == len(s.buf) {
+			s.buf = slices.Grow(s.buf, held)[:2*held]
+		}
+	}
+	return nil
+}
+
+// search gathers lines from the next block of the file.
+func (s *scanner) search(block []byte, atEnd bool) {
+	cursor, from := s.Pattern.in(block), 0
+	for !s.full() {
+		start, at, end, ok := cursor.next(from)
+		if !ok {
+			break
+		}
+		s.pass(block[from:start])
+		s.lookBack(block[:start])
+		if s.shown < s.number { // not another piece of an endless line
+			s.gather(s.number, excerpt(block[start:end], at-start), true)
+			s.owed = s.Context
+		}
+		if from = min(end+1, len(block)); end < len(block) {
+			s.number++
+		}
+	}
+	if !atEnd || s.owed > 0 {
+		s.pass(block[from:])
+	}
+	if !atEnd && s.Context > 0 {
+		s.recent = append(s.recent, lastLines(block, s.Context)...)
+		s.recent = s.recent[:copy(s.recent, lastLines(s.recent, s.Context))]
+	}
+}
+
+// pass moves over lines that do not match, gathering those owed as context.
+func (s *scanner) pass(lines []byte) {
+	for ; s.owed > 0 && len(lines) > 0; s.owed-- {
+		line, rest, ended := bytes.Cut(lines, []byte("\n"))
+		if s.shown < s.number {
+			s.gather(s.number, text.Cut(line), false)
+		}
+		if lines = rest; ended {
+			s.number++
+		}
+	}
+	s.number += bytes.Count(lines, []byte("\n"))
+}
+
+// lookBack gathers the context of the current line from the text before it.
+func (s *scanner) lookBack(before []byte) {
+	n := min(s.Context, s.number-s.shown-1)
+	if n <= 0 {
+		return
+	}
+	lines := lastLines(slices.Concat(s.recent, lastLines(before, n)), n)
+	number := s.number - bytes.Count(lines, []byte("\n"))
+	for line := range bytes.Lines(lines) {
+		if body, ended := bytes.CutSuffix(line, []byte("\n")); ended {
+			s.gather(number, text.Cut(body), false)
+			number++
+		}
+	}
+}
+
+func (s *scanner) gather(number int, content string, matches bool) {
+	line := Line{Path: s.path, Number: number, Text: content, Matches: matches}
+	s.lines, s.shown, s.chars = append(s.lines, line), number, s.chars+line.size()
+	if matches {
+		s.matches++
+	}
+}
+
+// size is an upper bound on the characters that the line takes in a reply.
+func (l Line) size() int {
+	size := utf8.RuneCountInString(l.Path) + utf8.RuneCountInString(l.Text) + len("::\n--\n")
+	for n := l.Number; n > 0; n /= 10 {
+		size++
+	}
+	return size
+}
+
+func lastLines(b []byte, n int) []byte {
+	start := len(b)
+	for ; n > 0 && start > 0; n-- {
+		start = bytes.LastIndexByte(b[:start-1], '\n') + 1
+	}
+	return b[start:]
+}
+
+// excerpt returns a line whole or, if it is too long, the part around offset at.
+func excerpt(line []byte, at int) string {
+	const lead = 200
+	if at < text.MaxLine-lead || utf8.RuneCount(line) <= text.MaxLine {
+		return text.Cut(line)
+	}
+	for at -= lead; !utf8.RuneStart(line[at]); {
+		at++
+	}
+	return text.CutFrom(line, at)
+}

@@ -1,0 +1,144 @@
+package grep
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
+	"github.com/paddock-mcp/paddock/plugins/files/internal/walk"
+)
+
+const (
+	batchSize  = 16 // files handed to a worker at once
+	maxPending = 32 // batches searched ahead of the one that is due
+	maxWorkers = 8
+)
+
+// A Search is a pattern with the bounds of its result.
+type Search struct {
+	Pattern  *Pattern
+	Open     func(path string) (*os.File, error)
+	Context  int // lines to show on each side of a match
+	Limit    int // matching lines, in all
+	MaxChars int // of all lines with their paths and numbers
+}
+
+// A Result is what a search found, in the order of its files.
+type Result struct {
+	Lines   []Line
+	Matches int
+	More    bool // a bound left lines out
+	Files   int  // the text files searched
+	Binary  int  // the files passed over as not text
+	Skipped walk.Skipped
+}
+
+type batch struct {
+	paths []string
+	done  chan Result
+}
+
+// Run searches the files in parallel and stops as soon as a bound is reached.
+// If ctx ends first, it returns what it has.
+func (s *Search) Run(ctx context.Context, paths iter.Seq[string]) Result {
+	ctx, cancel := context.WithCancel(ctx)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer cancel()
+
+	work, due := make(chan batch, maxPending), make(chan batch, maxPending)
+	wg.Go(func() { deal(ctx, paths, work, due) })
+	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+		wg.Go(func() {
+			buf := make([]byte, blockSize)
+			for b := range work {
+				b.done <- s.searchAll(ctx, b.paths, buf)
+			}
+		})
+	}
+
+	var all Result
+	chars := 0
+	for b := range due {
+		found := <-b.done
+		all.Files, all.Binary = all.Files+found.Files, all.Binary+found.Binary
+		all.Skipped.Add(found.Skipped)
+		for _, line := range found.Lines {
+			if chars += line.size(); chars > s.MaxChars || line.Matches && all.Matches == s.Limit {
+				all.Lines, all.More = s.trim(all.Lines), true
+				return all
+			}
+			if all.Lines = append(all.Lines, line); line.Matches {
+				all.Matches++
+			}
+		}
+	}
+	return all
+}
+
+// deal sends each batch to the workers and, to keep the order, to the collector.
+func deal(ctx context.Context, paths iter.Seq[string], work, due chan<- batch) {
+	defer close(work)
+	defer close(due)
+	var held []string
+	flush := func() bool {
+		b := batch{paths: held, done: make(chan Result, 1)}
+		held = make([]string, 0, batchSize)
+		select {
+		case due <- b:
+			work <- b
+			return true
+		case <-ctx.Done():
+			return false
+		}
+	}
+	for path := range paths {
+		if held = append(held, path); len(held) == batchSize && !flush() {
+			return
+		}
+	}
+	flush()
+}
+
+func (s *Search) searchAll(ctx context.Context, paths []string, buf []byte) Result {
+	var result Result
+	scanner := scanner{Search: s, buf: buf}
+	for _, path := range paths {
+		if scanner.full() || ctx.Err() != nil {
+			break
+		}
+		f, err := s.Open(path)
+		if err == nil {
+			err = scanner.scan(ctx, path, f)
+			f.Close()
+		}
+		switch {
+		case err == nil:
+			result.Files++
+		case errors.Is(err, text.ErrBinary):
+			result.Binary++
+		case ctx.Err() == nil:
+			result.Skipped.Fail(err)
+		}
+	}
+	result.Lines = scanner.lines
+	return result
+}
+
+// trim drops the context that led up to a match which did not fit.
+func (s *Search) trim(lines []Line) []Line {
+	last := len(lines) - 1
+	for last >= 0 && !lines[last].Matches {
+		last--
+	}
+	end := last + 1
+	for last >= 0 && end < len(lines) && lines[end].Path == lines[last].Path &&
+		lines[end].Number <= lines[last].Number+s.Context {
+		end++
+	}
+	return lines[:end]
+}

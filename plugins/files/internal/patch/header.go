@@ -1,0 +1,192 @@
+package patch
+
+import (
+	"cmp"
+	"io/fs"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const devNull = "/dev/null"
+
+// header reads the lines that name a file, if the current line starts them.
+func (p *parser) header() (file File, found bool, err error) {
+	switch line := p.peek(0); {
+	case strings.HasPrefix(line, "diff --git "):
+		p.announced = true
+		file, err = p.gitHeader()
+	case strings.HasPrefix(line, "--- ") && strings.HasPrefix(p.peek(1), "+++ "):
+		p.announced = p.at > 0 && strings.HasPrefix(p.lines[p.at-1], "diff ")
+		p.names(&file)
+		file.dropPrefixes(false)
+	case hasAnyPrefix(line, "*** Add File: ", "*** Update File: ", "*** Delete File: "):
+		p.announced = false
+		file = p.envelopeHeader()
+	default:
+		return File{}, false, nil
+	}
+	switch file.Op {
+	case Add:
+		file.Old = ""
+	case Delete:
+		file.New = ""
+	}
+	if err == nil && (file.Op != Add && file.Old == "" || file.Op != Delete && file.New == "") {
+		err = &SyntaxError{Line: p.at, Reason: "the header names no file"}
+	}
+	return file, true, err
+}
+
+// names reads the --- and +++ lines.
+func (p *parser) names(file *File) {
+	oldName, oldExists := parseName(p.peek(0)[4:])
+	newName, newExists := parseName(p.peek(1)[4:])
+	p.at += 2
+	switch {
+	case !oldExists && !newExists:
+		file.Old, file.New = "", ""
+	case !oldExists:
+		file.Op, file.New = Add, newName
+	case !newExists:
+		file.Op, file.Old = Delete, oldName
+	default:
+		file.Old, file.New = oldName, newName
+	}
+}
+
+// parseName reads a name and the time that may follow it. diff -N marks a file
+// that does not exist with the epoch.
+func parseName(s string) (name string, exists bool) {
+	name, stamp, _ := strings.Cut(s, "\t")
+	name = unquote(name)
+	when, err := time.Parse("2006-01-02 15:04:05 -0700", stamp)
+	return name, name != devNull && (err != nil || when.Unix() != 0)
+}
+
+// unquote undoes git's quoting, which is C's.
+func unquote(s string) string {
+	s = strings.TrimSpace(s)
+	if strings.HasPrefix(s, `"`) {
+		if name, err := strconv.Unquote(s); err == nil {
+			return name
+		}
+	}
+	return s
+}
+
+// dropPrefixes removes a/ and b/. Only git is trusted with the other letters of
+// its diff.mnemonicPrefix.
+func (f *File) dropPrefixes(git bool) {
+	oldLetters, newLetters := "a", "b"
+	if git {
+		oldLetters, newLetters = "acio1", "biw2"
+	}
+	drop := func(name, letters string) (string, bool) {
+		if len(name) > 2 && name[1] == '/' && strings.IndexByte(letters, name[0]) >= 0 {
+			return name[2:], true
+		}
+		return name, name == ""
+	}
+	if f.Old == f.New { // --no-prefix, or a model that wrote a/ on both sides
+		oldLetters, newLetters = "ab", "ab"
+		if git {
+			return
+		}
+	}
+	oldName, okOld := drop(f.Old, oldLetters)
+	newName, okNew := drop(f.New, newLetters)
+	if !okOld || !okNew {
+		return
+	}
+	if f.Old == f.New || f.New == "" {
+		f.Prefixed = f.Old
+	}
+	f.Old, f.New = oldName, newName
+}
+
+func (p *parser) gitHeader() (File, error) {
+	var file File
+	file.Old, file.New = gitNames(strings.TrimPrefix(p.peek(0), "diff --git "))
+	var from, to string
+	for p.at++; p.at < len(p.lines); p.at++ {
+		key, value := gitField(p.peek(0))
+		if key == "" {
+			break
+		}
+		switch key {
+		case "rename from ":
+			file.Op, from = Rename, unquote(value)
+		case "copy from ":
+			file.Op, from = Copy, unquote(value)
+		case "rename to ", "copy to ":
+			to = unquote(value)
+		case "deleted file mode ":
+			file.Op = Delete
+		case "new file mode ":
+			file.Op = Add
+			fallthrough
+		case "new mode ":
+			mode, _ := strconv.ParseUint(value, 8, 32)
+			file.Mode = fs.FileMode(mode).Perm()
+		}
+		if strings.HasSuffix(p.peek(0), " 120000") || strings.HasSuffix(p.peek(0), " 160000") {
+			if key == "index " || strings.HasSuffix(key, "mode ") {
+				return file, p.unsupported("symbolic links and submodules cannot be patched")
+			}
+		}
+	}
+	if hasAnyPrefix(p.peek(0), "Binary files ", "GIT binary patch") {
+		return file, p.unsupported("binary files cannot be patched")
+	}
+	if strings.HasPrefix(p.peek(0), "--- ") && strings.HasPrefix(p.peek(1), "+++ ") {
+		p.names(&file)
+	}
+	file.dropPrefixes(true)
+	file.Old, file.New = cmp.Or(from, file.Old), cmp.Or(to, file.New)
+	return file, nil
+}
+
+// gitField splits a line of git's extended header.
+func gitField(line string) (key, value string) {
+	for _, key := range []string{
+		"old mode ", "new mode ", "deleted file mode ", "new file mode ", "copy from ", "copy to ",
+		"rename from ", "rename to ", "similarity index ", "dissimilarity index ", "index ",
+	} {
+		if value, ok := strings.CutPrefix(line, key); ok {
+			return key, value
+		}
+	}
+	return "", ""
+}
+
+// gitNames splits the two names of a "diff --git" line. Names with spaces are not
+// quoted, but they differ only in a rename or a copy, which names them again.
+func gitNames(s string) (oldName, newName string) {
+	if quoted, err := strconv.QuotedPrefix(s); err == nil && s[0] == '"' {
+		return unquote(quoted), unquote(s[len(quoted):])
+	}
+	if half := len(s) / 2; len(s)%2 == 1 && s[half] == ' ' {
+		return s[:half], s[half+1:]
+	}
+	oldName, newName, _ = strings.Cut(s, " ")
+	return oldName, unquote(newName)
+}
+
+// envelopeHeader reads the "*** Update File:" form that some models are trained on.
+func (p *parser) envelopeHeader() File {
+	verb, name, _ := strings.Cut(p.peek(0), ": ")
+	p.at++
+	file := File{Old: unquote(name), New: unquote(name)}
+	switch verb {
+	case "*** Add File":
+		file.Op = Add
+	case "*** Delete File":
+		file.Op = Delete
+	}
+	if to, ok := strings.CutPrefix(p.peek(0), "*** Move to: "); ok {
+		file.Op, file.New = Rename, unquote(to)
+		p.at++
+	}
+	return file
+}
