@@ -1,0 +1,147 @@
+package cmdrules
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules/scan"
+)
+
+const (
+	maxPathLen    = 4096
+	maxNamedPaths = 10000
+)
+
+var (
+	// talkers open none of their arguments.
+	talkers = []string{"echo", "printf", "print", ":", "true", "basename", "dirname", "export", "declare", "local", "[[", "let"}
+	// searchers take a pattern or a program as their first operand.
+	searchers = []string{"grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq"}
+	// textOptions take a pattern or a message.
+	textOptions = []string{
+		"-name", "-iname", "-path", "-ipath", "-regex", "--exclude", "--exclude-dir", "--glob", "--ignore",
+		"--regexp", "--message", "--grep",
+	}
+)
+
+func (r *Rules) deniedPath(c scan.Command) *Verdict {
+	if r.paths == nil {
+		return nil
+	}
+	for _, word := range pathWords(c) {
+		name := absolute(r.expandHome(word.Text), c.Dir)
+		if name == "" {
+			continue
+		}
+		if class, rule := r.paths.Classify(name); class == policy.Denied && rule.Key == policy.KeyDenyPaths {
+			return &Verdict{
+				Rule: rule.String(), Reason: "the argument " + scan.Brief(name) + " is a denied path",
+				Hint: "it is kept from every tool; if it is needed, ask the user to do that step",
+			}
+		}
+	}
+	return nil
+}
+
+// NamedPaths lists the absolute paths that a line's arguments and redirections may name, whether
+// they exist or not. Globs are expanded.
+func (r *Rules) NamedPaths(line, dir string) []string {
+	if len(line) > maxLine {
+		return nil
+	}
+	return namedPaths(scan.Line(line, r.in(dir)))
+}
+
+// NamedPathsArgv is [Rules.NamedPaths] for a program that is started with no shell.
+func (r *Rules) NamedPathsArgv(argv []string, dir string) []string {
+	return namedPaths(scan.Argv(argv, r.in(dir)))
+}
+
+func namedPaths(script scan.Script) []string {
+	var names []string
+	for _, c := range slices.Concat(script.Commands, script.Redirects) {
+		if program := c.Program(); program == "cd" || program == "pushd" {
+			continue
+		}
+		for _, word := range pathWords(c) {
+			switch name := absolute(word.Text, c.Dir); {
+			case name == "" || word.Certainty == scan.Unknown || len(names) >= maxNamedPaths:
+			case word.Glob:
+				found, _ := filepath.Glob(name) // a bad pattern names nothing
+				names = append(names, found...)
+			default:
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// pathWords picks the words that a command may open, leaving out those known to be mere text.
+func pathWords(c scan.Command) []scan.Word {
+	var words []scan.Word
+	for _, redirect := range c.Redirects {
+		if !strings.HasSuffix(redirect.Op, "&") || strings.Trim(redirect.Target.Text, "-0123456789") != "" {
+			words = append(words, redirect.Target)
+		}
+	}
+	program := c.Program()
+	if slices.Contains(talkers, program) {
+		return words
+	}
+	awaitsPattern, previous := slices.Contains(searchers, program), ""
+	for _, arg := range c.Args() {
+		text, option := arg.Text, previous
+		previous = text
+		if name, value, ok := strings.Cut(text, "="); ok && !strings.Contains(name, "/") { // --file=x, if=x
+			arg.Text, option = value, name
+		} else if strings.HasPrefix(text, "-") {
+			continue
+		}
+		switch {
+		case slices.Contains(textOptions, option), option == "-m" && program == "git":
+			awaitsPattern = awaitsPattern && option != "--regexp"
+		case awaitsPattern && !strings.HasPrefix(text, "-"):
+			if awaitsPattern = false; option == "-f" {
+				words = append(words, arg)
+			}
+		default:
+			arg.Text = strings.TrimPrefix(strings.TrimPrefix(arg.Text, "file://"), filePrefix(program))
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
+// filePrefix is how the program marks an argument as a file to read.
+func filePrefix(program string) string {
+	if program == "curl" {
+		return "@"
+	}
+	return ""
+}
+
+// expandHome expands a ~ that the shell left alone, since many programs do so themselves.
+func (r *Rules) expandHome(name string) string {
+	if strings.HasPrefix(name, "~/") {
+		return r.env.Home + name[1:]
+	}
+	return name
+}
+
+// absolute returns the clean path that name has in dir, or "" if it has none that is known.
+func absolute(name, dir string) string {
+	switch {
+	case name == "" || len(name) > maxPathLen || strings.ContainsAny(name, "\n\x00"):
+		return ""
+	case path.IsAbs(name):
+		return path.Clean(name)
+	case dir == "":
+		return ""
+	}
+	return path.Join(dir, name)
+}
