@@ -101,12 +101,15 @@ const (
 	GuardFcntl       Guard = "fcntl"        // changing a file through a read-only descriptor
 	GuardTyping      Guard = "typing"       // faking input on a terminal
 	GuardProcessInfo Guard = "process_info" // reading other processes' arguments and environment
+	GuardDebugging   Guard = "debugging"    // attaching a debugger to a process outside
+	GuardClones      Guard = "clones"       // cloning a folder whole, with the secrets in it
+	GuardAnyCase     Guard = "any_case"     // other spellings of a name, should the kernel not fold them itself
 )
 
-// AllGuards lists every optional guard.
+// AllGuards lists every optional guard, the weightiest first.
 func AllGuards() []Guard {
 	return []Guard{
-		GuardKeychain, GuardClipboard, GuardAppleEvents, GuardOpen, GuardSignals, GuardLaunchd,
-		GuardPreferences, GuardMounts, GuardFcntl, GuardTyping, GuardProcessInfo,
+		GuardOpen, GuardLaunchd, GuardAppleEvents, GuardClones, GuardKeychain, GuardClipboard, GuardSignals,
+		GuardPreferences, GuardMounts, GuardFcntl, GuardTyping, GuardDebugging, GuardProcessInfo, GuardAnyCase,
 	}
 }

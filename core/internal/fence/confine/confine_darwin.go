@@ -1,0 +1,22 @@
+package confine
+
+import (
+	"os/exec"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/fence/seatbelt"
+)
+
+// Enter does nothing: sandboxes cannot nest on macOS, so the launcher stays outside.
+func Enter(*fence.Plan, []string) error { return nil }
+
+// Start starts cmd inside the plan's fence.
+func Start(plan *fence.Plan, cmd *exec.Cmd, obs fence.Observer) error {
+	if err := prepare(plan, cmd, obs); err != nil {
+		return err
+	}
+	if err := seatbelt.Wrap(cmd, plan, seatbelt.SandboxExec); err != nil {
+		return err
+	}
+	return cmd.Start()
+}
