@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"regexp"
@@ -112,6 +113,7 @@ func (f *flattener) table(n *gfm.Table, b Block) Block {
 var (
 	htmlComment = regexp.MustCompile(`(?s)<!--(.*?)-->`)
 	htmlBreak   = regexp.MustCompile(`(?i)<br\s*/?>`)
+	webAddress  = regexp.MustCompile(`(?i)^https?://`)
 	escape      = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)
 )
 
@@ -173,6 +175,9 @@ func (f *flattener) inlines(out *[]Span, parent ast.Node, style Span) {
 			}
 		case *ast.Image:
 			s.Text, s.Image = Plain(f.spans(n)), unescape(string(n.Destination))
+			if webAddress.MatchString(s.Image) { // Nothing is ever downloaded, so it becomes a link.
+				s.Text, s.Link, s.Image = cmp.Or(s.Text, s.Image), cmp.Or(s.Link, s.Image), ""
+			}
 			*out = append(*out, s)
 			continue
 		case *gfm.TaskCheckBox:

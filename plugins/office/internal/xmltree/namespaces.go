@@ -45,6 +45,7 @@ var prefixes = map[string]string{
 	"ms/word/2010/wordprocessingGroup":   "wpg",
 	"ms/word/2010/wordprocessingShape":   "wps",
 	"ms/drawing/2010/main":               "a14",
+	"ms/drawing/2008/diagram":            "dsp",
 	"ms/powerpoint/2018/8/main":          "p188",
 
 	"urn:schemas-microsoft-com:vml":           "v",

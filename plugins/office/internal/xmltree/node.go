@@ -172,7 +172,7 @@ func (n *Node) attr(want string, relationship bool) string {
 	if n == nil {
 		return ""
 	}
-	rest := n.StartTag()[1+len(n.SourceName()):]
+	rest := n.attributes()
 	for {
 		name, value, after, ok := cutAttribute(rest)
 		if !ok {
@@ -185,6 +185,8 @@ func (n *Node) attr(want string, relationship bool) string {
 		rest = after
 	}
 }
+
+func (n *Node) attributes() string { return n.StartTag()[1+len(n.SourceName()):] }
 
 // Text is all the character data inside the element.
 func (n *Node) Text() string {

@@ -138,7 +138,7 @@ func (p *parser) declarations(rest string) string {
 		if !ok {
 			return rest
 		}
-		if name == "xmlns" || strings.HasPrefix(name, "xmlns:") {
+		if isDeclaration(name) {
 			b := binding{strings.TrimPrefix(name[len("xmlns"):], ":"), conventionalPrefix(value)}
 			p.scope = append(p.scope, b)
 			p.doc.prefixes[b.prefix] = b.conventional
@@ -147,6 +147,8 @@ func (p *parser) declarations(rest string) string {
 		rest = after
 	}
 }
+
+func isDeclaration(name string) bool { return name == "xmlns" || strings.HasPrefix(name, "xmlns:") }
 
 func (p *parser) endTag(tag string) error {
 	if len(p.open) == 0 {

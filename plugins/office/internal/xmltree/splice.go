@@ -24,7 +24,7 @@ func (n *Node) After(xml string) Edit { return Edit{int(n.end), int(n.end), xml}
 // Append is the edit that adds xml at the end of the element's content.
 func (n *Node) Append(xml string) Edit {
 	if n.inner == n.end {
-		return n.Replace(strings.TrimSuffix(n.StartTag(), "/>") + ">" + xml + "</" + n.SourceName() + ">")
+		return n.Replace(strings.TrimSuffix(n.StartTag(), "/>") + ">" + xml + n.EndTag())
 	}
 	return Edit{int(n.innerEnd), int(n.innerEnd), xml}
 }
@@ -49,4 +49,32 @@ func Splice(n *Node, edits ...Edit) string {
 	}
 	out.WriteString(n.doc.source[at:])
 	return out.String()
+}
+
+// Retag is the edits that replace the element's tags and keep its content.
+func (n *Node) Retag(startTag, endTag string) []Edit {
+	if n.inner == n.end {
+		return []Edit{n.Replace(startTag + endTag)}
+	}
+	return []Edit{{int(n.start), int(n.inner), startTag}, {int(n.innerEnd), int(n.end), endTag}}
+}
+
+// EndTag closes an element of n's name.
+func (n *Node) EndTag() string { return "</" + n.SourceName() + ">" }
+
+// FreshTag opens another element of n's name. It has none of n's attributes,
+// which may be ids, but declares the namespaces that n and the others do, so
+// that their content can be moved into it.
+func (n *Node) FreshTag(others ...*Node) string {
+	tag, declared := "<"+n.SourceName(), map[string]bool{}
+	for _, from := range append([]*Node{n}, others...) {
+		for rest, ok := from.attributes(), true; ok; {
+			var name, value string
+			if name, value, rest, ok = cutAttribute(rest); isDeclaration(name) && !declared[name] {
+				declared[name] = true
+				tag += " " + name + `="` + Escape(unescape(value)) + `"`
+			}
+		}
+	}
+	return tag + ">"
 }

@@ -1,0 +1,133 @@
+package opc
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
+)
+
+const (
+	declaration = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
+	// RelNamespace is the namespace of r:id, and the start of most relationship types.
+	RelNamespace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+)
+
+// Builder assembles a new package. The zero value is ready to use.
+type Builder struct {
+	parts []newPart
+	links map[string][]link // by source part
+	ids   map[link]string
+}
+
+type newPart struct {
+	name, contentType string
+	content           []byte
+}
+
+type link struct {
+	from, relType, target string
+	external              bool
+}
+
+// AddXML adds a part, given its root element.
+func (b *Builder) AddXML(name, contentType, root string) {
+	b.Add(name, contentType, []byte(declaration+root))
+}
+
+// Add adds a part.
+func (b *Builder) Add(name, contentType string, content []byte) {
+	b.parts = append(b.parts, newPart{name, contentType, content})
+}
+
+// Relate links one part to another and returns the link's id. The package
+// itself is the part "".
+func (b *Builder) Relate(from, relType, to string) string {
+	return b.link(link{from: from, relType: RelNamespace + "/" + relType, target: relative(from, to)})
+}
+
+// Hyperlink links a part to an address and returns the link's id.
+func (b *Builder) Hyperlink(from, address string) string {
+	return b.link(link{from: from, relType: RelNamespace + "/hyperlink", target: address, external: true})
+}
+
+func (b *Builder) link(l link) string {
+	if b.ids == nil {
+		b.links, b.ids = map[string][]link{}, map[link]string{}
+	}
+	if b.ids[l] == "" {
+		b.links[l.from] = append(b.links[l.from], l)
+		b.ids[l] = fmt.Sprint("rId", len(b.links[l.from]))
+	}
+	return b.ids[l]
+}
+
+func relative(from, to string) string {
+	for {
+		folder, rest, ok := strings.Cut(from, "/")
+		if !ok || !strings.HasPrefix(to, folder+"/") {
+			return strings.Repeat("../", strings.Count(from, "/")) + to
+		}
+		from, to = rest, to[len(folder)+1:]
+	}
+}
+
+// Describe adds the title and dates that file managers and search show.
+func (b *Builder) Describe(title string, now time.Time) {
+	const part = "docProps/core.xml"
+	b.AddXML(part, "application/vnd.openxmlformats-package.core-properties+xml", fmt.Sprintf(
+		`<cp:coreProperties xmlns:cp="http://schemas.openxmlformats.org/package/2006/metadata/core-properties"`+
+			` xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/"`+
+			` xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><dc:title>%s</dc:title>`+
+			`<dcterms:created xsi:type="dcterms:W3CDTF">%[2]s</dcterms:created>`+
+			`<dcterms:modified xsi:type="dcterms:W3CDTF">%[2]s</dcterms:modified></cp:coreProperties>`,
+		xmltree.Escape(title), now.UTC().Format(time.RFC3339)))
+	b.link(link{relType: "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties", target: part})
+}
+
+// Bytes is the finished package.
+func (b *Builder) Bytes() ([]byte, error) {
+	entries := []newPart{{name: contentTypesPart, content: b.contentTypes()}, {name: RelsPart(""), content: b.rels("")}}
+	for _, part := range b.parts {
+		entries = append(entries, part, newPart{name: RelsPart(part.name), content: b.rels(part.name)})
+	}
+	var out bytes.Buffer
+	w := newWriter(&out)
+	for _, entry := range entries {
+		if err := store(w, entry.name, entry.content); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	return out.Bytes(), checkSize(int64(out.Len()))
+}
+
+func (b *Builder) contentTypes() []byte {
+	xml := []byte(declaration + `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">` +
+		`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
+		`<Default Extension="xml" ContentType="application/xml"/>`)
+	for _, part := range b.parts {
+		xml = fmt.Appendf(xml, `<Override PartName="/%s" ContentType="%s"/>`, part.name, part.contentType)
+	}
+	return append(xml, "</Types>"...)
+}
+
+// rels is nil for a part with no links.
+func (b *Builder) rels(from string) []byte {
+	if len(b.links[from]) == 0 {
+		return nil
+	}
+	xml := []byte(declaration + `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`)
+	for _, l := range b.links[from] {
+		xml = fmt.Appendf(xml, `<Relationship Id="%s" Type="%s" Target="%s"`, b.ids[l], l.relType, xmltree.Escape(l.target))
+		if l.external {
+			xml = append(xml, ` TargetMode="External"`...)
+		}
+		xml = append(xml, "/>"...)
+	}
+	return append(xml, "</Relationships>"...)
+}
