@@ -31,11 +31,20 @@ type AmbiguousError struct {
 	Lines []int // of the first few
 }
 
-func (e *AmbiguousError) Error() string { return fmt.Sprintf("%d matches", e.Count) }
+func (e *AmbiguousError) Error() string {
+	list := strings.ReplaceAll(strings.Trim(fmt.Sprint(e.Lines), "[]"), " ", ", ")
+	switch len(e.Lines) {
+	case 1:
+		return fmt.Sprintf("%d times, on line %s", e.Count, list)
+	case maxLines:
+		return fmt.Sprintf("%d times, first on lines %s", e.Count, list)
+	}
+	return fmt.Sprintf("%d times, on lines %s", e.Count, list)
+}
 
-// Apply returns the file with r applied, and the number of places changed. An LF
-// in r stands for any line ending, unless r.Old spells out a CR.
-func Apply(doc *text.Document, r Replacement) (data []byte, count int, err error) {
+// Apply returns the file with r applied. An LF in r stands for any line ending,
+// unless r.Old spells out a CR.
+func Apply(doc *text.Document, r Replacement) (*text.Document, error) {
 	if text.IsVerbatim(r.Old) {
 		doc = doc.Verbatim()
 	}
@@ -43,16 +52,15 @@ func Apply(doc *text.Document, r Replacement) (data []byte, count int, err error
 	starts := occurrences(content, r)
 	switch {
 	case len(starts) == 0:
-		return nil, 0, &MissError{Text: content}
+		return nil, &MissError{Text: content}
 	case len(starts) > 1 && !r.All:
-		return nil, 0, &AmbiguousError{Count: len(starts), Lines: linesOf(content, starts)}
+		return nil, &AmbiguousError{Count: len(starts), Lines: linesOf(content, starts)}
 	}
 	splices := make([]text.Splice, len(starts))
 	for i, start := range starts {
 		splices[i] = text.Splice{Start: start, End: start + len(r.Old), Text: r.New}
 	}
-	data, err = doc.Replace(splices)
-	return data, len(starts), err
+	return doc.Replace(splices)
 }
 
 func occurrences(content string, r Replacement) []int {

@@ -67,7 +67,11 @@ func apply(doc *text.Document, hunks []Hunk) ([]byte, error) {
 			return nil, &ConflictError{Hunk: c.hunk, Reason: fmt.Sprintf("changes the same lines as hunk %d", previous.hunk)}
 		}
 	}
-	return doc.Replace(t.splices(changes, finalEOL))
+	patched, err := doc.Replace(t.splices(changes, finalEOL))
+	if err != nil {
+		return nil, err
+	}
+	return patched.Bytes(), nil
 }
 
 // changes returns the hunk's runs of removed and added lines, given its place.

@@ -44,24 +44,24 @@ func (p *parser) names(file *File) {
 	newName, newExists := parseName(p.peek(1)[4:])
 	p.at += 2
 	switch {
-	case !oldExists && !newExists:
-		file.Old, file.New = "", ""
 	case !oldExists:
-		file.Op, file.New = Add, newName
+		file.Op = Add
 	case !newExists:
-		file.Op, file.Old = Delete, oldName
-	default:
-		file.Old, file.New = oldName, newName
+		file.Op = Delete
 	}
+	// Beside /dev/null, a git header's other name still shows what is a prefix.
+	file.Old, file.New = cmp.Or(oldName, file.Old), cmp.Or(newName, file.New)
 }
 
 // parseName reads a name and the time that may follow it. diff -N marks a file
 // that does not exist with the epoch.
 func parseName(s string) (name string, exists bool) {
 	name, stamp, _ := strings.Cut(s, "\t")
-	name = unquote(name)
+	if name = unquote(name); name == devNull {
+		return "", false
+	}
 	when, err := time.Parse("2006-01-02 15:04:05 -0700", stamp)
-	return name, name != devNull && (err != nil || when.Unix() != 0)
+	return name, err != nil || when.Unix() != 0
 }
 
 // unquote undoes git's quoting, which is C's.
@@ -75,34 +75,22 @@ func unquote(s string) string {
 	return s
 }
 
-// dropPrefixes removes a/ and b/. Only git is trusted with the other letters of
-// its diff.mnemonicPrefix.
+// dropPrefixes removes the a/ and b/ of git, or the old/ and new/ of diff -r.
 func (f *File) dropPrefixes(git bool) {
-	oldLetters, newLetters := "a", "b"
-	if git {
-		oldLetters, newLetters = "acio1", "biw2"
-	}
-	drop := func(name, letters string) (string, bool) {
-		if len(name) > 2 && name[1] == '/' && strings.IndexByte(letters, name[0]) >= 0 {
-			return name[2:], true
-		}
-		return name, name == ""
-	}
-	if f.Old == f.New { // --no-prefix, or a model that wrote a/ on both sides
-		oldLetters, newLetters = "ab", "ab"
-		if git {
-			return
-		}
-	}
-	oldName, okOld := drop(f.Old, oldLetters)
-	newName, okNew := drop(f.New, newLetters)
-	if !okOld || !okNew {
+	oldTop, oldRest, _ := strings.Cut(f.Old, "/")
+	newTop, newRest, _ := strings.Cut(f.New, "/")
+	usual := func(name, top, rest string) bool { return name == "" || (top == "a" || top == "b") && rest != "" }
+	switch {
+	case git && f.Old == f.New: // --no-prefix
+		return
+	case oldTop != newTop && oldTop != "" && newTop != "" && oldRest == newRest && oldRest != "":
+	case !usual(f.Old, oldTop, oldRest) || !usual(f.New, newTop, newRest):
 		return
 	}
-	if f.Old == f.New || f.New == "" {
-		f.Prefixed = f.Old
+	if !git {
+		f.prefixed = f.Old
 	}
-	f.Old, f.New = oldName, newName
+	f.Old, f.New = oldRest, newRest
 }
 
 func (p *parser) gitHeader() (File, error) {

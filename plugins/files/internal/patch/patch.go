@@ -9,6 +9,7 @@ package patch
 import (
 	"fmt"
 	"io/fs"
+	"strings"
 )
 
 // An Op is what a patch does to a file.
@@ -29,11 +30,32 @@ type File struct {
 	// Old and New are the names as written, less git's a/ and b/. For Modify they
 	// may differ, as in `diff -u x.orig x`. The one that Op has no use for is empty.
 	Old, New string
-	// Prefixed is the name with its a/ or b/, if it is in doubt whether that was
-	// a prefix or a folder.
-	Prefixed string
 	Mode     fs.FileMode // the new permissions, or 0 to keep them
 	Hunks    []Hunk
+
+	// prefixed is Old with its first folder, if that may not have been a prefix.
+	prefixed string
+}
+
+// Name returns the one file that a Modify, Add or Delete is about. Where the
+// header leaves a doubt, it goes by what exists.
+func (f File) Name(exists func(name string) bool) string {
+	if f.Op == Add {
+		if top, _, _ := strings.Cut(f.prefixed, "/"); top != "" && exists(top) {
+			return f.prefixed
+		}
+		return f.New
+	}
+	names := []string{f.Old, f.New, f.prefixed}
+	if f.New != "" && strings.HasPrefix(f.Old, f.New) { // x.orig and x
+		names[0], names[1] = f.New, f.Old
+	}
+	for _, name := range names {
+		if name != "" && exists(name) {
+			return name
+		}
+	}
+	return names[0]
 }
 
 // A Hunk changes one run of lines.
@@ -71,7 +93,9 @@ type SyntaxError struct {
 	Unsupported bool
 }
 
-func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d of the patch: %s", e.Line, e.Reason) }
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("line %d of the patch: %s", e.Line, e.Reason)
+}
 
 // A ConflictError reports a hunk that does not fit the file.
 type ConflictError struct {

@@ -57,9 +57,9 @@ type Splice struct {
 }
 
 // Replace applies splices, which must be in order and not overlap, and returns
-// the new file. What a splice leaves as it was keeps its bytes, and each LF that
+// the result. What a splice leaves as it was keeps its bytes, and each LF that
 // it adds becomes the line ending in use at that place.
-func (d *Document) Replace(splices []Splice) ([]byte, error) {
+func (d *Document) Replace(splices []Splice) (*Document, error) {
 	w := rewriter{Document: d, out: make([]byte, 0, len(d.raw)+256), at: d.start(), lineEnd: -1}
 	w.out = append(w.out, d.raw[:w.at]...)
 	for _, s := range splices {
@@ -69,7 +69,12 @@ func (d *Document) Replace(splices []Splice) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return append(w.out, d.raw[w.at:]...), nil
+	raw := append(w.out, d.raw[w.at:]...)
+	format := d.format
+	if d.verbatim { // the splices may have changed the mark or the line endings
+		format, _ = Detect(raw)
+	}
+	return newDocument(raw, format, false), nil
 }
 
 // narrowed drops the start and the end that the old and the new text share.

@@ -37,6 +37,7 @@ type Walker struct {
 	Root           string // absolute, with no links
 	Depth          int    // the levels to list; 0 is all
 	IncludeIgnored bool
+	ListGit        bool // take .git for an ordinary name
 	// Enter, if set, says whether a folder may hold anything of interest.
 	Enter func(rel string) bool
 	// Outside, if set, reads the ignore files of a repository that begins above Root.
@@ -128,7 +129,7 @@ func (w *Walker) read(dir string, rules *ignore.Rules) listing {
 	l.entries = make([]Entry, 0, len(found))
 	for _, d := range found {
 		switch path := prefix + d.Name(); {
-		case d.Name() == ".git":
+		case d.Name() == ".git" && !w.ListGit:
 		case w.Tree.Denied(path):
 			l.skipped.Denied++
 		case !w.IncludeIgnored && (d.IsDir() && d.Name() == "node_modules" || l.rules.Ignored(path, d.IsDir())):

@@ -1,0 +1,156 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// maxLoaded is the size of the largest file that is held whole, to change it or
+// to show it as an image.
+const maxLoaded = 64 << 20
+
+// load reads a whole file, and returns it with its absolute path.
+func load(ctx context.Context, c *sdk.Call, path string) (data []byte, name string, err error) {
+	f, err := c.Open(ctx, path)
+	if err != nil {
+		return nil, "", suggest(ctx, c, path, err)
+	}
+	defer f.Close()
+	data, err = readAll(f)
+	return data, f.Name(), err
+}
+
+func readAll(f *os.File) ([]byte, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() <= maxLoaded {
+		data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+		if _, err := data.ReadFrom(io.NewSectionReader(f, 0, maxLoaded+1)); err != nil || data.Len() <= maxLoaded {
+			return data.Bytes(), err
+		}
+	}
+	return nil, sdk.Errorf(sdk.TooLarge, "%s has %d bytes, and the limit is %d MB", f.Name(), info.Size(), maxLoaded>>20).
+		WithHint("a command can work on a file of any size")
+}
+
+// head returns as much of a file's start as it takes to tell what it is.
+func head(f *os.File) ([]byte, error) {
+	return io.ReadAll(io.NewSectionReader(f, 0, text.SampleSize))
+}
+
+// textError gives the failures of package text a code and a way forward.
+func textError(name string, err error) error {
+	if errors.Is(err, text.ErrBinary) {
+		return sdk.Errorf(sdk.Unsupported, "%s is a binary file, not text in UTF-8, UTF-16 with a BOM or Windows-1252", name).
+			WithHint("commands such as file, iconv, unzip -l and xxd can look into it")
+	}
+	if e, ok := errors.AsType[*text.EncodeError](err); ok {
+		return sdk.Errorf(sdk.InvalidArgument, "%s is in %s, which cannot hold %q (%U)", name, e.Encoding, e.Char, e.Char).
+			WithHint("leave that character out, or convert the file to UTF-8 first")
+	}
+	return err
+}
+
+// suggest adds the nearest existing name to an error about a missing path.
+func suggest(ctx context.Context, c *sdk.Call, path string, err error) error {
+	if !errors.Is(sdk.AsError(err), sdk.NotFound) {
+		return err
+	}
+	info, resolveErr := c.Resolve(ctx, path)
+	if resolveErr != nil || exists(info.Real) {
+		return err
+	}
+	failure := sdk.Errorf(sdk.NotFound, "%s does not exist", info.Path)
+	if target, err := os.Readlink(info.Path); err == nil {
+		return failure.WithHint("it is a link to %s, which is missing", target)
+	}
+	missing := firstMissing(info.Path)
+	dir := filepath.Dir(missing)
+	if stat, err := os.Stat(dir); err == nil && !stat.IsDir() {
+		return failure.WithHint("%s is a file, not a folder", dir)
+	}
+	if name := nearestName(dir, filepath.Base(missing)); name != "" {
+		near := filepath.Join(dir, name)
+		if whole := near + info.Path[len(missing):]; exists(whole) {
+			near = whole
+		}
+		if _, err := c.Resolve(ctx, near); err == nil {
+			return failure.WithHint("the nearest name is %s", near)
+		}
+	}
+	if missing != info.Path {
+		return failure.WithHint("there is no folder %s", missing)
+	}
+	return failure
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// firstMissing returns the highest of a missing path and its parents that is missing.
+func firstMissing(path string) string {
+	for dir := filepath.Dir(path); dir != path && !exists(dir); dir = filepath.Dir(path) {
+		path = dir
+	}
+	return path
+}
+
+// nearestName returns the entry of dir that name is most likely a slip for, or "".
+func nearestName(dir, name string) string {
+	const maxEntries, maxName = 20000, 255
+	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return ""
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(maxEntries) // those that could be read will do
+	slices.Sort(names)
+	name = strings.ToLower(name[:min(len(name), maxName)])
+	best, least := "", max(len(name)/3, 1)+1
+	for _, candidate := range names {
+		lower := strings.ToLower(candidate)
+		d := distance(name, lower)
+		if stem(lower) == stem(name) && stem(name) != "" {
+			d = min(d, 1)
+		}
+		if d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
+
+// distance is the least number of bytes to insert, delete or replace.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

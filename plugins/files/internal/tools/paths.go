@@ -1,0 +1,138 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+type pathArgs struct {
+	Path string `json:"path" jsonschema:"Path"`
+}
+
+// facts are stat's reply. All but the first two are null for a missing path.
+type facts struct {
+	Path   string  `json:"path"`
+	Exists bool    `json:"exists"`
+	Type   *string `json:"type"`
+	Size   *int64  `json:"size"`
+	MTime  *string `json:"mtime"`
+	Mode   *string `json:"mode"`
+	// Link is where Path points, if it is a link. The rest then describes its
+	// target, unless that is missing.
+	Link string `json:"link,omitempty"`
+}
+
+func stat(ctx context.Context, c *sdk.Call, in pathArgs) (facts, error) {
+	path, err := c.Resolve(ctx, in.Path)
+	if err != nil {
+		return facts{}, err
+	}
+	out := facts{Path: path.Path}
+	out.Link, _ = os.Readlink(path.Path)
+	info, err := os.Lstat(path.Real)
+	if err != nil && out.Link != "" {
+		info, err = os.Lstat(path.Path)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return out, nil
+	} else if err != nil {
+		return out, err
+	}
+	out.Exists, out.Type, out.Size = true, new(typeName(info.Mode())), new(info.Size())
+	out.MTime, out.Mode = new(info.ModTime().Format(time.RFC3339)), new(fmt.Sprintf("%04o", info.Mode().Perm()))
+	return out, nil
+}
+
+func typeName(mode fs.FileMode) string {
+	switch mode.Type() {
+	case 0:
+		return "file"
+	case fs.ModeDir:
+		return "directory"
+	case fs.ModeSymlink:
+		return "symlink"
+	case fs.ModeNamedPipe:
+		return "fifo"
+	case fs.ModeSocket:
+		return "socket"
+	}
+	return "device"
+}
+
+func mkdir(ctx context.Context, c *sdk.Call, in pathArgs) (string, error) {
+	path, err := c.Resolve(ctx, in.Path)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(path.Real); err == nil && info.IsDir() {
+		return "the folder " + path.Path + " exists already", nil
+	} else if err == nil {
+		return "", sdk.Errorf(sdk.AlreadyExists, "%s exists, and is not a folder", path.Path)
+	}
+	return "created the folder " + path.Path, c.Apply(ctx, sdk.Change{Kind: sdk.Mkdir, Path: path.Path})
+}
+
+type moveArgs struct {
+	From string `json:"from" jsonschema:"Path"`
+	To   string `json:"to" jsonschema:"New path, name included"`
+}
+
+func movePath(ctx context.Context, c *sdk.Call, in moveArgs) (string, error) {
+	if in.From == "" || in.To == "" {
+		return "", sdk.Errorf(sdk.InvalidArgument, "from and to must not be empty")
+	}
+	from, to := absolute(ctx, c, in.From), absolute(ctx, c, in.To)
+	inside := filepath.Join(to, filepath.Base(from))
+	if info, err := os.Lstat(from); err == nil && !info.IsDir() && strings.HasSuffix(in.To, "/") && !exists(to) {
+		return "", sdk.Errorf(sdk.InvalidArgument, "to names a folder, but %s is a file", from).WithHint("send to=%s", inside)
+	}
+	err := c.Rename(ctx, from, to)
+	switch {
+	case errors.Is(err, sdk.AlreadyExists):
+		failure := sdk.Errorf(sdk.AlreadyExists, "%s already exists, and a move never replaces", to)
+		if info, err := os.Stat(to); err == nil && info.IsDir() {
+			return "", failure.WithHint("to move into that folder, send to=%s", inside)
+		}
+		return "", failure.WithHint("choose another name, or delete it first")
+	case errors.Is(err, sdk.InvalidArgument) && strings.HasPrefix(to, from+"/"):
+		return "", sdk.Errorf(sdk.InvalidArgument, "%s cannot be moved into itself", from)
+	case err != nil:
+		return "", suggest(ctx, c, from, err)
+	}
+	return "moved " + from + " to " + to, nil
+}
+
+func deletePath(ctx context.Context, c *sdk.Call, in pathArgs) (string, error) {
+	if in.Path == "" {
+		return "", sdk.Errorf(sdk.InvalidArgument, "path must not be empty")
+	}
+	path := absolute(ctx, c, in.Path)
+	reply := "deleted " + path
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		reply = "deleted the folder " + path + " with all that it held"
+	} else if err == nil && info.Mode().Type() == fs.ModeSymlink {
+		reply = "deleted the link " + path + ", and not what it points to"
+	}
+	if err := c.Remove(ctx, path); err != nil {
+		return "", suggest(ctx, c, path, err)
+	}
+	return reply, nil
+}
+
+// absolute returns a path for messages. A refusal is left for the change itself
+// to meet: a link may be moved or deleted even if its target may not be read.
+func absolute(ctx context.Context, c *sdk.Call, path string) string {
+	if info, err := c.Resolve(ctx, path); err == nil {
+		return info.Path
+	}
+	return path
+}

@@ -1,0 +1,151 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+type writeArgs struct {
+	Path     string `json:"path" jsonschema:"File"`
+	Content  string `json:"content" jsonschema:"Text"`
+	Mode     string `json:"mode" default:"create" enum:"create,overwrite,append" jsonschema:"create never replaces"`
+	MakeDirs bool   `json:"make_dirs,omitempty" jsonschema:"Make missing parents"`
+}
+
+func writeFile(ctx context.Context, c *sdk.Call, in writeArgs) (string, error) {
+	w, err := prepareWrite(ctx, c, sdk.ChangeKind(in.Mode), fileContent{in.Path, in.Content})
+	if err != nil {
+		return "", err
+	}
+	w.MakeDirs = in.MakeDirs
+	if err := c.Apply(ctx, w.Change); err != nil {
+		return "", explainWrite(err, w)
+	}
+	return w.summary(), nil
+}
+
+type fileContent struct {
+	Path    string `json:"path" jsonschema:"File"`
+	Content string `json:"content" jsonschema:"Text"`
+}
+
+type writeFilesArgs struct {
+	Files []fileContent `json:"files" min:"1" jsonschema:"What to write"`
+	Mode  string        `json:"mode" default:"create" enum:"create,overwrite" jsonschema:"create never replaces"`
+}
+
+func writeFiles(ctx context.Context, c *sdk.Call, in writeFilesArgs) (string, error) {
+	var (
+		writes  []write
+		changes []sdk.Change
+		lines   []string
+		seen    = map[string]bool{}
+	)
+	for _, file := range in.Files {
+		w, err := prepareWrite(ctx, c, sdk.ChangeKind(in.Mode), file)
+		if err != nil {
+			return "", unchanged(err)
+		}
+		if seen[w.real] {
+			return "", sdk.Errorf(sdk.InvalidArgument, "files names %s twice", w.Path)
+		}
+		seen[w.real], w.MakeDirs = true, true
+		writes, changes, lines = append(writes, w), append(changes, w.Change), append(lines, w.summary())
+	}
+	if err := c.Apply(ctx, changes...); err != nil {
+		return "", unchanged(explainWrite(err, writes...))
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// unchanged adds to the failure of a call with many parts that none was done.
+func unchanged(err error) error {
+	e := sdk.AsError(err)
+	if e.Code != sdk.ActionUnverified {
+		first, rest, multiline := strings.Cut(e.Message, "\n")
+		if e.Message = first + "; nothing was changed"; multiline {
+			e.Message += "\n" + rest
+		}
+	}
+	return e
+}
+
+// A write is a change with what was at its path before.
+type write struct {
+	sdk.Change
+	real    string
+	existed bool
+}
+
+func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fileContent) (write, error) {
+	info, err := c.Resolve(ctx, file.Path)
+	if err != nil {
+		return write{}, err
+	}
+	w := write{Change: sdk.Change{Kind: kind, Path: info.Path}, real: info.Real}
+	stat, err := os.Stat(info.Real)
+	w.existed = err == nil
+	switch {
+	case w.existed && stat.IsDir() && kind != sdk.Create, strings.HasSuffix(file.Path, "/"):
+		return w, sdk.Errorf(sdk.InvalidArgument, "%s names a folder, not a file", info.Path)
+	case c.HasFormat(w.Path) && kind == sdk.Append:
+		return w, sdk.Errorf(sdk.Unsupported, "%s is a document, and cannot be appended to", w.Path).
+			WithHint("edit it, or write all of it again with mode=overwrite")
+	case c.HasFormat(w.Path):
+		w.Data, err = c.ComposeDocument(ctx, sdk.WriteRequest{Path: w.Path, Content: file.Content})
+	case kind == sdk.Append && w.existed:
+		w.Data, err = encodeLike(ctx, c, w.Path, file.Content)
+	default:
+		w.Data, err = []byte(file.Content), nil
+	}
+	return w, err
+}
+
+// encodeLike returns content in the encoding of the file that it will be added to.
+func encodeLike(ctx context.Context, c *sdk.Call, path, content string) ([]byte, error) {
+	f, err := c.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	start, err := head(f)
+	if err != nil {
+		return nil, err
+	}
+	format, _ := text.Detect(start) // a binary file gets the zero format, UTF-8
+	data, err := format.Append(nil, content)
+	return data, textError(path, err)
+}
+
+func (w write) summary() string {
+	size := count(len(w.Data), "byte")
+	switch {
+	case !w.existed:
+		return fmt.Sprintf("created %s (%s)", w.Path, size)
+	case w.Kind == sdk.Append:
+		return fmt.Sprintf("appended %s to %s", size, w.Path)
+	}
+	return fmt.Sprintf("replaced %s (%s)", w.Path, size)
+}
+
+// explainWrite rewords the common failures in terms of the tools' arguments.
+func explainWrite(err error, writes ...write) error {
+	for _, w := range writes {
+		switch dir := filepath.Dir(w.Path); {
+		case errors.Is(err, sdk.AlreadyExists) && w.Kind == sdk.Create && exists(w.real):
+			return sdk.Errorf(sdk.AlreadyExists, "%s already exists", w.Path).
+				WithHint("edit_file changes part of it; mode=overwrite replaces it")
+		case errors.Is(err, sdk.NotFound) && !w.MakeDirs && !exists(dir):
+			return sdk.Errorf(sdk.NotFound, "cannot write %s: there is no folder %s", w.Path, firstMissing(dir)).
+				WithHint("check the path, or send make_dirs=true")
+		}
+	}
+	return err
+}
