@@ -114,13 +114,13 @@ func (c *Client) CallContext(ctx context.Context, tool string, args Args) (sdk.R
 		return sdk.Result{}, sdk.Errorf(sdk.NotFound, "there is no tool %q", tool)
 	}
 	spec := c.manifest.Tools[i]
-	input := spec.Input
+	var reserved []host.Property
 	if spec.MayLeaveSandbox {
-		input = input.With(host.Property{Name: host.ArgOutsideSandbox, Schema: &host.Schema{Type: "boolean"}})
+		reserved = append(reserved, host.Property{Name: host.ArgOutsideSandbox, Schema: &host.Schema{Type: "boolean"}})
 	}
 	arguments, err := json.Marshal(args)
 	if err == nil {
-		arguments, err = input.Coerce(arguments)
+		arguments, _, err = spec.Input.CoerceWith(arguments, reserved)
 	}
 	if err != nil {
 		return sdk.Result{}, sdk.Errorf(sdk.InvalidArgument, "%v", err)

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,11 +19,26 @@ import (
 // in declared order and with defaults filled in, so that equal calls are equal
 // bytes. An error names the argument and what is accepted.
 func (s *Schema) Coerce(arguments json.RawMessage) (json.RawMessage, error) {
+	own, _, err := s.CoerceWith(arguments, nil)
+	return own, err
+}
+
+// CoerceWith is like Coerce, but also accepts some extra optional arguments, and
+// returns those in an object of their own.
+func (s *Schema) CoerceWith(arguments json.RawMessage, extra []Property) (own, extras json.RawMessage, err error) {
 	arguments = bytes.TrimSpace(arguments)
 	if len(arguments) == 0 || isNull(arguments) {
 		arguments = []byte("{}")
 	}
-	return s.coerceObject("", arguments)
+	members, err := s.With(extra...).members("", arguments)
+	if err != nil {
+		return nil, nil, err
+	}
+	if own, err = s.coerceMembers("", members); err != nil {
+		return nil, nil, err
+	}
+	extras, err = (&Schema{Properties: extra}).coerceMembers("", members)
+	return own, extras, err
 }
 
 // coerce converts the valid JSON value at path.
@@ -38,7 +54,11 @@ func (s *Schema) coerce(path string, value []byte) ([]byte, error) {
 	case Array:
 		return s.coerceArray(path, value)
 	case Object:
-		return s.coerceObject(path, value)
+		members, err := s.members(path+".", value)
+		if err != nil {
+			return nil, err
+		}
+		return s.coerceMembers(path+".", members)
 	default:
 		return s.coerceNumber(path, value)
 	}
@@ -127,20 +147,21 @@ func (s *Schema) coerceArray(path string, value []byte) ([]byte, error) {
 	return slices.Concat([]byte("["), bytes.Join(coerced, []byte(",")), []byte("]")), nil
 }
 
-func (s *Schema) coerceObject(path string, value []byte) ([]byte, error) {
-	prefix := path + "."
-	if path == "" {
-		path, prefix = "the arguments", ""
-	}
+// members takes an object apart. Their paths start with prefix.
+func (s *Schema) members(prefix string, value []byte) (map[string]json.RawMessage, error) {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(unwrap(value), &members); err != nil {
-		return nil, mismatch(path, "an object", value)
+		return nil, mismatch(cmp.Or(strings.TrimSuffix(prefix, "."), "the arguments"), "an object", value)
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		if s.Property(name) == nil {
 			return nil, s.unknown(prefix + shorten(name))
 		}
 	}
+	return members, nil
+}
+
+func (s *Schema) coerceMembers(prefix string, members map[string]json.RawMessage) ([]byte, error) {
 	var object objectWriter
 	for _, p := range s.Properties {
 		member, sent := members[p.Name]

@@ -1,0 +1,91 @@
+package dispatch
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/host"
+)
+
+// The reserved arguments, which the dispatcher handles and no tool sees.
+var (
+	outsideArgument = host.Property{Name: host.ArgOutsideSandbox, Schema: &host.Schema{
+		Type: "boolean", Description: "Leave the fence. Only for what the user plainly asked for; needs why",
+	}}
+	whyArgument = host.Property{Name: host.ArgWhy, Schema: &host.Schema{
+		Type: "string", Description: "Reason, for the log", MaxLength: new(300.0),
+	}}
+	tokenArgument = host.Property{Name: host.ArgConfirmToken, Schema: &host.Schema{
+		Type: "string", Description: "From a confirmation_required reply, once the user agrees",
+	}}
+)
+
+type reservedValues struct {
+	Outside bool   `json:"outside_sandbox"`
+	Why     string `json:"why"`
+	Token   string `json:"confirm_token"`
+}
+
+// reserved returns the reserved arguments that t takes.
+func (t Tool) reserved(profile config.Profile) []host.Property {
+	var more []host.Property
+	if t.MayLeaveSandbox {
+		more = append(more, outsideArgument)
+	}
+	if t.Effect != sdk.ReadOnly {
+		more = append(more, whyArgument)
+	}
+	if t.Effect == sdk.Destructive && profile == config.ProfileStandard {
+		more = append(more, tokenArgument)
+	}
+	return more
+}
+
+// readArguments coerces the request's arguments, and sets the reserved ones apart.
+func (c *Call) readArguments(tool Tool) error {
+	reserved := tool.reserved(c.Config.Profile)
+	own, taken, err := tool.Input.CoerceWith(c.request.Arguments, reserved)
+	var values reservedValues
+	if err == nil {
+		err = json.Unmarshal(taken, &values)
+	}
+	if err != nil {
+		return sdk.Errorf(sdk.InvalidArgument, "%v", err)
+	}
+	c.Arguments, c.Outside, c.Why, c.token = own, values.Outside, strings.TrimSpace(values.Why), values.Token
+	return nil
+}
+
+// reasonIn finds why in arguments that have not been validated, for the start record.
+func reasonIn(arguments json.RawMessage) string {
+	var values struct{ Why string }
+	if bytes.Contains(arguments, []byte(`"why"`)) {
+		_ = json.Unmarshal(arguments, &values) // a why that is not a string is no reason
+	}
+	return values.Why
+}
+
+// describe shows a person the whole call, an argument to a line.
+func (c *Call) describe() string {
+	var arguments map[string]json.RawMessage
+	_ = json.Unmarshal(c.Arguments, &arguments) // they have been coerced to an object
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		text := string(arguments[name])
+		_ = json.Unmarshal(arguments[name], &text) // any other type shows as JSON
+		lines = append(lines, name+": "+text)
+	}
+	lines = append(lines, "default folder: "+c.Dir)
+	if c.Outside {
+		lines = append(lines, "outside_sandbox: true")
+	}
+	if c.Why != "" {
+		lines = append(lines, "why: "+c.Why)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,169 @@
+// Package dispatch is the one path that every call takes, whichever door it
+// came in by and whichever plugin or core tool it is for:
+//
+//	audit start, look up, profile, arguments, confirm, leave the fence, run, bound, audit end
+package dispatch
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"runtime/debug"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+const (
+	// MaxRequest is the size of the largest request, in bytes.
+	MaxRequest = 16 << 20
+
+	// grace is how long a call may last beyond wait_max_s. With the time that a
+	// reply takes to write, it stays under the promised 9 seconds.
+	grace = 8 * time.Second
+)
+
+// Request is a call as it arrived.
+type Request struct {
+	Tool      string
+	Arguments json.RawMessage
+	// TooLarge says that the request was past MaxRequest, and Arguments were dropped.
+	TooLarge bool
+	// Client names the caller, for the log.
+	Client string
+	// Dir is where relative paths start. The default is default_cwd.
+	Dir string
+	// Patient says that the caller waits for as long as a command may run.
+	Patient bool
+	// Progress, unless nil, passes a message on to the caller.
+	Progress func(message string)
+	// Ask, unless nil, puts a question to the user.
+	Ask func(context.Context, Question) Answer
+}
+
+// Reply is the outcome of a call. Its text is valid UTF-8, and bounded.
+type Reply struct {
+	Text   string
+	Images []sdk.Image
+	// Failure is the code of a failed call, and otherwise empty.
+	Failure sdk.Code
+	// Exit is the status of the command that the call ran to its end, if any.
+	Exit *int
+}
+
+// Dispatcher runs calls. It is safe for concurrent use.
+type Dispatcher struct {
+	settings *live.Holder
+	tools    func() []Tool
+	log      hclog.Logger
+}
+
+// New returns a dispatcher for a set of tools, which may block until it is known.
+func New(settings *live.Holder, tools func() []Tool, log hclog.Logger) *Dispatcher {
+	return &Dispatcher{settings, tools, log}
+}
+
+// Call runs one call. Nothing happens unless its start is in the audit log.
+func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
+	began := time.Now()
+	call := newCall(request, d.settings.Current())
+	tool, found := d.find(request.Tool, call.Config)
+
+	err := call.Audit.Start(audit.Start{
+		ID: call.ID, Tool: request.Tool, Plugin: tool.Plugin, Client: request.Client,
+		Why: reasonIn(request.Arguments), Args: request.Arguments,
+	})
+	if err != nil {
+		d.log.Error("cannot write the audit log", "error", err)
+		return failure(sdk.Errorf(sdk.Unavailable, "nothing was done, because the audit log cannot be written: %v", err).
+			WithHint("the user can free some space, or mend %s", audit.Path(call.Config.StateDir)), call.Config)
+	}
+
+	var result sdk.Result
+	switch {
+	case request.TooLarge:
+		err = sdk.Errorf(sdk.TooLarge, "the request is larger than %d MB", MaxRequest>>20).
+			WithHint("send it in parts; write_file can append")
+	case call.settings.Err != nil && !tool.Essential:
+		err = sdk.Errorf(sdk.Unavailable, "%v", call.settings.Err).
+			WithHint("nothing runs until the user has mended the settings; then call reload_config")
+	case !found:
+		err = sdk.Errorf(sdk.NotFound, "there is no tool %q", request.Tool).
+			WithHint("status shows which plugins are switched on")
+	default:
+		result, err = d.run(ctx, call, tool, began)
+	}
+	reply := call.finish(result, err)
+
+	if err := call.Audit.End(call.end(reply, time.Since(began))); err != nil {
+		d.log.Error("cannot write the audit log", "error", err)
+	}
+	return reply
+}
+
+func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, began time.Time) (result sdk.Result, err error) {
+	allowed := call.Config.WaitMax() + grace
+	if tool.Unhurried || call.request.Patient {
+		allowed += call.Limits().CommandTimeoutMax
+	}
+	call.deadline = began.Add(allowed)
+	ctx, cancel := context.WithDeadline(ctx, call.deadline)
+	defer cancel()
+	call.ctx = ctx
+	defer call.runDeferred()
+	defer func() {
+		if r := recover(); r != nil {
+			d.log.Error("a call panicked", "tool", tool.Name, "panic", r, "stack", string(debug.Stack()))
+			err = sdk.Errorf(sdk.Internal, "%s panicked: %v", tool.Name, r)
+		}
+	}()
+
+	if err = call.admit(ctx, tool); err == nil {
+		result, err = tool.Run(ctx, call)
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		err = sdk.Errorf(sdk.Timeout, "%s did not finish within %s", tool.Name, allowed)
+	case errors.Is(err, context.Canceled):
+		err = sdk.Errorf(sdk.Unavailable, "the call was cancelled")
+	}
+	return result, err
+}
+
+// admit applies the policy that does not depend on what a tool does with its arguments.
+func (c *Call) admit(ctx context.Context, tool Tool) error {
+	if !tool.allowedBy(c.Config.Profile) {
+		return Refusal(`profile = "readonly"`, "%s is not read-only", tool.Name)
+	}
+	if err := c.readArguments(tool); err != nil {
+		return err
+	}
+	if c.Outside {
+		if err := c.checkOutside(); err != nil {
+			return err
+		}
+	}
+	if tool.Effect == sdk.Destructive && c.Config.Profile == config.ProfileStandard {
+		if err := c.confirm(ctx); err != nil {
+			return err
+		}
+	}
+	if c.Outside && c.Config.Fence.OutsideSandbox == config.OutsideAsk {
+		if err := c.Approve(ctx, `it would run outside the fence (outside_sandbox = "ask")`); err != nil {
+			return err
+		}
+	}
+	return ctx.Err() // a call that was cancelled while it queued must have no effect
+}
+
+// Refusal returns a failure that names its rule.
+func Refusal(rule, format string, args ...any) *sdk.Error {
+	e := sdk.Errorf(sdk.Refused, format, args...)
+	e.Message, e.Rule = e.Message+" ("+rule+")", rule
+	return e
+}

@@ -1,0 +1,101 @@
+// Package live holds the settings in force, with the fence and the audit log
+// that follow from them, and replaces all three at once on a reload.
+package live
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+)
+
+// Settings is one version of the settings. A call keeps the version that it
+// started with.
+type Settings struct {
+	Config *config.Config
+	Audit  *audit.Log
+	// Err is why the config could not be loaded. Config is then a stand-in, and
+	// nothing may be done under it.
+	Err error
+
+	tested chan struct{}
+	fence  *setup.Ready
+}
+
+// Fence waits for the self-test, and for its audit record.
+func (s *Settings) Fence(ctx context.Context) (*setup.Ready, error) {
+	if s.Err != nil {
+		return nil, s.Err
+	}
+	select {
+	case <-s.tested:
+		return s.fence, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Holder holds the current Settings.
+type Holder struct {
+	options config.Options
+	binDir  string
+	log     hclog.Logger
+
+	reloading sync.Mutex
+	current   atomic.Pointer[Settings]
+}
+
+// Load reads the settings and starts bringing their fence up. It does not
+// fail: see [Settings].Err. binDir holds Paddock's programs.
+func Load(options config.Options, binDir string, log hclog.Logger) *Holder {
+	h := &Holder{options: options, binDir: binDir, log: log}
+	if cfg, err := config.Load(options); err == nil {
+		h.adopt(cfg)
+	} else {
+		cfg = config.Defaults(options)
+		h.current.Store(&Settings{Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit), Err: err})
+	}
+	return h
+}
+
+// Current returns the settings for a new call.
+func (h *Holder) Current() *Settings { return h.current.Load() }
+
+// Reload reads the settings again, and lists the changed keys that need a
+// restart. After an error the old settings stay.
+func (h *Holder) Reload() (restartRequired []string, err error) {
+	h.reloading.Lock()
+	defer h.reloading.Unlock()
+	next, err := config.Load(h.options)
+	old := h.Current()
+	if err != nil {
+		if old.Err != nil { // later calls should name the mistake that is there now
+			h.current.Store(&Settings{Config: old.Config, Audit: old.Audit, Err: err})
+		}
+		return nil, err
+	}
+	h.adopt(config.KeepStartup(old.Config, next))
+	return config.RestartRequired(old.Config, next), nil
+}
+
+func (h *Holder) adopt(cfg *config.Config) {
+	s := &Settings{Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit), tested: make(chan struct{})}
+	pending := setup.Begin(cfg, h.binDir, h.log)
+	go func() {
+		defer close(s.tested)
+		s.fence, _ = pending.Wait(context.Background()) // its only error is the context's
+		report := s.fence.Report
+		if !report.OK {
+			h.log.Error("the fence is not working", "reason", report.Reason)
+		}
+		if err := s.Audit.SelfTest(report.OK, report.Reason); err != nil {
+			h.log.Error("cannot write the audit log", "error", err)
+		}
+	}()
+	h.current.Store(s)
+}
