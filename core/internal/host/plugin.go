@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -53,11 +54,26 @@ func (p *Plugin) Fenced(fence *setup.Ready) bool {
 	return p.Grant.Access != config.AccessUnsandboxed && fence.Report.OK
 }
 
-// Running reports whether the plugin has a process now.
-func (p *Plugin) Running() bool {
+// State gives the plugin's access and condition, in a line for people.
+func (p *Plugin) State(fence *setup.Ready) string {
+	access := "access " + string(p.Grant.Access)
+	switch {
+	case !p.Grant.Enabled:
+		return "off"
+	case p.Err != nil:
+		return access + "; NOT loaded (" + strings.ReplaceAll(p.Err.Error(), "\n", "; ") + ")"
+	case p.Grant.Access == config.AccessUnsandboxed:
+	case !fence.Report.OK:
+		access += ", NOT fenced: on the core's checks alone"
+	case p.Grant.Network:
+		access += ", with network"
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.current != nil && !p.current.plugin.Exited()
+	if p.current != nil && !p.current.plugin.Exited() {
+		return access + "; running"
+	}
+	return access + "; ready"
 }
 
 // CacheDir is the folder that is the plugin's alone.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -98,4 +99,11 @@ func (h *Holder) adopt(cfg *config.Config) {
 		}
 	}()
 	h.current.Store(s)
+}
+
+// Close gives a self-test that is under way a moment to remove its scratch files.
+func (h *Holder) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	defer cancel()
+	_, _ = h.Current().Fence(ctx)
 }

@@ -1,0 +1,94 @@
+// Command paddock is a local MCP server that gives a model a terminal, files and
+// office documents inside a kernel sandbox. This package is only its wiring.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/paddock-mcp/paddock/core/internal/app"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/version"
+)
+
+// cli is the command line. A command's Run method may take a context.Context,
+// which ends on SIGINT or SIGTERM, and the *flags.
+type cli struct {
+	Flags flags `embed:""`
+
+	Serve   serveCmd   `cmd:"" default:"withargs" help:"Serve MCP on standard input and output (the default)."`
+	Call    callCmd    `cmd:"" help:"Make one call, as a client would."`
+	Doctor  doctorCmd  `cmd:"" help:"Test the fence, and check the plugins and clients."`
+	Version versionCmd `cmd:"" help:"Print the version."`
+}
+
+// flags choose the settings, for every command.
+type flags struct {
+	Config    string `placeholder:"FILE" help:"Read this config file."`
+	Profile   string `placeholder:"NAME" help:"Use this profile: full, standard or readonly."`
+	Dir       string `placeholder:"DIR" help:"Work in this one folder, with the file tools only."`
+	AllowExec bool   `help:"With --dir, allow commands too."`
+}
+
+func (f *flags) options() config.Options {
+	return config.Options{Path: f.Config, Profile: f.Profile, Dir: f.Dir, AllowExec: f.AllowExec}
+}
+
+// load reads the settings, for a command that needs no more.
+func (f *flags) load() (*config.Config, error) { return config.Load(f.options()) }
+
+// start brings up the core for a person's command, which a bad config stops.
+// What goes wrong later is in the command's own output, so nothing is logged.
+func (f *flags) start() (*app.App, error) {
+	if _, err := f.load(); err != nil {
+		return nil, err
+	}
+	return app.Start(f.options(), hclog.NewNullLogger())
+}
+
+// exitStatus ends the program with no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+type versionCmd struct{}
+
+func (versionCmd) Run() error {
+	fmt.Println("paddock", version.Version)
+	return nil
+}
+
+func main() {
+	err := run()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "paddock:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+
+	var line cli
+	command, err := kong.Must(&line,
+		kong.Name("paddock"),
+		kong.Description("A terminal, files and office documents for Claude, inside a kernel sandbox."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	).Parse(os.Args[1:])
+	if err != nil {
+		return fmt.Errorf("%w; see paddock --help", err)
+	}
+	return command.Run(&line.Flags)
+}

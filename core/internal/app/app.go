@@ -1,0 +1,80 @@
+// Package app assembles the core: settings, plugins, tools and the dispatcher
+// that each door leads to.
+package app
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/paddock-mcp/paddock/core/internal/access"
+	"github.com/paddock-mcp/paddock/core/internal/command"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/coretools"
+	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/host"
+	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/core/internal/toolbox"
+)
+
+// App is a running core.
+type App struct {
+	Settings   *live.Holder
+	Dispatcher *dispatch.Dispatcher
+	// Plugins waits until the plugins have described themselves.
+	Plugins func() []*host.Plugin
+
+	commands *command.Runner
+}
+
+// Start returns at once; the self-test and the plugins' descriptions go on in
+// the background. A bad config is not an error here: see [live.Settings].Err.
+func Start(options config.Options, log hclog.Logger) (*App, error) {
+	binDir, err := BinDir()
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Settings: live.Load(options, binDir, log), commands: command.NewRunner(log)}
+	first := a.Settings.Current()
+
+	own := coretools.Tools(a.Settings, func() []*host.Plugin { return a.Plugins() })
+	a.Plugins = sync.OnceValue(func() []*host.Plugin {
+		var reserved []string
+		for _, tool := range own {
+			reserved = append(reserved, tool.Name)
+		}
+		return host.Load(first, binDir, reserved, log)
+	})
+	tools := sync.OnceValue(func() []dispatch.Tool { return append(toolbox.Tools(a.Plugins(), a.commands), own...) })
+	a.Dispatcher = dispatch.New(a.Settings, tools, log)
+
+	go func() {
+		tools()
+		if first.Err == nil {
+			access.Sweep(first.Config.StateDir)
+		}
+	}()
+	return a, nil
+}
+
+// Close stops the plugins. Jobs end with the process.
+func (a *App) Close() {
+	a.Settings.Close()
+	host.Close(a.Plugins())
+}
+
+// BinDir returns the folder of Paddock's programs: the one that this program
+// really lies in, whatever link started it. PATH is never searched.
+func BinDir() (string, error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot find Paddock's own program: %w", err)
+	}
+	return filepath.Dir(self), nil
+}

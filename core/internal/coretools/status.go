@@ -1,0 +1,107 @@
+package coretools
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/command"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/doctor"
+	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+	"github.com/paddock-mcp/paddock/core/internal/host"
+	"github.com/paddock-mcp/paddock/core/internal/version"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// statusDays is how many days of calls status shows.
+const statusDays = 7
+
+func statusTool(plugins func() []*host.Plugin) dispatch.Tool {
+	return dispatch.NewTool("status", "Paddock's status", "Whether the fence works, what it protects, the plugins, sessions and recent calls.", sdk.ReadOnly,
+		func(ctx context.Context, call *dispatch.Call, _ none) (sdk.Result, error) {
+			fence, err := call.Fence(ctx)
+			if err != nil {
+				return sdk.Result{}, err
+			}
+			var b strings.Builder
+			doctor.WriteFence(&b, call.Config, fence)
+			writeProtection(&b, call.Config, fence)
+			b.WriteString("plugins:\n")
+			for _, plugin := range plugins() {
+				fmt.Fprintf(&b, "  %s: %s\n", plugin.Name, plugin.State(fence))
+			}
+			writeSessions(&b, call.Config)
+			writeCalls(&b, call.Config)
+			fmt.Fprintf(&b, "version: %s\nconfig: %s\nlog: %s", version.Version, call.Config.Path, audit.Path(call.Config.StateDir))
+			return sdk.Result{Text: b.String(), Fitted: true}, nil
+		})
+}
+
+// Network puts the network settings into words.
+func Network(cfg *config.Config) string {
+	switch {
+	case !cfg.Fence.Network:
+		return "off"
+	case len(cfg.Fence.AllowHosts) > 0:
+		return "only loopback and " + strings.Join(cfg.Fence.AllowHosts, ", ")
+	}
+	return "on"
+}
+
+func writeProtection(w io.Writer, cfg *config.Config, fence *setup.Ready) {
+	lists := fence.Paths.Spec().Lists()
+	fmt.Fprintf(w, "writable: %s\n", strings.Join(fence.Paths.Spec().Roots(), ", "))
+	if cfg.Jail != "" {
+		fmt.Fprintf(w, "file tools read only in: %s\n", cfg.Jail)
+	}
+	fmt.Fprintf(w, "protected (list_rules has the whole lists):\n  never read: %s\n  never written: %s\n  never written, anywhere: %s\n",
+		sample(lists.DenyPaths), sample(lists.ProtectedPaths), sample(lists.ProtectedWrites))
+	fmt.Fprintf(w, "network: %s\nprofile: %s\noutside_sandbox: %s\n", Network(cfg), cfg.Profile, cfg.Fence.OutsideSandbox)
+	if cfg.Undo.Enabled {
+		fmt.Fprintf(w, "undo: on, for %d days and up to %d MB\n", cfg.Undo.KeepDays, cfg.Undo.MaxMB)
+	} else {
+		fmt.Fprintln(w, "undo: off")
+	}
+}
+
+func sample(list []string) string {
+	const shown = 6
+	if len(list) <= shown {
+		return strings.Join(list, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(list[:shown], ", "), len(list)-shown)
+}
+
+func writeSessions(w io.Writer, cfg *config.Config) {
+	running := command.Live(cfg.StateDir)
+	if len(running) == 0 {
+		fmt.Fprintln(w, "sessions: none")
+		return
+	}
+	fmt.Fprintln(w, "sessions:")
+	for _, job := range running {
+		fmt.Fprintf(w, "  %s\n", job)
+	}
+}
+
+func writeCalls(w io.Writer, cfg *config.Config) {
+	days, err := audit.Daily(cfg.StateDir, statusDays)
+	if err != nil {
+		fmt.Fprintf(w, "calls per day: unknown (%v)\n", err)
+		return
+	}
+	days = slices.DeleteFunc(days, func(day audit.Day) bool { return day.Calls == 0 })
+	if len(days) == 0 {
+		fmt.Fprintln(w, "calls per day: none yet")
+		return
+	}
+	fmt.Fprintln(w, "calls per day:")
+	for _, day := range days {
+		fmt.Fprintf(w, "  %s: %d fenced, %d unsandboxed, %d refused\n", day.Date, day.Fenced, day.Unsandboxed, day.Refused)
+	}
+}

@@ -1,0 +1,106 @@
+// Package doctor reports on an installation: the fence's self-test, the
+// plugins and what they depend on, each fault with its fix.
+package doctor
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
+	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+	"github.com/paddock-mcp/paddock/core/internal/host"
+	"github.com/paddock-mcp/paddock/core/internal/version"
+)
+
+// Report is the whole examination. OK is about the fence alone.
+type Report struct {
+	OK      bool             `json:"ok"`
+	Version string           `json:"version"`
+	Config  string           `json:"config"`
+	Fence   selftest.Report  `json:"fence"`
+	Plugins []selftest.Check `json:"plugins"`
+	Machine []selftest.Check `json:"machine"`
+	Clients []selftest.Check `json:"clients"`
+
+	cfg   *config.Config
+	ready *setup.Ready
+}
+
+// Examine looks at everything, and changes nothing.
+func Examine(cfg *config.Config, fence *setup.Ready, plugins []*host.Plugin) Report {
+	r := Report{OK: fence.Report.OK, Version: version.Version, Config: cfg.Path, Fence: fence.Report, cfg: cfg, ready: fence}
+	for _, plugin := range plugins {
+		check := selftest.Check{Name: plugin.Name, OK: plugin.Err == nil, Detail: plugin.State(fence)}
+		if !check.OK {
+			check.Fix = "mend its table in " + cfg.Path + ", or add it again with `paddock plugin add`"
+			if config.IsBuiltin(plugin.Name) {
+				check.Fix = "install Paddock again"
+			}
+		}
+		r.Plugins = append(r.Plugins, check)
+	}
+	if cfg.Plugins["shell"].Enabled {
+		r.Machine = append(r.Machine, checkTmux(cfg, fence), checkLogin(fence), checkGit(cfg))
+	}
+	return r
+}
+
+// Write prints the report for a person.
+func (r Report) Write(w io.Writer) {
+	fmt.Fprintf(w, "Paddock %s on %s/%s, with %s\n\n", r.Version, runtime.GOOS, runtime.GOARCH, r.Config)
+	WriteFence(w, r.cfg, r.ready)
+	for _, part := range []struct {
+		title  string
+		checks []selftest.Check
+	}{{"plugins", r.Plugins}, {"machine", r.Machine}, {"clients", r.Clients}} {
+		if len(part.checks) > 0 {
+			fmt.Fprintf(w, "\n%s:\n", part.title)
+			writeChecks(w, part.checks)
+		}
+	}
+}
+
+// WriteFence prints whether the fence works, check by check.
+func WriteFence(w io.Writer, cfg *config.Config, fence *setup.Ready) {
+	report := fence.Report
+	switch {
+	case report.OK:
+		fmt.Fprintln(w, "fence: working")
+	case cfg.Fence.OnFail == config.OnFailUnsandboxed:
+		fmt.Fprintf(w, "fence: NOT working (%s)\n  commands run UNSANDBOXED (on_fail = %q)\n", report.Reason, cfg.Fence.OnFail)
+	default:
+		fmt.Fprintf(w, "fence: NOT working (%s)\n  commands are refused (on_fail = %q)\n", report.Reason, cfg.Fence.OnFail)
+	}
+	writeChecks(w, report.Checks)
+	writeList(w, "built on", report.Features)
+	writeList(w, "guards", report.Guards)
+	writeList(w, "guards that this system rejects", report.DroppedGuards)
+}
+
+func writeChecks(w io.Writer, checks []selftest.Check) {
+	for _, check := range checks {
+		mark := "ok  "
+		if check.Skipped {
+			mark = "--  "
+		} else if !check.OK {
+			mark = "FAIL"
+		}
+		fmt.Fprintf(w, "  %s %s\n", mark, strings.TrimSuffix(check.Name+": "+check.Detail, ": "))
+		if check.Fix != "" {
+			fmt.Fprintf(w, "       fix: %s\n", check.Fix)
+		}
+	}
+}
+
+func writeList[T ~string](w io.Writer, title string, items []T) {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	if len(words) > 0 {
+		fmt.Fprintf(w, "  %s: %s\n", title, strings.Join(words, "; "))
+	}
+}

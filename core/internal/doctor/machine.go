@@ -1,0 +1,72 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
+	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+)
+
+func checkTmux(cfg *config.Config, fence *setup.Ready) selftest.Check {
+	check := selftest.Check{Name: "tmux", Fix: "for sessions, install tmux 3.2 or later: sudo apt install tmux"}
+	if runtime.GOOS == "darwin" {
+		check.Fix = "for sessions, install tmux 3.2 or later: brew install tmux"
+	}
+	path, err := fence.FindProgram(cfg.Plugins["shell"].Tmux)
+	var printed []byte
+	if err == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		printed, err = exec.CommandContext(ctx, path, "-V").Output()
+	}
+	if err != nil {
+		check.Detail = err.Error()
+		return check
+	}
+	check.Detail = fmt.Sprintf("%s, at %s", strings.TrimSpace(string(printed)), path)
+	var major, minor int
+	_, err = fmt.Sscanf(string(printed), "tmux %d.%d", &major, &minor)
+	// A build from tmux's main branch has no number.
+	if check.OK = err != nil || slices.Compare([]int{major, minor}, []int{3, 2}) >= 0; check.OK {
+		check.Fix = ""
+	}
+	return check
+}
+
+func checkLogin(fence *setup.Ready) selftest.Check {
+	if fence.LoginError == "" {
+		return selftest.Check{Name: "login environment", OK: true, Detail: "from " + fence.Shell}
+	}
+	return selftest.Check{
+		Name: "login environment", Detail: fence.LoginError,
+		Fix: "make the shell's start-up files finish without waiting for input; they can test for PADDOCK=1",
+	}
+}
+
+// checkGit looks for the setting that stops git from obeying a bare repository
+// that a fenced command made. It reads the files, since the core never runs git.
+func checkGit(cfg *config.Config) selftest.Check {
+	explicit := regexp.MustCompile(`(?im)^\s*bareRepository\s*=\s*"?explicit`)
+	xdg := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(cfg.Home, ".config"))
+	for _, file := range []string{filepath.Join(cfg.Home, ".gitconfig"), filepath.Join(xdg, "git", "config"), "/etc/gitconfig"} {
+		if text, err := os.ReadFile(file); err == nil && explicit.Match(text) {
+			return selftest.Check{Name: "git", OK: true, Detail: "safe.bareRepository is explicit"}
+		}
+	}
+	return selftest.Check{
+		Name: "git", OK: true, Skipped: true,
+		Detail: "run in a folder that a fenced command made look like a bare repository, git would obey its config",
+		Fix:    "git config --global safe.bareRepository explicit",
+	}
+}
