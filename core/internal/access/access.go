@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/fence/explain"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -95,11 +96,7 @@ func (f *Files) Close(interrupted bool) {
 	if f.recording == nil {
 		return
 	}
-	summary, err := f.recording.Commit()
-	if err != nil {
-		f.call.Note("[paddock: no undo for this call: " + err.Error() + "]")
-		return
-	}
+	summary, _ := f.recording.Commit() // its notes tell of a failure too
 	f.call.Note(summary.Notes()...)
 	f.call.NoteUndo(summary.ID)
 }
@@ -119,15 +116,5 @@ func (f *Files) judge(at place, refusal *policy.Refusal) error {
 		what = at.shown + ", which is " + at.real
 	}
 	verb := strings.NewReplacer("mkdir", "make the folder", "rmdir", "remove").Replace(string(refusal.Op))
-	return dispatch.Refusal(refusal.Rule.String(), "may not %s %s", verb, what).WithHint("%s", wayForward(refusal.Rule))
-}
-
-func wayForward(rule policy.Rule) string {
-	switch rule.Key {
-	case policy.KeyWritable:
-		return "use a folder inside the writable roots, or ask the user to add this one to fence.writable"
-	case policy.KeyJail:
-		return "this server works in one folder only"
-	}
-	return "leave this to the user, who can also lift the rule in config.toml"
+	return dispatch.Refusal(refusal.Rule.String(), "may not %s %s", verb, what).WithHint("%s", explain.WayForward(refusal.Rule))
 }

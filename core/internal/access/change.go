@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
@@ -156,8 +155,9 @@ func (f *Files) checkNotRoot(path string) error {
 	return nil
 }
 
+// checkParents judges the folders that a change would make above path.
 func (f *Files) checkParents(change sdk.Change, path string) *policy.Refusal {
-	for _, dir := range parentsToMake(change, path) {
+	for dir := filepath.Dir(path); (change.MakeDirs || change.Kind == sdk.Mkdir) && missing(dir); dir = filepath.Dir(dir) {
 		if refusal := f.rules.Check(policy.Mkdir, dir); refusal != nil {
 			return refusal
 		}
@@ -165,30 +165,12 @@ func (f *Files) checkParents(change sdk.Change, path string) *policy.Refusal {
 	return nil
 }
 
-// parentsToMake lists the folders that a change makes above path, outermost first.
-func parentsToMake(change sdk.Change, path string) []string {
-	var dirs []string
-	for dir := filepath.Dir(path); (change.MakeDirs || change.Kind == sdk.Mkdir) && missing(dir); dir = filepath.Dir(dir) {
-		dirs = append(dirs, dir)
-	}
-	slices.Reverse(dirs)
-	return dirs
-}
-
 // effectsOf puts changes in the terms in which the broker would report them.
+// Undo finds the missing parents itself.
 func effectsOf(changes []sdk.Change, targets []host.Target) []fence.Change {
 	var effects []fence.Change
 	for i, change := range changes {
 		path, to := targets[i].Path, targets[i].To
-		made := path
-		if change.Kind == sdk.Rename {
-			made = to
-		}
-		for _, dir := range parentsToMake(change, made) {
-			if effect := (fence.Change{Op: fence.Create, Path: dir}); !slices.Contains(effects, effect) {
-				effects = append(effects, effect)
-			}
-		}
 		switch {
 		case change.Kind == sdk.Remove:
 			effects = append(effects, fence.Change{Op: fence.Remove, Path: path})

@@ -3,6 +3,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/host"
 	"github.com/paddock-mcp/paddock/core/internal/live"
 	"github.com/paddock-mcp/paddock/core/internal/toolbox"
+	"github.com/paddock-mcp/paddock/core/internal/undo"
 )
 
 // App is a running core.
@@ -51,13 +53,17 @@ func Start(options config.Options, log hclog.Logger) (*App, error) {
 	tools := sync.OnceValue(func() []dispatch.Tool { return append(toolbox.Tools(a.Plugins(), a.commands), own...) })
 	a.Dispatcher = dispatch.New(a.Settings, tools, log)
 
-	go func() {
-		tools()
-		if first.Err == nil {
-			access.Sweep(first.Config.StateDir)
-		}
-	}()
+	go tools()
 	return a, nil
+}
+
+// Tidy clears up after servers that were killed, and drops undo's expired changes.
+func (a *App) Tidy(ctx context.Context) {
+	settings := a.Settings.Current()
+	if fence, err := settings.Fence(ctx); err == nil {
+		access.Sweep(settings.Config.StateDir)
+		undo.Open(settings.Config, fence.Paths).Sweep()
+	}
 }
 
 // Close stops the plugins. Jobs end with the process.
