@@ -195,11 +195,14 @@ func (g *generator) otherCases() {
 		}
 		return paths
 	}
-	var notPrivate []filter
-	for _, dir := range spec.Private {
-		notPrivate = append(notPrivate, not(subpath(dir)))
-	}
-	g.deny(write, where(twins(literals(spec.Denied), andDown), notPrivate...)...)
-	g.deny(write, where(twins(literals(spec.Protected), andDown), notPrivate...)...)
+	g.deny(write, where(twins(literals(spec.Denied), andDown), g.notPrivate()...)...)
+	g.deny(write, where(twins(literals(spec.Protected), andDown), g.notPrivate()...)...)
 	g.deny(arrive, twins(g.parents(), itself)...)
+}
+
+func (g *generator) notPrivate() (filters []filter) {
+	for _, dir := range g.plan.Paths.Private {
+		filters = append(filters, not(subpath(dir)))
+	}
+	return filters
 }

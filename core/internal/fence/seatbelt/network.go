@@ -3,7 +3,6 @@ package seatbelt
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
@@ -44,12 +43,11 @@ func (g *generator) unixSockets() {
 	}
 	g.allow(connect, sockets("remote", reachable...)...)
 
-	known := g.knownSockets()
 	if !g.plan.NoPrograms {
 		roots := each(subpath, slices.Concat(spec.Writable, spec.Temp)...)
 		g.allow(serve, sockets("local", roots...)...)
 		g.allow(connect, sockets("remote", roots...)...)
-		g.deny(connect, sockets("remote", g.coverAll(slices.Concat(known, spec.Denied))...)...)
+		g.deny(connect, sockets("remote", slices.Concat(each(subpath, g.homeSockets()...), g.tempSockets(), g.coverAll(spec.Denied))...)...)
 	}
 	g.allow(connect, sockets("remote", each(subpath, g.plan.AllowSockets...)...)...)
 	g.deny(connect, sockets("remote", each(subpath, g.plan.DenySockets...)...)...)
@@ -58,60 +56,50 @@ func (g *generator) unixSockets() {
 		g.allow(connect, sockets("remote", own)...)
 	}
 	if len(spec.Writable)+len(spec.Temp) > 0 {
-		g.holdSockets(known)
+		g.holdSockets()
 	}
 }
 
 // holdSockets stops a socket from being moved or linked to a name that is in reach.
-func (g *generator) holdSockets(known []policy.Entry) {
+func (g *generator) holdSockets() {
 	spec := g.plan.Paths
 	g.section("Sockets that are out of reach stay so")
-	for _, dir := range g.plan.DenySockets {
-		known = append(known, policy.Entry{Path: dir})
+	places := slices.Concat(g.homeSockets(), g.plan.DenySockets)
+	g.deny(leave+" file-link", where(append(each(subpath, places...), g.tempSockets()...), append(g.notPrivate(), notRegular())...)...)
+
+	held := policy.Spec{Writable: spec.Writable, Temp: spec.Temp}
+	for _, place := range places {
+		held.Protected = append(held.Protected, policy.Entry{Path: place})
 	}
-	conditions := []filter{notRegular()}
-	for _, dir := range spec.Private {
-		conditions = append(conditions, not(subpath(dir)))
-	}
-	g.deny(leave+" file-link", where(g.coverAll(known), conditions...)...)
-	parents := policy.Spec{Writable: spec.Writable, Temp: spec.Temp, Protected: known}.Parents()
-	g.deny(leave, each(literal, parents...)...)
+	g.deny(leave, each(literal, held.Parents()...)...)
 }
 
-// knownSockets are where programs listen that would run code, or sign, for a
-// caller: container engines, agents, editors, terminals and multiplexers.
-func (g *generator) knownSockets() []policy.Entry {
-	const inHome = `
-		.docker/run | .docker/desktop | Library/Containers | Library/Group Containers
-		.colima | .config/colima | .lima | .orbstack | .rd | Library/Application Support/rancher-desktop
-		.local/share/containers | .1password | .bitwarden-ssh-agent.sock | .screen
-		.local/share/wezterm | .local/state/watchman | .emacs.d/server | .cache/nvim
-		Library/Application Support/Code | Library/Application Support/Cursor
-		Library/Application Support/Windsurf | Library/Application Support/Zed
-		Library/Application Support/iTerm2`
-	const inTemp = `
-		com.apple.launchd.* | ssh-???????????? | ssh-?????????? | gpg-?????? | podman | podman-run-*
-		tmux-[0-9]* | uscreens | screens | .screen | zellij-[0-9]* | kitty-[0-9]* | mykitty* | Alacritty-*.sock
-		vscode-*.sock | nvim.* | nvimsocket | emacs[0-9]* | claude-mcp-browser-bridge-*`
-	items := func(list string) (items []string) {
-		for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == '|' || r == '\n' }) {
-			items = append(items, strings.TrimSpace(item))
-		}
-		return items
+// homeSockets and tempSockets are where programs listen that would run code,
+// or sign, for a caller: container engines, agents, editors and terminals.
+func (g *generator) homeSockets() (places []string) {
+	if g.plan.Home == "" {
+		return nil
 	}
-	var known []policy.Entry
-	if g.plan.Home != "" {
-		for _, name := range items(inHome) {
-			known = append(known, policy.Entry{Path: path.Join(g.plan.Home, name)})
-		}
+	const support = "Library/Application Support/"
+	for _, name := range []string{
+		".docker/run", ".docker/desktop", ".colima", ".config/colima", ".lima", ".orbstack", ".rd", ".local/share/containers",
+		support + "rancher-desktop", "Library/Containers", "Library/Group Containers", ".1password", ".bitwarden-ssh-agent.sock",
+		support + "Code", support + "Cursor", support + "Windsurf", support + "Zed", ".emacs.d/server", ".cache/nvim",
+		support + "iTerm2", ".local/share/wezterm", ".screen", ".local/state/watchman",
+	} {
+		places = append(places, path.Join(g.plan.Home, name))
 	}
+	return places
+}
+
+func (g *generator) tempSockets() (filters []filter) {
+	names := oneOf(
+		`com\.apple\.launchd\.[^/]+`, `ssh-[A-Za-z0-9]+`, `gpg-[A-Za-z0-9]+`, `podman`, `podman-run-[0-9]+`,
+		`vscode-[^/]+\.sock`, `nvim\.[^/]+`, `nvimsocket`, `emacs[0-9]+`, `claude-mcp-browser-bridge-[^/]+`,
+		`tmux-[0-9]+`, `u?screens`, `\.screen`, `zellij-[0-9]+`, `(my)?kitty-[0-9]+`, `Alacritty-[^/]+\.sock`,
+	)
 	for _, temp := range g.plan.Paths.Temp {
-		if path.Base(temp) == "C" {
-			continue // the per-user cache folder
-		}
-		for _, glob := range items(inTemp) {
-			known = append(known, policy.Entry{Path: temp, Glob: glob})
-		}
+		filters = append(filters, below(temp, skip(temp)+"/"+names+andDown))
 	}
-	return known
+	return filters
 }

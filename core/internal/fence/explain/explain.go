@@ -1,0 +1,125 @@
+// Package explain tells a model when it was the fence that stopped a command,
+// so that a refusal is not mistaken for a bug, and what to do about it.
+//
+// The advice is always the narrowest: another way inside the fence, or the one
+// setting that the user could change. It never suggests leaving the fence.
+package explain
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+)
+
+const (
+	maxShown  = 5
+	maxTarget = 300
+	// maxOutput is how much of the output's end is searched for clues.
+	maxOutput = 64 << 10
+)
+
+// A Command is a fenced command that has ended, or the part of one since the
+// last look.
+type Command struct {
+	// Denials are the refusals that the launcher saw.
+	Denials []fence.Denial
+	// Output and Failed matter where it saw none: only a failure is guessed at.
+	Output string
+	Failed bool
+	// Dir is where relative paths in Output start.
+	Dir  string
+	Plan *fence.Plan
+}
+
+// Notes returns "[paddock: …]" lines for a reply's header: each refusal, then
+// the ways forward. An ordinary failure gets none.
+func Notes(c Command) []string { return notes(c, runtime.GOOS) }
+
+func notes(c Command, goos string) []string {
+	var guesses []fence.Denial
+	var hints []string
+	if c.Failed {
+		c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
+		hints = recognise(c, goos)
+		if goos == "darwin" && c.Plan != nil {
+			var more []string
+			guesses, more = guess(c)
+			hints = append(hints, more...)
+		}
+	}
+	lines := slices.Concat(list("blocked", c.Denials), list("probably blocked", guesses))
+	var ways []string
+	for _, d := range slices.Concat(c.Denials, guesses) {
+		ways = appendNew(ways, wayFor(d, goos))
+	}
+	for _, hint := range appendNew(ways, hints...) {
+		lines = append(lines, "hint: "+hint)
+	}
+	for i, line := range lines {
+		lines[i] = "[paddock: " + printable(line) + "]"
+	}
+	return lines
+}
+
+// list shows a few denials, one for each rule before a second for any.
+func list(verb string, denials []fence.Denial) []string {
+	var firsts, others []fence.Denial
+	seen := map[fence.Denial]bool{}
+	for _, d := range denials {
+		switch rule := (fence.Denial{Rule: d.Rule}); {
+		case seen[d]:
+		case seen[rule]:
+			others = append(others, d)
+		default:
+			firsts = append(firsts, d)
+			seen[rule] = true
+		}
+		seen[d] = true
+	}
+	all := append(firsts, others...)
+	var lines []string
+	for _, d := range all[:min(len(all), maxShown)] {
+		d.Target = shorten(d.Target)
+		lines = append(lines, verb+" "+d.String())
+	}
+	if more := len(all) - maxShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("%s %d more", verb, more))
+	}
+	return lines
+}
+
+func shorten(s string) string {
+	if runes := []rune(s); len(runes) > maxTarget {
+		return string(runes[:maxTarget/2]) + "…" + string(runes[len(runes)-maxTarget/2:])
+	}
+	return s
+}
+
+// printable escapes what could break a line: a command chooses the names in a
+// note, and only Paddock may write the header.
+func printable(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	var zero T
+	for _, item := range items {
+		if item != zero && !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

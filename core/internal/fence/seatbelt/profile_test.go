@@ -1,0 +1,242 @@
+package seatbelt
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden profiles")
+
+const (
+	ada     = "/Users/paddock-ada"
+	adaTemp = "/private/var/folders/ab/cd/T"
+	adaRun  = ada + "/.local/state/paddock/run"
+)
+
+// commandPlan is the default plan of a user who does not exist.
+func commandPlan() *fence.Plan {
+	spec := policy.Build(policy.Inputs{GOOS: "darwin", Home: ada, UID: 501, Writable: []string{"~"}})
+	spec.Temp = []string{"/private/tmp", adaTemp}
+	return &fence.Plan{
+		Version: fence.Version, Paths: spec, Network: true, Home: ada, Guards: fence.AllGuards(),
+		DenySockets: []string{adaRun, "/private/tmp/tmux-501"},
+	}
+}
+
+func asPlugin(plan *fence.Plan, grant policy.PluginGrant) (*fence.Plan, Start) {
+	grant.GOOS, grant.Program, grant.Private = "darwin", ada+"/.local/share/paddock/p", []string{adaRun + "/p"}
+	plan.Paths = plan.Paths.ForPlugin(grant)
+	plan.Network, plan.NoPrograms, plan.SocketDir = false, true, adaRun+"/p"
+	return plan, Start{Programs: []string{envProgram, grant.Program}}
+}
+
+// smallPlan has one entry of each kind, so that the golden files stay readable
+// and do not change with the built-in lists.
+func smallPlan() *fence.Plan {
+	return &fence.Plan{
+		Home: ada, Network: true, DenySockets: []string{adaRun},
+		Paths: policy.Spec{
+			Writable: []string{ada}, Temp: []string{"/private/tmp"},
+			Pinned: []string{ada + "/.cache"}, Caches: []string{ada + "/.cache"},
+			Denied:    []policy.Entry{{Path: ada + "/.ssh"}, {Path: ada + "/.local/state/paddock"}, {Path: "/private/etc", Glob: "shadow*"}},
+			Protected: []policy.Entry{{Path: ada + "/.zshrc"}, {Path: ada + `/a "b" \ é`}, {Path: ada + "/new\nline"}},
+			Patterns: []policy.Pattern{
+				{Entry: policy.Entry{Path: "/", Glob: "**/.git"}, Itself: true},
+				{Entry: policy.Entry{Path: "/", Glob: "**/.git/modules/*/**/hooks"}},
+				{Entry: policy.Entry{Path: "/", Glob: "**/.claude/settings*"}, SkipPackages: true},
+			},
+		},
+	}
+}
+
+func TestGoldenProfiles(t *testing.T) {
+	pane := smallPlan()
+	pane.Guards, pane.AllowHosts, pane.AllowSockets = fence.AllGuards(), []string{"example.com"}, []string{ada + "/.docker/run/docker.sock"}
+	for name, profile := range map[string]Profile{
+		"command":     Generate(smallPlan(), Start{}),
+		"pane":        Generate(pane, Start{Terminal: "/dev/ttys007"}),
+		"plugin-none": Generate(asPlugin(smallPlan(), policy.PluginGrant{})),
+	} {
+		golden, got := filepath.Join("testdata", name+".sb"), profile.Text
+		if *update {
+			if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if want, err := os.ReadFile(golden); err != nil || got != string(want) {
+			t.Errorf("%s differs (%v); run go test -update and review the change", golden, err)
+		}
+	}
+}
+
+type expectations map[string]bool
+
+func (e expectations) hold(t *testing.T, what string, does func(string) bool) {
+	t.Helper()
+	for subject, want := range e {
+		if got := does(subject); got != want {
+			t.Errorf("%s %s: allowed = %v", what, subject, got)
+		}
+	}
+}
+
+func TestAShellHasWhatItNeeds(t *testing.T) {
+	k := load(Generate(commandPlan(), Start{Terminal: "/dev/ttys007"}))
+	expectations{
+		"/dev/null": true, "/dev/tty": true, "/dev/ptmx": true, "/dev/fd/63": true, "/dev/stderr": true, "/dev/ttys007": true,
+		"/private/tmp/zsh123": true, adaTemp + "/x": true, ada + "/app/.git/index.lock": true, ada + "/.claude/notes.md": true,
+		ada + "/app/node_modules/p/.vscode/a.json": true, ada + "/go/pkg/mod/m@v1/.gitmodules": true,
+
+		"/dev/ttys001": false, "/dev/disk0": false, "/private/var/tmp/x": false, "/opt/homebrew/bin/git": false,
+		ada + "/app/node_modules/p/.git/hooks/x": false, ada + "/.claude/hooks/node_modules/p/index.js": false,
+	}.hold(t, "write", k.writes)
+	expectations{
+		ada + "/app/.git/modules/lib/objects/ab": true, ada + "/.npm": true, ada + "/.config/tool": true,
+		// Each could be a folder that is moved in with its contents.
+		ada + "/.cargo": false, ada + "/app/.claude": false, ada + "/app/.git": false,
+	}.hold(t, "mkdir", func(path string) bool { return k.creates(path, folder) })
+	expectations{
+		"com.apple.trustd": true, "com.apple.trustd.agent": true, "com.apple.dnssd.service": true,
+		"com.apple.SecurityServer": false, "com.apple.pasteboard.1": false,
+	}.hold(t, "look up", func(name string) bool { return k.allows("mach-lookup", request{name: name}) })
+	expectations{"/bin/zsh": true, "/usr/bin/git": true, "/usr/bin/open": false, "/usr/bin/osascript": false}.
+		hold(t, "start", func(path string) bool { return k.allows("process-exec", request{path: path}) })
+	expectations{"self": true, "same-sandbox": true, "others": false}.
+		hold(t, "signal", func(target string) bool { return k.allows("signal", request{target: target}) })
+
+	if k.reads("/dev/ttys001") || !k.allows("file-write-data", request{path: "/dev/ttys009", ownPty: true}) {
+		t.Error("a command must reach the terminals that it makes, and no others")
+	}
+	if !k.allows("file-read-metadata", request{path: ada + "/.ssh"}) {
+		t.Error("ls -l of home would fail")
+	}
+}
+
+func TestSockets(t *testing.T) {
+	plan := commandPlan()
+	plan.AllowSockets = []string{ada + "/.colima/default/docker.sock", adaRun + "/p/s"}
+	k := load(Generate(plan, Start{}))
+	closed := []string{
+		"/private/tmp/tmux-501/paddock", adaRun + "/p/s", "/private/var/run/docker.sock",
+		"/private/var/run/com.apple.launchd.a1/Listeners", "/private/tmp/com.apple.launchd.a1/Listeners",
+		ada + "/.ssh/agent/s", adaTemp + "/ssh-AbCdEf123456/agent.1", ada + "/.gnupg/S.gpg-agent",
+		ada + "/.docker/run/docker.sock", ada + "/.colima/other/docker.sock", ada + "/.orbstack/run/docker.sock", ada + "/.rd/docker.sock",
+		ada + "/.local/share/containers/podman/machine/podman.sock", adaTemp + "/podman/api.sock", adaTemp + "/.screen/1.ttys000",
+		adaTemp + "/vscode-ipc-1.sock", adaTemp + "/nvim.ada/x/nvim.1.0", adaTemp + "/emacs501/server",
+		ada + "/Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock",
+	}
+	for _, path := range closed {
+		if k.connects(path) || k.removes(path, socket) || k.allows("file-link", request{path: path, vnode: socket}) {
+			t.Errorf("%s can be reached, moved or linked", path)
+		}
+		for dir := filepath.Dir(path); !slices.Contains([]string{"/", adaTemp, "/private/tmp"}, dir); dir = filepath.Dir(dir) {
+			if k.removes(dir, folder) {
+				t.Errorf("%s can be moved, and %s with it", dir, path)
+			}
+		}
+	}
+	expectations{
+		ada + "/app/dev.sock": true, "/private/tmp/.s.PGSQL.5432": true, "/private/var/run/mDNSResponder": true,
+		ada + "/.colima/default/docker.sock": true,
+	}.hold(t, "connect to", k.connects)
+}
+
+func TestNetwork(t *testing.T) {
+	for _, c := range []struct {
+		network            bool
+		hosts              []string
+		loopback, internet bool
+	}{{true, nil, true, true}, {true, []string{"a.test"}, true, false}, {false, nil, false, false}, {false, []string{"a.test"}, false, false}} {
+		plan := commandPlan()
+		plan.Network, plan.AllowHosts = c.network, c.hosts
+		k := load(Generate(plan, Start{}))
+		for _, operation := range []string{"network-outbound", "network-bind", "network-inbound"} {
+			expectations{"localhost": c.loopback, "elsewhere": c.internet}.
+				hold(t, operation, func(host string) bool { return k.allows(operation, request{host: host}) })
+			if !k.allows(operation, request{socket: ada + "/app/dev.sock"}) {
+				t.Errorf("%+v: %s fails on a command's own socket", c, operation)
+			}
+		}
+		if k.connects("/private/var/run/mDNSResponder") != c.internet || k.allows("mach-lookup", request{name: "com.apple.dnssd.service"}) != c.internet {
+			t.Errorf("%+v: name look-ups do not follow the network", c)
+		}
+	}
+}
+
+func TestAPluginRunsAndListensAndNoMore(t *testing.T) {
+	for _, grant := range []policy.PluginGrant{{}, {Read: true}, {Write: true}} {
+		plan, start := asPlugin(commandPlan(), grant)
+		k := load(Generate(plan, start))
+		own := adaRun + "/p/plugin-dir1/plugin2"
+		if !k.creates(filepath.Dir(own), folder) || !k.creates(own, file) || !k.removes(own, file) || !k.creates(own, socket) ||
+			!k.removes(own, socket) || !k.allows("network-bind", request{socket: own}) || !k.allows("network-inbound", request{socket: own}) {
+			t.Errorf("%+v: the plugin cannot listen", grant)
+		}
+		expectations{
+			"/": true, "/usr/lib/dyld": true, "/System/Volumes/Preboot/Cryptexes/OS/x": true, envProgram: true, start.Programs[1]: true,
+			ada + "/notes.txt": grant.Read || grant.Write, ada + "/.ssh/id": false, adaRun + "/other/x": false,
+		}.hold(t, "read", k.reads)
+		expectations{"/dev/null": true, ada + "/notes.txt": grant.Write, ada + "/.zshrc": false}.hold(t, "write", k.writes)
+		expectations{envProgram: true, start.Programs[1]: true, "/bin/sh": false}.
+			hold(t, "start", func(path string) bool { return k.allows("process-exec", request{path: path}) })
+		expectations{adaRun + "/other/s": false, ada + "/app/dev.sock": false}.hold(t, "connect to", k.connects)
+		if k.allows("process-fork", request{}) || k.allows("network-outbound", request{host: "localhost"}) {
+			t.Errorf("%+v: the plugin can fork or use the network", grant)
+		}
+	}
+}
+
+func TestOtherCasesHoldWhereTheKernelDoesNotFold(t *testing.T) {
+	plan := commandPlan()
+	for _, guarded := range []bool{true, false} {
+		if !guarded {
+			plan.Guards = nil
+		}
+		k := load(Generate(plan, Start{}))
+		k.exactCase = true
+		expectations{ada + "/.ZSHRC": !guarded, ada + "/.AWS": !guarded, ada + "/.CARGO": !guarded, ada + "/a/.VSCode": false, ada + "/.otherrc": true}.
+			hold(t, "create", func(path string) bool { return k.creates(path, folder) })
+	}
+}
+
+func TestAnEmptyPlanGrantsNothing(t *testing.T) {
+	k := load(Generate(&fence.Plan{}, Start{}))
+	if k.writes("/private/tmp/x") || k.connects("/private/tmp/s") || k.allows("network-outbound", request{host: "localhost"}) || !k.reads("/bin/sh") {
+		t.Error("an empty list must give no rule, since a rule with no filter matches everything")
+	}
+}
+
+func TestEachGuardAddsRules(t *testing.T) {
+	plan := commandPlan()
+	plan.Guards = nil
+	without := len(load(Generate(plan, Start{})).rules)
+	for _, guard := range fence.AllGuards() {
+		plan.Guards = []fence.Guard{guard}
+		if len(load(Generate(plan, Start{})).rules) <= without {
+			t.Errorf("%s adds nothing", guard)
+		}
+	}
+}
+
+// sandbox-exec compiles the profile for every command, and takes it as an argument.
+func TestTheDefaultProfileIsSmall(t *testing.T) {
+	text := Generate(commandPlan(), Start{}).Text
+	if regexes := strings.Count(text, "regex "); len(text) > 64<<10 || regexes > 150 {
+		t.Errorf("%d bytes and %d regexes", len(text), regexes)
+	}
+	t.Logf("%d bytes, %d regexes", len(text), strings.Count(text, "regex "))
+}
+
+func BenchmarkGenerate(b *testing.B) {
+	plan := commandPlan()
+	for b.Loop() {
+		Generate(plan, Start{})
+	}
+}
