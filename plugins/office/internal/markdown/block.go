@@ -2,7 +2,10 @@
 // gives writers a flat list of blocks, and a [Draft] collects what readers find.
 package markdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind says which of a block's fields hold its content.
 type Kind int
@@ -72,6 +75,14 @@ func Plain(spans []Span) string {
 		text.WriteString(s.Text)
 	}
 	return text.String()
+}
+
+// AllSpans lists the block's spans, or those of all its cells.
+func (b Block) AllSpans() []Span {
+	if b.Kind == Table {
+		return slices.Concat(slices.Concat(b.Rows...)...)
+	}
+	return b.Spans
 }
 
 // ColumnShares divides a table's width, given in average characters, among its

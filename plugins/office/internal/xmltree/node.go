@@ -180,7 +180,7 @@ func (n *Node) attr(want string, relationship bool) string {
 		}
 		prefix, local := splitName(name)
 		if local == want && prefix != "xmlns" && relationship == (prefix != "" && n.doc.prefixes[prefix] == "r") {
-			return unescape(value)
+			return Unescape(value)
 		}
 		rest = after
 	}
@@ -194,16 +194,16 @@ func (n *Node) Text() string {
 		return ""
 	}
 	if n.first == nil {
-		return unescape(n.doc.source[n.inner:n.innerEnd])
+		return Unescape(n.doc.source[n.inner:n.innerEnd])
 	}
 	var text strings.Builder
 	at := n.inner
 	for c := range n.Children() {
-		text.WriteString(unescape(n.doc.source[at:c.start]))
+		text.WriteString(Unescape(n.doc.source[at:c.start]))
 		text.WriteString(c.Text())
 		at = c.end
 	}
-	text.WriteString(unescape(n.doc.source[at:n.innerEnd]))
+	text.WriteString(Unescape(n.doc.source[at:n.innerEnd]))
 	return text.String()
 }
 

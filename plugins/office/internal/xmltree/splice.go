@@ -72,7 +72,7 @@ func (n *Node) FreshTag(others ...*Node) string {
 			var name, value string
 			if name, value, rest, ok = cutAttribute(rest); isDeclaration(name) && !declared[name] {
 				declared[name] = true
-				tag += " " + name + `="` + Escape(unescape(value)) + `"`
+				tag += " " + name + `="` + Escape(Unescape(value)) + `"`
 			}
 		}
 	}

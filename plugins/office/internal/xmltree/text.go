@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// unescape decodes character data. An ampersand that starts no reference is
+// Unescape decodes character data. An ampersand that starts no reference is
 // kept, as it plainly was meant.
-func unescape(s string) string {
+func Unescape(s string) string {
 	var text strings.Builder
 	for {
 		at := strings.IndexAny(s, "&<\r")
