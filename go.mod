@@ -4,6 +4,8 @@ go 1.26.0
 
 require github.com/paddock-mcp/paddock/sdk v0.0.0
 
+require github.com/fsnotify/fsnotify v1.10.1 // indirect
+
 require (
 	github.com/BurntSushi/toml v1.6.0 // indirect
 	github.com/alecthomas/kong v1.17.0 // indirect

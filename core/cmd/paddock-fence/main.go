@@ -1,0 +1,17 @@
+// Command paddock-fence puts one process tree in Paddock's fence. The server
+// starts it for every command, session and plugin; people have no need to.
+package main
+
+import (
+	"os"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence/selftest/probe"
+	"github.com/paddock-mcp/paddock/core/internal/launcher"
+)
+
+func main() {
+	if len(os.Args) > 1 && os.Args[1] == "probe" {
+		os.Exit(probe.Main(os.Args[2:]))
+	}
+	os.Exit(launcher.Main(os.Args[1:]))
+}

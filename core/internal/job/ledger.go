@@ -1,0 +1,90 @@
+package job
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Ledger is what the servers note about a job between calls. The launcher
+// never touches it.
+type Ledger struct {
+	Version int `json:"v"`
+
+	// Denials and Output count the refusals and the bytes that have been explained.
+	Denials int   `json:"denials,omitempty"`
+	Output  int64 `json:"output,omitempty"`
+	// Notes and UndoID wait for the next call that asks about the job.
+	Notes  []string `json:"notes,omitempty"`
+	UndoID string   `json:"undo_id,omitempty"`
+
+	Audited bool `json:"audited,omitempty"` // the audit log has its exit status
+	Settled bool `json:"settled,omitempty"` // it has ended, and its last changes are in the undo store
+
+	// Typed is the unfinished line in a terminal, and TypedAhead says that it
+	// was begun while the shell was not at its prompt.
+	Typed      string `json:"typed,omitempty"`
+	TypedAhead bool   `json:"typed_ahead,omitempty"`
+
+	// Bookmark is the plugin's own.
+	Bookmark []byte `json:"bookmark,omitempty"`
+}
+
+// Ledger reads the job's ledger.
+func (r Record) Ledger() (Ledger, error) {
+	file, err := os.Open(r.Path(ledgerFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Ledger{}, nil
+	}
+	if err != nil {
+		return Ledger{}, err
+	}
+	defer file.Close()
+	return lockAndRead(file, unix.LOCK_SH)
+}
+
+// Update changes the job's ledger, while every other server waits. If change
+// fails, the ledger stays as it was.
+func (r Record) Update(change func(*Ledger) error) error {
+	file, err := os.OpenFile(r.Path(ledgerFile), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	ledger, err := lockAndRead(file, unix.LOCK_EX)
+	if err == nil {
+		err = change(&ledger)
+	}
+	if err != nil {
+		return err
+	}
+	ledger.Version = Version
+	data, err := json.Marshal(ledger)
+	if err == nil {
+		_, err = file.WriteAt(data, 0)
+	}
+	if err != nil {
+		return err
+	}
+	return file.Truncate(int64(len(data)))
+}
+
+func lockAndRead(file *os.File, how int) (Ledger, error) {
+	var err error = unix.EINTR
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Flock(int(file.Fd()), how)
+	}
+	if err != nil {
+		return Ledger{}, err
+	}
+	data, err := io.ReadAll(file)
+	var ledger Ledger
+	if json.Unmarshal(data, &ledger) != nil {
+		ledger = Ledger{} // new, or torn by a crash: at worst something is told twice
+	}
+	return ledger, err
+}
