@@ -1,0 +1,240 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
+	"github.com/paddock-mcp/paddock/core/internal/undo"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// maxCommand bounds a line, or a program's arguments together. Linux takes
+// 128 KB in one argument.
+const maxCommand = 100 << 10
+
+// brokered says that the fence sees a command's changes before they are made,
+// so that undo needs no checkpoint.
+const brokered = runtime.GOOS == "linux"
+
+// A draft is a command that may run, before it has a record.
+type draft struct {
+	meta     job.Meta
+	launch   job.Launch
+	launcher []string
+	books    books
+	text     string          // as a person would write it
+	named    func() []string // the paths that it names
+}
+
+// admit judges a command, and decides how it is to run. A terminal may have no command.
+func (s *service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*draft, error) {
+	if err := cmp.Or(s.mayAct(), checkText(cmd, terminal)); err != nil {
+		return nil, err
+	}
+	fence, err := s.call.Fence(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unsandboxed, err := s.whyUnsandboxed(fence)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := s.folder(cmd.Dir, fence)
+	if err != nil {
+		return nil, err
+	}
+
+	d := &draft{
+		meta:     job.Meta{Terminal: terminal, Call: s.call.ID, Tool: s.call.Tool, Dir: dir, Unsandboxed: unsandboxed},
+		launch:   job.Launch{Argv: cmd.Argv, Dir: dir, Stdin: cmd.Stdin, SplitStderr: cmd.SplitStderr, Terminal: terminal},
+		launcher: launcherFor(fence), books: s.books(fence),
+	}
+	rules := s.rulesFor(fence).WithStdin(cmd.Stdin)
+	switch {
+	case len(cmd.Argv) > 0:
+		d.text, d.named = strings.Join(cmd.Argv, " "), func() []string { return rules.NamedPathsArgv(cmd.Argv, dir) }
+		err = s.obey(ctx, rules.JudgeArgv(cmd.Argv, dir))
+	case cmd.Line != "":
+		d.launch.Argv = []string{fence.Shell, "-c", "--", cmd.Line}
+		d.text, d.named = cmd.Line, func() []string { return rules.NamedPaths(cmd.Line, dir) }
+		err = s.obey(ctx, rules.Judge(cmd.Line, dir))
+	default:
+		d.named = func() []string { return nil }
+	}
+	if err != nil {
+		return nil, err
+	}
+	d.text = audit.Mask(d.text)
+	d.meta.Command = summary(d.text)
+	s.confine(ctx, d, fence)
+	return d, nil
+}
+
+func checkText(cmd sdk.Command, mayBeEmpty bool) error {
+	text := cmd.Line + strings.Join(cmd.Argv, " ")
+	switch {
+	case cmd.Line != "" && len(cmd.Argv) > 0:
+		return sdk.Errorf(sdk.InvalidArgument, "a command is a line or a program with arguments, not both")
+	case strings.TrimSpace(text) == "" && !mayBeEmpty, len(cmd.Argv) > 0 && cmd.Argv[0] == "":
+		return sdk.Errorf(sdk.InvalidArgument, "command is empty")
+	case len(text) > maxCommand:
+		return sdk.Errorf(sdk.TooLarge, "command has %d bytes, and the most is 100 KB", len(text)).
+			WithHint("write it to a script with write_file and run that, or pass data as stdin")
+	case strings.Contains(text, "\x00"):
+		return sdk.Errorf(sdk.InvalidArgument, "command holds a NUL character, which no program can be given").
+			WithHint(`write it as printf '\0', or pass the data as stdin`)
+	}
+	return nil
+}
+
+// whyUnsandboxed is empty for a command that will be fenced.
+func (s *service) whyUnsandboxed(fence *setup.Ready) (string, error) {
+	switch {
+	case !fence.Report.OK && s.call.Config.Fence.OnFail != config.OnFailUnsandboxed:
+		return "", dispatch.Refusal(`on_fail = "refuse"`, "no command runs, because the fence is not working: %s", fence.Report.Reason).
+			WithHint("the user can run `paddock doctor`, which gives the cause and the fix")
+	case s.call.Outside:
+		return "outside_sandbox: " + summary(strings.Join(strings.Fields(audit.Mask(s.call.Why)), " ")), nil
+	case !fence.Report.OK:
+		return `the fence is not working, and on_fail = "unsandboxed"`, nil
+	}
+	return "", nil
+}
+
+// folder checks where a command is to run, and gives its absolute path.
+func (s *service) folder(name string, fence *setup.Ready) (string, error) {
+	dir := s.call.Abs(name)
+	resolved, err := policy.Resolve(dir)
+	if err != nil {
+		return "", sdk.Errorf(sdk.AsError(err).Code, "cwd %s: %v", dir, err)
+	}
+	if refusal := fence.CommandPaths.Check(policy.Read, resolved); refusal != nil {
+		s.call.NoteBlocked(refusal.Error())
+		return "", dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd")
+	}
+	if dir != filepath.Clean(dir) {
+		dir = resolved // it holds ".."
+	}
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ENOTDIR):
+		return "", sdk.Errorf(sdk.NotFound, "cwd %s does not exist", dir).WithHint("make it with mkdir, or choose another")
+	case err != nil:
+		return "", err
+	case !info.IsDir():
+		return "", sdk.Errorf(sdk.InvalidArgument, "cwd %s is not a folder", dir).WithHint("give the folder that holds it")
+	}
+	if err := unix.Access(dir, unix.X_OK); err != nil {
+		return "", &fs.PathError{Op: "entering cwd", Path: dir, Err: err}
+	}
+	return dir, nil
+}
+
+// obey carries out the command rules' verdict.
+func (s *service) obey(ctx context.Context, v cmdrules.Verdict) error {
+	switch v.Decision {
+	case cmdrules.Allow:
+		return nil
+	case cmdrules.Ask:
+		return s.call.Approve(ctx, v.String())
+	default:
+		s.call.NoteBlocked(v.String())
+		refusal := dispatch.Refusal(v.Rule, "%s", v.Reason)
+		refusal.Hint = v.Hint
+		return refusal
+	}
+}
+
+// confine gives a draft its fence and its environment.
+func (s *service) confine(ctx context.Context, d *draft, fence *setup.Ready) {
+	pwd := "PWD=" + d.meta.Dir // so that the shell spells the folder as the caller did
+	if d.meta.Unsandboxed != "" {
+		// The captured environment came from inside the fence, and must not steer anything outside.
+		d.launch.Env = append(slices.Clip(setup.LoginEnv(ctx, fence.Shell, s.call.Config.Home)), pwd)
+		return
+	}
+	plan := fence.CommandPlan()
+	plan.Env = append(plan.Env, pwd)
+	d.launch.Plan, d.meta.Fence = &plan, fence.Fingerprint()
+	if brokered {
+		d.launch.Undo = d.books.undo.Settings(undo.Meta{Tool: d.meta.Tool, Summary: d.meta.Command})
+	}
+}
+
+func launcherFor(fence *setup.Ready) []string {
+	if self, err := os.Executable(); err == nil && !fence.Report.OK {
+		return []string{self, spareLauncher}
+	}
+	return []string{fence.Launcher}
+}
+
+// record is the last step before a command starts.
+func (s *service) record(ctx context.Context, d *draft) (job.Record, error) {
+	d.meta.Created = time.Now()
+	if d.launch.Timeout > 0 {
+		d.meta.Deadline = d.meta.Created.Add(d.launch.Timeout)
+	}
+	record, err := job.Create(jobsFolder(s.call.Config.StateDir), &d.meta, &d.launch)
+	if err != nil {
+		return "", sdk.Errorf(sdk.Unavailable, "nothing ran: %v", err).WithHint("the user can free some space, or mend the state folder")
+	}
+	if d.launch.Follow == 0 {
+		s.checkpoint(ctx, d.books, record, d.meta, d.meta.Dir, d.named)
+		s.announce(d.meta, d.text)
+	}
+	if err := ctx.Err(); err != nil {
+		return "", errors.Join(err, record.Remove())
+	}
+	return record, nil
+}
+
+// checkpoint saves what a command is likely to change, where no broker will.
+func (s *service) checkpoint(ctx context.Context, b books, record job.Record, meta job.Meta, dir string, named func() []string) {
+	if brokered && meta.Unsandboxed == "" {
+		return
+	}
+	if err := b.undo.Checkpoint(ctx, string(record), dir, named()); err != nil {
+		s.log.Warn("no checkpoint for undo", "job", meta.Name, "error", err)
+	}
+}
+
+// announce tells the audit record and the log, which clients keep, that a job is
+// given a command. The text must be masked.
+func (s *service) announce(meta job.Meta, text string) {
+	const most = 2000
+	s.call.NoteHow(how(meta.Unsandboxed))
+	text = strings.ToValidUTF8(text[:min(len(text), most)], "")
+	s.log.Info(s.call.Tool, "job", meta.Name, "how", how(meta.Unsandboxed), "command", strings.ReplaceAll(text, "\n", " ⏎ "))
+}
+
+// how gives the audit log's word for a job with this reason to be unsandboxed, or none.
+func how(unsandboxed string) audit.How {
+	if unsandboxed != "" {
+		return audit.Unsandboxed
+	}
+	return audit.Fenced
+}
+
+// summary is the first line of text, cut to 200 characters.
+func summary(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	runes := []rune(line[:min(len(line), 1000)])
+	return string(runes[:min(len(runes), 200)])
+}

@@ -1,0 +1,184 @@
+package command
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/launcher"
+	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+const allowRule = "commands.allow"
+
+// onlyAllowed reports whether the user lists the commands that may run. A shell
+// would then be a way around the list.
+func (s *service) onlyAllowed() bool { return len(s.call.Config.Commands.Allow) > 0 }
+
+func (s *service) NewTerminal(ctx context.Context, t sdk.Terminal) (sdk.Pane, error) {
+	if !validName(t.Name) {
+		return sdk.Pane{}, sdk.Errorf(sdk.InvalidArgument, "name must be 1 to 40 letters, digits, _ and -")
+	}
+	fence, err := s.call.Fence(ctx)
+	if err != nil {
+		return sdk.Pane{}, err
+	}
+	var d *draft
+	args := launcher.PaneArgs
+	switch {
+	case t.Follow > 0:
+		args, d = launcher.FollowArgs, &draft{
+			meta:     job.Meta{Terminal: true, Call: s.call.ID, Tool: s.call.Tool, Unsandboxed: "not started by Paddock"},
+			launch:   job.Launch{Follow: t.Follow, Stdin: t.Shown},
+			launcher: launcherFor(fence), books: s.books(fence),
+		}
+	case t.Line == "" && s.onlyAllowed():
+		return sdk.Pane{}, dispatch.Refusal(allowRule, "a session needs a command while only some commands are allowed").
+			WithHint("give one that list_rules shows as allowed")
+	default:
+		if d, err = s.admit(ctx, sdk.Command{Line: t.Line, Dir: t.Dir}, true); err != nil {
+			return sdk.Pane{}, err
+		}
+		if !s.onlyAllowed() {
+			d.launch.Shell = []string{fence.Shell, "-i"} // the login files' work is in its environment already
+		}
+	}
+	d.meta.Name = t.Name
+	record, err := s.record(ctx, d)
+	if err != nil {
+		return sdk.Pane{}, err
+	}
+	s.tidy(d.books, 1)
+	e := entry{record: record, meta: d.meta}
+	return sdk.Pane{Job: e.job(fence.Fingerprint()), Argv: args(d.launcher, record)}, nil
+}
+
+func (s *service) CheckInput(ctx context.Context, id, input string) error {
+	if err := s.mayAct(); err != nil {
+		return err
+	}
+	e, fence, err := s.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := s.mayTypeInto(e, fence.Fingerprint(), input); err != nil {
+		return err
+	}
+
+	dir := cmp.Or(proctree.Dir(e.state.PID), e.meta.Dir, s.call.Dir)
+	rules := s.rulesFor(fence)
+	entered, unfinished := edit(e.ledger.Typed, input)
+	readings := []string{entered}
+	if e.ledger.TypedAhead && e.state.Prompt {
+		// The earlier piece may have gone to a program that has ended since.
+		alone, _ := edit("", input)
+		readings = append(readings, alone)
+	}
+	for _, text := range readings {
+		if strings.TrimSpace(text) == "" {
+			continue
+		}
+		if err := s.obey(ctx, rules.JudgeTyped(text, dir)); err != nil {
+			return withPieces(err, e.ledger.Typed)
+		}
+	}
+	if strings.TrimSpace(entered) != "" {
+		s.checkpoint(ctx, s.books(fence), e.record, e.meta, dir, func() []string { return rules.NamedPaths(entered, dir) })
+		if e.state.Prompt { // elsewhere it is no command, and may be a password
+			s.announce(e.meta, audit.Mask(entered))
+		}
+	}
+	return errGone(e.meta.Name, e.record.Update(func(ledger *job.Ledger) error {
+		continued := ledger.Typed != "" && entered == ""
+		ledger.Typed, ledger.TypedAhead = unfinished, unfinished != "" && (!e.state.Prompt || continued && ledger.TypedAhead)
+		return nil
+	}))
+}
+
+func (s *service) mayTypeInto(e *entry, fingerprint, input string) error {
+	const rule = "outside_sandbox"
+	name, reason := e.meta.Name, e.unsandboxed(fingerprint)
+	s.call.NoteHow(how(reason))
+	switch {
+	case !e.meta.Terminal || e.state.Over():
+		return sdk.Errorf(sdk.NotFound, "%s has no terminal to type into", name)
+	case reason != "" && !s.call.Outside:
+		return dispatch.Refusal(rule, "session %s counts as unsandboxed (%s), so every send needs outside_sandbox and a why", name, reason).
+			WithHint("unless the user asked for work outside the fence, start a fenced session and use that")
+	case reason == "" && s.call.Outside:
+		return dispatch.Refusal(rule, "session %s is fenced, and nothing typed into it can leave the fence", name).
+			WithHint("send it without outside_sandbox")
+	case s.onlyAllowed() && input != string(interrupt):
+		return dispatch.Refusal(allowRule, "a session takes only the key C-c while only some commands are allowed").
+			WithHint("use run or session_start for an allowed command")
+	}
+	return nil
+}
+
+// withPieces adds to a refusal that the line's earlier pieces are still there.
+func withPieces(err error, pieces string) error {
+	if e := sdk.AsError(err); e.Code == sdk.Refused && pieces != "" {
+		return e.WithHint("%s", strings.TrimPrefix(e.Hint+"; the start of the line is still typed, and key=C-c clears it", "; "))
+	}
+	return err
+}
+
+// The control characters that every line editor treats alike.
+const (
+	interrupt = '\x03'
+	killLine  = '\x15'
+	killWord  = '\x17'
+	escape    = '\x1b'
+	erase     = '\x7f'
+)
+
+// edit applies input to an unfinished line. It returns the lines that this enters
+// and the line that it leaves unfinished. Of keys that move the cursor or recall
+// history it knows nothing: the rules stop honest mistakes, and the fence the rest.
+func edit(line, input string) (entered, unfinished string) {
+	var done strings.Builder
+	text := []byte(line)
+	for i := 0; i < len(input); i++ {
+		switch b := input[i]; b {
+		case '\r', '\n', '\x0f': // C-o also enters a line
+			backslashes := len(text) - len(bytes.TrimRight(text, `\`))
+			if text = append(text, '\n'); backslashes%2 == 0 {
+				done.Write(text)
+				text = text[:0]
+			}
+		case interrupt, killLine:
+			text = text[:0]
+		case erase, '\b':
+			_, size := utf8.DecodeLastRune(text)
+			text = text[:len(text)-size]
+		case killWord:
+			text = text[:bytes.LastIndexByte(bytes.TrimRight(text, " "), ' ')+1]
+		case escape:
+			i += keyLength(input[i:]) - 1
+		default:
+			if b >= ' ' || b == '\t' {
+				text = append(text, b)
+			}
+		}
+	}
+	if bytes.Contains(text, []byte("\n")) {
+		// The line goes on after its backslash, unless that is in a comment. So it
+		// is judged now, and again with its next part.
+		done.Write(text)
+	}
+	return done.String(), string(text)
+}
+
+// keyLength is that of the escape sequence which starts s.
+func keyLength(s string) int {
+	if len(s) < 3 || s[1] != '[' && s[1] != 'O' {
+		return 1
+	}
+	return 3 + max(0, strings.IndexFunc(s[2:], func(r rune) bool { return r >= '@' }))
+}
