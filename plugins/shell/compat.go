@@ -1,0 +1,164 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// The tools in this file serve prompts and scripts that were written for other
+// shell servers. Their results keep those servers' shapes, and hold the output
+// as it was printed.
+
+type shellRunArgs struct {
+	Command string   `json:"command" jsonschema:"The command line"`
+	Cwd     string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	Timeout *float64 `json:"timeout" jsonschema:"Seconds until it is killed"`
+}
+
+type shellRunResult struct {
+	OK          bool    `json:"ok"`
+	ExitCode    *int    `json:"exit_code"`
+	Stdout      string  `json:"stdout"`
+	Stderr      string  `json:"stderr"`
+	Cwd         string  `json:"cwd"`
+	Command     string  `json:"command"`
+	Truncated   bool    `json:"truncated"`
+	DurationSec float64 `json:"duration_sec"`
+	Error       string  `json:"error,omitempty"`
+}
+
+func shellRun(ctx context.Context, c *sdk.Call, in shellRunArgs) (sdk.Result, error) {
+	timeout, err := timeoutOf(c, "timeout", in.Timeout, time.Second, c.Limits().CommandTimeout)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	done, err := runToEnd(ctx, c, sdk.Command{Line: in.Command, Dir: in.Cwd, Timeout: timeout, SplitStderr: true})
+	if err != nil {
+		return rejection(in.Command, err)
+	}
+	result := shellRunResult{
+		OK: done.Exit != nil && *done.Exit == 0, ExitCode: done.Exit, Stdout: done.stdout, Stderr: done.stderr,
+		Cwd: done.Dir, Command: in.Command, Truncated: done.truncated, DurationSec: math.Round(done.Elapsed.Seconds()*1000) / 1000,
+	}
+	if done.timedOut() {
+		result.Error = "timed out after " + inSeconds(timeout) + "s"
+	}
+	return sdk.ResultOf(result)
+}
+
+type runCommandArgs struct {
+	Command   string   `json:"command" jsonschema:"The command line"`
+	Cwd       string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	TimeoutMs *float64 `json:"timeoutMs" jsonschema:"Milliseconds until it is killed"`
+}
+
+type runCommandResult struct {
+	Command  string `json:"command"`
+	ExitCode *int   `json:"exitCode"`
+	TimedOut bool   `json:"timedOut"`
+	Output   string `json:"output"`
+}
+
+func runCommand(ctx context.Context, c *sdk.Call, in runCommandArgs) (sdk.Result, error) {
+	timeout, err := timeoutOf(c, "timeoutMs", in.TimeoutMs, time.Millisecond, c.Limits().CommandTimeout)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	done, err := runToEnd(ctx, c, sdk.Command{Line: in.Command, Dir: in.Cwd, Timeout: timeout})
+	if err != nil {
+		return rejection(in.Command, err)
+	}
+	return sdk.ResultOf(runCommandResult{Command: in.Command, ExitCode: done.Exit, TimedOut: done.timedOut(), Output: done.stdout})
+}
+
+type executeCommandArgs struct {
+	Command string   `json:"command" jsonschema:"The program's name or path"`
+	Args    []string `json:"args,omitempty" jsonschema:"Its arguments"`
+	Cwd     string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	Stdin   string   `json:"stdin,omitempty" jsonschema:"Text for its input"`
+}
+
+type executeCommandResult struct {
+	Stdout     string `json:"stdout"`
+	Stderr     string `json:"stderr"`
+	ExitCode   *int   `json:"exitCode"`
+	TimedOut   bool   `json:"timedOut"`
+	Truncated  bool   `json:"truncated"`
+	DurationMs int64  `json:"durationMs"`
+}
+
+func executeCommand(ctx context.Context, c *sdk.Call, in executeCommandArgs) (sdk.Result, error) {
+	done, err := runToEnd(ctx, c, sdk.Command{
+		Argv: append([]string{in.Command}, in.Args...), Dir: in.Cwd, Stdin: in.Stdin,
+		Timeout: c.Limits().CommandTimeout, SplitStderr: true,
+	})
+	if err != nil {
+		return rejection(in.Command, err)
+	}
+	return sdk.ResultOf(executeCommandResult{
+		Stdout: done.stdout, Stderr: done.stderr, ExitCode: done.Exit,
+		TimedOut: done.timedOut(), Truncated: done.truncated, DurationMs: done.Elapsed.Milliseconds(),
+	})
+}
+
+// rejection gives a refusal as JSON. Other failures keep their usual form.
+func rejection(command string, err error) (sdk.Result, error) {
+	if !errors.Is(err, sdk.Refused) {
+		return sdk.Result{}, err
+	}
+	result, err := sdk.ResultOf(struct {
+		OK      bool   `json:"ok"`
+		Error   string `json:"error"`
+		Command string `json:"command"`
+	}{false, "rejected by policy: " + err.Error(), command})
+	result.Failure = sdk.Refused
+	return result, err
+}
+
+// finished is a command that has run to its end.
+type finished struct {
+	sdk.Job
+	stdout, stderr string
+	truncated      bool
+}
+
+func (f finished) timedOut() bool { return f.TimedOut && f.Exit == nil }
+
+func runToEnd(ctx context.Context, c *sdk.Call, cmd sdk.Command) (finished, error) {
+	outcome, err := runCounting(ctx, c, cmd)
+	if err != nil {
+		return finished{}, err
+	}
+	done := finished{Job: outcome.Job}
+	// Both streams and the command must fit in 1 MB, after being escaped twice.
+	limit := min(c.Limits().MaxOutputChars, mostChars/3)
+	tail := func(raw []byte, size int64, stderr bool) (string, error) {
+		from := int64(0)
+		if !outcome.Whole {
+			from = max(0, size-int64(utf8.UTFMax*(limit+1)))
+			out, err := c.ReadOutput(ctx, sdk.OutputRequest{ID: done.ID, Stderr: stderr, Offset: from, Limit: int(size - from)})
+			if err != nil {
+				return "", err
+			}
+			raw = out.Data
+		}
+		text := strings.ToValidUTF8(string(raw), "\uFFFD")
+		if kept := display.Last(text, limit); from > 0 || len(kept) < len(text) {
+			done.truncated = true
+			return fmt.Sprintf("...[truncated, kept last %d chars]\n%s", utf8.RuneCountInString(kept), kept), nil
+		}
+		return text, nil
+	}
+	if done.stdout, err = tail(outcome.Output, done.Size, false); err == nil {
+		done.stderr, err = tail(outcome.Stderr, done.StderrSize, true)
+	}
+	return done, err
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// mostChars keeps a reply under 1 MB whatever max_output_chars is: JSON spends
+// up to six bytes on a character.
+const mostChars = 150_000
+
+// A header is the part of a reply that only Paddock writes.
+type header []string
+
+func (h *header) notef(format string, args ...any) {
+	*h = append(*h, "[paddock: "+fmt.Sprintf(format, args...)+"]")
+}
+
+// room is how many characters of output fit below the header, once it has also
+// said what was cut. The output gets at least half of the reply.
+func (h header) room(c *sdk.Call) int {
+	const cutNotes = 250
+	limit := c.Limits().MaxOutputChars
+	return min(mostChars, max(limit/2, limit-utf8.RuneCountInString(strings.Join(h, "\n"))-cutNotes))
+}
+
+func (h header) over(output string) sdk.Result {
+	return sdk.Result{Text: strings.Join(h, "\n") + "\n\n" + output, Fitted: true}
+}
+
+// duration reads a number of seconds, of any size.
+func duration(seconds float64) time.Duration {
+	return time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))
+}
+
+// inSeconds writes a duration as it would be given: "2", "0.5".
+func inSeconds(d time.Duration) string {
+	return strconv.FormatFloat(d.Round(time.Millisecond).Seconds(), 'f', -1, 64)
+}
+
+// progress tells the client every few seconds that a wait goes on, until the
+// function it returns is called.
+func progress(c *sdk.Call, what string) (stop func()) {
+	began := time.Now()
+	var mu sync.Mutex
+	var timer *time.Timer
+	mu.Lock()
+	defer mu.Unlock()
+	timer = time.AfterFunc(time.Second, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if timer != nil {
+			c.Progress(fmt.Sprintf("%s for %.0f s", what, time.Since(began).Seconds()))
+			timer.Reset(2 * time.Second)
+		}
+	})
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		timer.Stop()
+		timer = nil
+	}
+}

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+type runArgs struct {
+	Command  string   `json:"command" jsonschema:"The command line, up to 100 KB"`
+	Cwd      string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	Stdin    string   `json:"stdin,omitempty" jsonschema:"Text for its input"`
+	TimeoutS *float64 `json:"timeout_s" jsonschema:"Seconds until it is killed; default and ceiling timeout_max_sec"`
+}
+
+func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
+	limits := c.Limits()
+	timeout, err := timeoutOf(c, "timeout_s", in.TimeoutS, time.Second, limits.CommandTimeoutMax)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	cmd := sdk.Command{Line: in.Command, Dir: in.Cwd, Stdin: in.Stdin, Timeout: timeout}
+	if !limits.Patient {
+		cmd.Wait = max(limits.Wait, time.Millisecond)
+		if timeout <= limits.Wait {
+			cmd.Wait += 3 * time.Second // time to be killed, rather than become a job as it dies
+		}
+	}
+	outcome, err := runCounting(ctx, c, cmd)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+	printed, err := readEnds(ctx, c, outcome)
+	if err != nil {
+		return sdk.Result{}, err
+	}
+
+	job := outcome.Job
+	h := header{"$ " + firstLine(in.Command), statusLine(job, timeout)}
+	h = append(h, outcome.Notes...)
+	h.noteWhatRemains(job, limits.Patient)
+	if job.Exit != nil && *job.Exit != 0 && wantsTerminal().MatchString(display.Last(printed.tail, 1000)) {
+		h.notef("this may need a terminal, which run does not have; session_start gives it one")
+	}
+	output, cut := printed.fit(h.room(c))
+	if cut > 0 {
+		h.notef("cut %d bytes; session_read name=%s offset=1", cut, job.Name)
+	}
+	return h.over(output), nil
+}
+
+// timeoutOf reads an optional time-out in the given unit, and clamps it.
+func timeoutOf(c *sdk.Call, name string, value *float64, unit, otherwise time.Duration) (time.Duration, error) {
+	most := c.Limits().CommandTimeoutMax
+	if value == nil {
+		return min(otherwise, most), nil
+	}
+	if *value <= 0 {
+		return 0, sdk.Errorf(sdk.InvalidArgument, "%s must be more than 0, and counts up to %d", name, most/unit)
+	}
+	return max(time.Millisecond, min(duration(*value*unit.Seconds()), most)), nil
+}
+
+// runCounting runs a command, and sends progress while it lasts.
+func runCounting(ctx context.Context, c *sdk.Call, cmd sdk.Command) (sdk.Outcome, error) {
+	defer progress(c, "running")()
+	return c.Run(ctx, cmd)
+}
+
+func firstLine(command string) string {
+	line, _, _ := strings.Cut(strings.TrimLeft(command, "\r\n"), "\n")
+	return display.OneLine(display.First(strings.TrimSuffix(line, "\r"), 200))
+}
+
+func statusLine(job sdk.Job, timeout time.Duration) string {
+	outcome := "still running as " + job.Name
+	switch {
+	case job.Exit != nil:
+		outcome = fmt.Sprint("exit ", *job.Exit)
+	case job.TimedOut:
+		outcome = "timed out after " + inSeconds(timeout) + " s"
+	case job.State == sdk.JobEnded:
+		outcome = "stopped"
+	}
+	how := "fenced"
+	if job.Unsandboxed != "" {
+		how = "UNSANDBOXED (" + job.Unsandboxed + ")"
+	}
+	return display.OneLine(fmt.Sprintf("(cwd %s; %s; %.1f s; %s)", job.Dir, outcome, job.Elapsed.Seconds(), how))
+}
+
+// noteWhatRemains tells of a job that outlasts the call.
+func (h *header) noteWhatRemains(job sdk.Job, patient bool) {
+	const servers = "start a server with session_start instead"
+	switch {
+	case job.State == sdk.JobEnded:
+	case patient:
+		h.notef("the background processes of %s end with this call; %s", job.Name, servers)
+	case job.State == sdk.JobLingering:
+		h.notef("background processes go on as %s, %s; session_stop ends them; %s", job.Name, deadline(job), servers)
+	default:
+		h.notef("it goes on %s; session_read name=%s with wait_s waits for it; %s", deadline(job), job.Name, servers)
+	}
+}
+
+func deadline(job sdk.Job) string {
+	return fmt.Sprintf("until its deadline in %.0f s", max(0, time.Until(job.Deadline).Seconds()))
+}
+
+// wantsTerminal matches how programs fail when they have no one to ask.
+var wantsTerminal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(not|needs?|requires?|no|without|open|be|in|to|from) (an? )?(interactive |real |controlling )?(tty|terminal)\b` +
+		`|(tty|terminal) (is )?(required|needed)|/dev/tty|inappropriate ioctl|EOF when reading a line|\by(es)?/no?\b`)
+})
+
+// ends are the start and the end of a command's output, as text.
+type ends struct {
+	head, tail string
+	whole      bool  // head and tail are each all of it
+	between    int64 // otherwise, the bytes that lie between them
+}
+
+// endSize is how much is read of each end: enough to fill a reply even when most
+// of it is colour codes or a progress bar.
+const endSize = 1 << 20
+
+func readEnds(ctx context.Context, c *sdk.Call, outcome sdk.Outcome) (ends, error) {
+	job, raw := outcome.Job, outcome.Output
+	read := func(offset, limit int64) (sdk.Output, error) {
+		return c.ReadOutput(ctx, sdk.OutputRequest{ID: job.ID, Offset: offset, Limit: int(limit)})
+	}
+	if !outcome.Whole {
+		limit := job.Size
+		if limit > 2*endSize {
+			limit = endSize
+		}
+		first, err := read(0, limit)
+		if err != nil {
+			return ends{}, err
+		}
+		raw = first.Data
+	}
+	head := display.Text(raw, display.Pipe)
+	if int64(len(raw)) >= job.Size {
+		return ends{head: head, tail: head, whole: true}, nil
+	}
+	last, err := read(job.Size-endSize, endSize)
+	return ends{head: head, tail: display.Text(last.Data, display.Pipe), between: last.Offset - int64(len(raw))}, err
+}
+
+// fit gives at most room characters of the output, and the bytes left out.
+func (e ends) fit(room int) (text string, cut int64) {
+	if e.whole && utf8.RuneCountInString(e.head) <= room {
+		return e.head, 0
+	}
+	first, last := display.Ends(e.head, e.tail, room)
+	cut = int64(len(e.head) - len(first) - len(last))
+	if !e.whole {
+		cut += e.between + int64(len(e.tail))
+	}
+	return strings.TrimSuffix(first, "\n") + "\n[…]\n" + last, cut
+}

@@ -1,0 +1,211 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
+	"github.com/paddock-mcp/paddock/plugins/shell/internal/tmux"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// A session is a terminal or a command's job, for the length of one call.
+type session struct {
+	c    *sdk.Call
+	job  sdk.Job
+	seen bookmark
+
+	tmux tmux.Server
+	pane *tmux.Pane // nil for a command's job, and once the pane has closed
+}
+
+// A bookmark is how much of a job has been shown. Paddock keeps it with the job,
+// so it holds across servers.
+type bookmark struct {
+	Version int   `json:"v"`
+	Offset  int64 `json:"offset"`
+	Exit    bool  `json:"exit"`    // the end of the job's command
+	Entered int   `json:"entered"` // the job's count, at the last prompt shown
+}
+
+func newSession(c *sdk.Call, job sdk.Job) *session {
+	s := &session{c: c, job: job}
+	if json.Unmarshal(job.Bookmark, &s.seen) != nil {
+		s.seen = bookmark{} // everything is new
+	}
+	return s
+}
+
+// width is that of the terminal which the job's output was meant for.
+func (s *session) width() int {
+	switch {
+	case s.pane != nil:
+		return s.pane.Width
+	case s.job.Terminal:
+		return tmux.Width
+	}
+	return display.Pipe
+}
+
+// refresh waits up to limit for the job to change.
+func (s *session) refresh(ctx context.Context, limit time.Duration) error {
+	job, err := s.c.WaitJob(ctx, s.job, limit)
+	if err == nil {
+		s.job = job
+	}
+	return err
+}
+
+// await waits up to limit for a condition on the job, or for its end.
+func (s *session) await(ctx context.Context, limit time.Duration, holds func() bool) error {
+	for end := time.Now().Add(limit); !holds() && s.job.State != sdk.JobEnded && time.Now().Before(end); {
+		if err := s.refresh(ctx, time.Until(end)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// awaitStart waits until the launcher has taken over the pane. Text typed before
+// that would meet the pane's own line editing.
+func (s *session) awaitStart(ctx context.Context) error {
+	err := s.await(ctx, 8*time.Second, func() bool { return s.job.State != sdk.JobStarting })
+	if err == nil && s.job.State == sdk.JobStarting {
+		return sdk.Errorf(sdk.Unavailable, "session %s did not start", s.job.Name).WithHint("the user can run `paddock doctor`")
+	}
+	return err
+}
+
+// discard ends the job and drops its record, even if the call was cancelled.
+func (s *session) discard(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	if _, err := s.c.StopJob(ctx, s.job.ID); err != nil {
+		return err
+	}
+	return s.c.ForgetJob(ctx, s.job.ID)
+}
+
+// findTmux locates Paddock's tmux server, and lists its panes.
+func findTmux(ctx context.Context, c *sdk.Call) (tmux.Server, []tmux.Pane, error) {
+	settings := struct {
+		Tmux   string `json:"tmux"`
+		Socket string `json:"tmux_socket"`
+	}{"tmux", "paddock"}
+	if err := c.Settings(&settings); err != nil {
+		return tmux.Server{}, nil, err
+	}
+	program, err := c.FindProgram(ctx, settings.Tmux)
+	if err != nil {
+		install := "its package manager (`sudo apt install tmux`)"
+		if runtime.GOOS == "darwin" {
+			install = "`brew install tmux`"
+		}
+		return tmux.Server{}, nil, sdk.Errorf(sdk.Unavailable, "sessions need tmux 3.2 or later: %v", err).
+			WithHint("the user can install it with %s, or set tmux under [plugins.shell]; run works without it", install)
+	}
+	server := tmux.Server{Program: program, Socket: settings.Socket}
+	panes, err := server.Panes(ctx)
+	return server, panes, tmuxError(err, "")
+}
+
+// tmuxError gives a failure of tmux, concerning the named session, its code.
+func tmuxError(err error, name string) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, tmux.ErrExists):
+		return errExists(name)
+	case errors.Is(err, tmux.ErrGone):
+		return errEnded(name)
+	}
+	return sdk.Errorf(sdk.Unavailable, "%v", err).WithHint("sessions need tmux 3.2 or later; the user can run `paddock doctor`")
+}
+
+func errExists(name string) error {
+	return sdk.Errorf(sdk.AlreadyExists, "there is already a session %s", name).
+		WithHint("use it with session_send, end it with session_stop, or choose another name")
+}
+
+func errEnded(name string) error {
+	return sdk.Errorf(sdk.NotFound, "session %s has ended", name).
+		WithHint("session_read shows its last output; session_start makes a new one")
+}
+
+// findSession looks for a live session, then for a live job, and then for the
+// latest of either that has ended.
+func findSession(ctx context.Context, c *sdk.Call, name string) (*session, error) {
+	jobs, err := c.Jobs(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	slices.Reverse(jobs)
+	if len(jobs) > 0 && !jobs[0].Terminal && jobs[0].State != sdk.JobEnded {
+		return newSession(c, jobs[0]), nil
+	}
+	server, panes, noTmux := findTmux(ctx, c)
+	for _, job := range jobs {
+		s := newSession(c, job)
+		if job.State == sdk.JobStarting && activePane(panes, name) != nil {
+			if err := s.awaitStart(ctx); err != nil { // another call is starting it
+				return nil, err
+			}
+		}
+		if s.tmux, s.pane = server, paneOf(panes, s.job); s.pane != nil {
+			return s, nil
+		}
+	}
+	switch pane := activePane(panes, name); {
+	case pane != nil:
+		return follow(ctx, c, server, pane)
+	case len(jobs) > 0:
+		return newSession(c, jobs[0]), nil
+	case noTmux != nil && !strings.HasPrefix(name, "run-"):
+		return nil, noTmux
+	}
+	return nil, sdk.Errorf(sdk.NotFound, "there is no session or job %s", name).WithHint("session_list shows those there are")
+}
+
+// paneOf finds a job's pane by the process in it, which a session's name cannot
+// stand in for: anyone can make another of that name.
+func paneOf(panes []tmux.Pane, job sdk.Job) *tmux.Pane {
+	return firstPane(panes, func(p tmux.Pane) bool { return job.Terminal && job.State != sdk.JobEnded && p.PID == job.PID })
+}
+
+func activePane(panes []tmux.Pane, name string) *tmux.Pane {
+	return firstPane(panes, func(p tmux.Pane) bool { return p.Session == name && p.Active })
+}
+
+func firstPane(panes []tmux.Pane, wanted func(tmux.Pane) bool) *tmux.Pane {
+	if i := slices.IndexFunc(panes, wanted); i >= 0 {
+		return &panes[i]
+	}
+	return nil
+}
+
+// follow gives a session that Paddock did not start a job, so that it can be
+// treated like any other.
+func follow(ctx context.Context, c *sdk.Call, server tmux.Server, pane *tmux.Pane) (*session, error) {
+	screen, err := server.Capture(ctx, *pane, maxLines)
+	if err != nil {
+		return nil, tmuxError(err, pane.Session)
+	}
+	prepared, err := c.NewTerminal(ctx, sdk.Terminal{Name: pane.Session, Follow: pane.PID, Shown: strings.Join(screen.Lines, "\r\n")})
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(c, prepared.Job)
+	s.tmux, s.pane = server, pane
+	if err = tmuxError(server.Pipe(ctx, *pane, prepared.Argv), pane.Session); err == nil {
+		err = s.awaitStart(ctx)
+	}
+	if err != nil {
+		_ = s.discard(ctx) // the first error says more
+		return nil, err
+	}
+	return s, nil
+}
