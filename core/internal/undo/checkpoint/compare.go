@@ -1,0 +1,155 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+)
+
+const (
+	// compareLimit bounds the wait for other checkpoints, and listing the trees again.
+	compareLimit = 6 * time.Second
+	// endSlack allows for coarse file times when telling what came after a job's end.
+	endSlack = 50 * time.Millisecond
+)
+
+// Exists reports whether the job with this name has a checkpoint.
+func (k *Keeper) Exists(name string) bool {
+	_, err := os.Lstat(k.manifestPath(name))
+	return err == nil
+}
+
+// Compare hands commit what changed since the job's checkpoint, with the blobs
+// in dir. While the job runs, ended is zero, and the checkpoint starts anew.
+// Otherwise the checkpoint is used up, and what changed later is passed over.
+func (k *Keeper) Compare(name, dir string, ended time.Time, commit func(*record.Change) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), compareLimit)
+	defer cancel()
+	release, err := k.hold(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	m, err := k.load(name)
+	if err != nil {
+		return err
+	}
+	c := comparison{Keeper: k, Draft: record.Draft{Dir: dir}, ended: ended}
+	for _, root := range m.Skipped {
+		c.Gaps = append(c.Gaps, record.Gap{Reason: root + " is too large for a checkpoint"})
+	}
+	var present []tree
+	for i, was := range m.Trees {
+		now, err := k.list(ctx, was.Root)
+		if err != nil {
+			c.Gaps = append(c.Gaps, record.Gap{Reason: was.Root + " could not be compared: " + disk.Cause(err)})
+			continue
+		}
+		c.add(was, now, m.Trees[:i])
+		present = append(present, now)
+		if len(was.Files)+len(now.Files) > 0 {
+			c.Watched = append(c.Watched, was.Root)
+		}
+	}
+	if len(c.Watched)+len(c.Gaps) == 0 && !m.Renewed {
+		c.Gaps = []record.Gap{{Reason: "it ran in no git work tree and named no file to watch"}}
+	}
+	c.JoinTwins(func(path string) bool { return m.covers(path) && k.Scope.Editable(path) }, func(disk.ID) bool { return false })
+	if err := commit(c.Finish()); err != nil {
+		return err
+	}
+	if !ended.IsZero() {
+		return os.Remove(k.manifestPath(name))
+	}
+	return k.renew(name, present)
+}
+
+func (k *Keeper) renew(name string, trees []tree) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
+	defer cancel()
+	room := k.MaxBytes
+	for i := range trees {
+		k.copyTree(ctx, name, &trees[i], &room)
+	}
+	return k.save(name, &manifest{Version: record.Version, Trees: trees, Renewed: true})
+}
+
+type comparison struct {
+	*Keeper
+	record.Draft
+	ended time.Time
+	blobs int
+}
+
+// add enters the differences between two listings of a root, but for the paths
+// that an earlier tree has dealt with.
+func (c *comparison) add(was, now tree, earlier []tree) {
+	unlisted := slices.Concat(was.Unlisted, now.Unlisted)
+	enter := func(path string, before *file, after *disk.Info) {
+		hidden := slices.ContainsFunc(unlisted, func(dir string) bool { return path != dir && policy.Within(path, dir) })
+		if !hidden && !covered(earlier, path) && !c.afterEnd(after) {
+			c.enter(was.Root, path, before, after)
+		}
+	}
+	left := make(map[string]*file, len(was.Files))
+	for i := range was.Files {
+		left[was.Files[i].Path] = &was.Files[i]
+	}
+	for _, f := range now.Files {
+		before := left[f.Path]
+		delete(left, f.Path)
+		if before == nil || before.Info != f.Info {
+			enter(f.Path, before, &f.Info)
+		}
+	}
+	for path, before := range left {
+		if !slices.Contains(now.Unlisted, path) {
+			enter(path, before, nil)
+		}
+	}
+}
+
+// afterEnd reports whether a file last changed when the job was over. A
+// folder's time cannot tell, as it moves with the folder's contents.
+func (c *comparison) afterEnd(info *disk.Info) bool {
+	return !c.ended.IsZero() && info != nil && info.Kind != disk.Dir && info.CTime > c.ended.Add(endSlack).UnixNano()
+}
+
+func (c *comparison) enter(root, path string, before *file, after *disk.Info) {
+	if !c.Scope.Editable(path) {
+		if before == nil || !after.Is(disk.Dir) {
+			c.Gaps = append(c.Gaps, record.Gap{Path: path, Reason: "the fence protects it"})
+		}
+		return
+	}
+	e, unsaved := record.Entry{After: record.Stamp(path, after)}, ""
+	if before != nil {
+		e.Before, unsaved = &record.State{Path: path, Info: before.Info}, before.Unsaved
+		if before.Info.Kind == disk.File && unsaved == "" {
+			unsaved = c.fetch(root, e.Before)
+		}
+	}
+	c.Add(e, cmp.Or(unsaved, "it has no copy"))
+}
+
+// fetch gives a state its blob from the tree's copies, or says why not.
+func (c *comparison) fetch(root string, state *record.State) string {
+	c.blobs++
+	name := strconv.Itoa(c.blobs)
+	from, to := filepath.Join(c.copiesDir(root), copyName(&state.Info)), filepath.Join(c.Dir, name)
+	if disk.Link(from, to) != nil {
+		if _, err := disk.CopyPath(context.Background(), from, to); err != nil {
+			return "its copy was lost: " + disk.Cause(err)
+		}
+	}
+	state.Blob = name
+	return ""
+}

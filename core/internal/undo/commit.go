@@ -1,0 +1,214 @@
+package undo
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+)
+
+const (
+	// A copy of at least minShared bytes is stored once, under its hash.
+	// Smaller ones are not worth a second name, and deleted files are not read at all.
+	minShared = 64 << 10
+	// The new text of a change's first maxTexts files is kept too, up to
+	// maxTextBytes in all, so that its diff outlives later edits.
+	maxTexts     = 50
+	maxTextBytes = 1 << 20
+)
+
+// A stored change is a folder whose name tells its age, id and cost, so that
+// listing and pruning open no record.
+type stored struct {
+	at   time.Time
+	id   string
+	cost int64
+}
+
+func (c stored) name() string { return fmt.Sprintf("%019d-%s-%d", c.at.UnixNano(), c.id, c.cost) }
+
+func parseStored(name string) (stored, bool) {
+	parts := strings.Split(name, "-")
+	if len(parts) != 3 {
+		return stored{}, false
+	}
+	at, _ := strconv.ParseInt(parts[0], 10, 64)
+	cost, _ := strconv.ParseInt(parts[2], 10, 64)
+	c := stored{time.Unix(0, at), parts[1], cost}
+	return c, c.name() == name
+}
+
+func (s *Store) folder(c stored) string { return filepath.Join(s.dir, changesFolder, c.name()) }
+
+// changes lists the stored changes, oldest first.
+func (s *Store) changes() (list []stored, err error) {
+	entries, err := os.ReadDir(filepath.Join(s.dir, changesFolder))
+	for _, entry := range entries {
+		if c, ok := parseStored(entry.Name()); ok {
+			list = append(list, c)
+		}
+	}
+	return list, ignoreMissing(err)
+}
+
+// commit makes dir, which holds a change's blobs, part of the store with one
+// rename. If it is interrupted, it can be run again on the same folder.
+func (s *Store) commit(dir string, c *record.Change, summary *Summary) error {
+	if len(c.Entries) == 0 {
+		summary.add(receiptOf(c))
+		return os.RemoveAll(dir)
+	}
+	var shared int64
+	if c.ID == "" {
+		c.ID = newID()
+		c.Summarize()
+		shared = s.settleBlobs(dir, c)
+		s.keepTexts(dir, c)
+		if err := c.Write(dir); err != nil {
+			return err
+		}
+	}
+	cost, err := tidy(dir, c)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(s.dir, changesFolder), 0o700); err != nil {
+		return err
+	}
+	if err := os.Rename(dir, s.folder(stored{c.At, c.ID, cost})); err != nil {
+		return err
+	}
+	s.charge(cost + shared)
+	summary.add(receiptOf(c))
+	return nil
+}
+
+// settleBlobs makes each blob the store's own, and shares the larger copies.
+// It returns the cost of the objects that are new to the store.
+func (s *Store) settleBlobs(dir string, c *record.Change) (added int64) {
+	for _, e := range c.Entries {
+		was := e.Before
+		if was == nil || was.Blob == "" {
+			continue
+		}
+		if was.Linked {
+			detach(dir, was)
+		}
+		if !was.Linked && was.Size >= minShared && was.Size <= record.MaxHashed {
+			added += s.share(dir, was)
+		}
+	}
+	return added
+}
+
+// detach replaces a linked blob by a copy if its file turns out to live on.
+func detach(dir string, was *record.State) {
+	blob := filepath.Join(dir, was.Blob)
+	if info, _ := disk.Look(blob); !info.Shared() {
+		return
+	}
+	os.Remove(blob + "c")
+	if info, err := disk.CopyPath(context.Background(), blob, blob+"c"); err == nil && info.MTime == was.MTime {
+		was.Blob, was.Linked = was.Blob+"c", false
+	}
+}
+
+// share makes a blob a hard link of the object with its hash. The object's link
+// count then tells whether any change still needs it.
+func (s *Store) share(dir string, was *record.State) (added int64) {
+	blob := filepath.Join(dir, was.Blob)
+	if was.Hash == "" {
+		was.Hash = disk.HashPath(blob)
+	}
+	objects := filepath.Join(s.dir, objectsFolder)
+	if was.Hash == "" || os.MkdirAll(objects, 0o700) != nil {
+		return 0
+	}
+	object := filepath.Join(objects, was.Hash)
+	if os.Link(blob, object) == nil {
+		added = record.Cost(was.Size)
+	}
+	if err := os.Link(object, filepath.Join(dir, was.Hash)); err == nil || os.IsExist(err) {
+		was.Blob = was.Hash
+	}
+	return added
+}
+
+func isShared(blob string) bool { return len(blob) == 2*sha256.Size }
+
+func (s *Store) keepTexts(dir string, c *record.Change) {
+	tried, room := 0, min(maxTextBytes, s.maxBytes/16)
+	for i, e := range c.Entries {
+		if !e.After.Is(disk.File) || e.Survives() || e.After.Size == 0 || e.After.Size > room || inGit(e.After.Path) {
+			continue
+		}
+		if tried++; tried > maxTexts {
+			return
+		}
+		data, ok := s.readPresent(e.After)
+		if _, isText := decode(data); !ok || !isText {
+			continue
+		}
+		if name := "after-" + strconv.Itoa(i); os.WriteFile(filepath.Join(dir, name), data, 0o600) == nil {
+			e.After.Blob, room = name, room-record.Cost(e.After.Size)
+		}
+	}
+}
+
+// readPresent returns the content that a state describes, if its file still has it.
+func (s *Store) readPresent(state *record.State) ([]byte, bool) {
+	if !s.scope.Readable(state.Path) {
+		return nil, false
+	}
+	data, ok := readSized(state.Path, state.Size)
+	sum := sha256.Sum256(data)
+	return data, ok && hex.EncodeToString(sum[:]) == state.Hash
+}
+
+func readSized(path string, size int64) ([]byte, bool) {
+	f, info, err := disk.Open(path, os.O_RDONLY)
+	if err != nil {
+		return nil, false
+	}
+	defer f.Close()
+	if info.Size != size {
+		return nil, false
+	}
+	data := make([]byte, size)
+	_, err = io.ReadFull(f, data)
+	return data, err == nil
+}
+
+// tidy removes what the record does not name, and returns the cost of the rest.
+// Shared blobs are counted as objects instead.
+func tidy(dir string, c *record.Change) (cost int64, err error) {
+	sizes := map[string]int64{}
+	for _, e := range c.Entries {
+		for _, side := range e.Sides() {
+			sizes[side.Blob] = side.Size
+		}
+	}
+	info, err := os.Stat(filepath.Join(dir, record.FileName))
+	if err != nil {
+		return 0, err
+	}
+	sizes[record.FileName] = info.Size() + record.Cost(1) // the folder takes a block too
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if size, named := sizes[entry.Name()]; !named {
+			os.Remove(filepath.Join(dir, entry.Name()))
+		} else if !isShared(entry.Name()) {
+			cost += record.Cost(size)
+		}
+	}
+	return cost, err
+}

@@ -1,0 +1,307 @@
+// Package disk is the only way that undo touches the user's files. Every path
+// goes through [find], which follows no link in any component, so a link that
+// is swapped in cannot lead an operation away from the path that was judged.
+package disk
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// Kind is the type of a file.
+type Kind string
+
+// The kinds of file. Other stands for sockets, FIFOs and devices.
+const (
+	File    Kind = "file"
+	Dir     Kind = "dir"
+	Symlink Kind = "symlink"
+	Other   Kind = "other"
+)
+
+// ID tells one inode from another.
+type ID struct {
+	Dev uint64 `json:"dev,omitempty"`
+	Ino uint64 `json:"ino,omitempty"`
+}
+
+// Info describes a file. Times are in nanoseconds since 1970.
+type Info struct {
+	ID
+	Kind   Kind   `json:"kind"`
+	Mode   uint32 `json:"mode"` // the 07777 bits
+	Size   int64  `json:"size,omitempty"`
+	MTime  int64  `json:"mtime,omitempty"`
+	CTime  int64  `json:"ctime,omitempty"`
+	Links  uint64 `json:"links,omitempty"`
+	UID    uint32 `json:"uid,omitempty"`
+	GID    uint32 `json:"gid,omitempty"`
+	Target string `json:"target,omitempty"`
+	// Remote marks a file whose content is in a cloud. Reading it would download it.
+	Remote bool `json:"-"`
+}
+
+// Is reports whether there is a file, and it is of the given kind.
+func (i *Info) Is(kind Kind) bool { return i != nil && i.Kind == kind }
+
+// Shared reports whether this is a regular file with several hard links.
+func (i *Info) Shared() bool { return i.Is(File) && i.Links > 1 }
+
+func infoOf(st *unix.Stat_t) *Info {
+	info := &Info{
+		ID:   ID{Dev: widen(st.Dev), Ino: st.Ino},
+		Kind: Other, Mode: uint32(widen(st.Mode)) & 0o7777, UID: st.Uid, GID: st.Gid,
+		Remote: isRemote(st),
+	}
+	switch st.Mode & unix.S_IFMT {
+	case unix.S_IFREG:
+		info.Kind, info.Size, info.Links = File, st.Size, widen(st.Nlink)
+		info.MTime = st.Mtim.Nano()
+	case unix.S_IFDIR:
+		info.Kind = Dir
+	case unix.S_IFLNK:
+		info.Kind = Symlink
+	}
+	info.CTime = st.Ctim.Nano()
+	return info
+}
+
+// widen hides that the fields of stat differ in size from system to system.
+func widen[T int32 | uint16 | uint32 | uint64](n T) uint64 { return uint64(n) }
+
+// find calls do with the folder that holds path, opened without following any
+// link, and the last name of path.
+func find(op, path string, do func(dir int, name string) error) error {
+	var dir int
+	err := retry(func() (err error) {
+		dir, err = openFolder(filepath.Dir(path))
+		return err
+	})
+	if err == nil {
+		err = retry(func() error { return do(dir, filepath.Base(path)) })
+		unix.Close(dir)
+	}
+	if _, named := errors.AsType[*fs.PathError](err); err == nil || named {
+		return err
+	}
+	return &fs.PathError{Op: op, Path: path, Err: err}
+}
+
+func retry(do func() error) error {
+	for {
+		if err := do(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
+// Look describes the file at path. It returns nil when there is none, which
+// includes a path that leads through a link or a file.
+func Look(path string) (info *Info, err error) {
+	err = find("stat", path, func(dir int, name string) (err error) {
+		info, err = lookAt(dir, name)
+		return err
+	})
+	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
+		return nil, nil
+	}
+	return info, err
+}
+
+func lookAt(dir int, name string) (*Info, error) {
+	var st unix.Stat_t
+	if err := unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return nil, err
+	}
+	info := infoOf(&st)
+	if info.Kind == Symlink {
+		target := make([]byte, unix.PathMax)
+		n, err := unix.Readlinkat(dir, name, target)
+		if err != nil {
+			return nil, err
+		}
+		info.Target = string(target[:n])
+	}
+	return info, nil
+}
+
+// Stat describes an open file.
+func Stat(f *os.File) (*Info, error) {
+	var st unix.Stat_t
+	if err := unix.Fstat(int(f.Fd()), &st); err != nil {
+		return nil, &fs.PathError{Op: "stat", Path: f.Name(), Err: err}
+	}
+	return infoOf(&st), nil
+}
+
+func open(path string, flag int) (f *os.File, err error) {
+	err = find("open", path, func(dir int, name string) error {
+		fd, err := unix.Openat(dir, name, flag|unix.O_NOFOLLOW|unix.O_NOCTTY|unix.O_CLOEXEC, 0o600)
+		if err == nil {
+			f = os.NewFile(uintptr(fd), path)
+		}
+		return err
+	})
+	return f, err
+}
+
+// Open opens the regular file at path. It never waits for a FIFO.
+func Open(path string, flag int) (*os.File, *Info, error) {
+	f, err := open(path, flag|unix.O_NONBLOCK)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := Stat(f)
+	if err == nil && info.Kind != File {
+		err = &fs.PathError{Op: "open", Path: path, Err: errors.New("not a regular file")}
+	}
+	if err != nil {
+		f.Close()
+		return nil, nil, err
+	}
+	return f, info, nil
+}
+
+// OpenDir opens the folder at path.
+func OpenDir(path string) (*os.File, error) { return open(path, unix.O_RDONLY|unix.O_DIRECTORY) }
+
+// A Child is one entry of a folder.
+type Child struct {
+	Path string
+	*Info
+}
+
+// List describes what the folder at path holds, in order of name.
+func List(path string) ([]Child, error) {
+	dir, err := OpenDir(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(-1)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	fd, children := int(dir.Fd()), make([]Child, 0, len(names))
+	for _, name := range names {
+		child := Child{Path: filepath.Join(path, name)}
+		if child.Info, err = lookAt(fd, name); err == nil {
+			children = append(children, child)
+		} else if !errors.Is(err, unix.ENOENT) {
+			return nil, &fs.PathError{Op: "stat", Path: child.Path, Err: err}
+		}
+	}
+	return children, nil
+}
+
+// Walk visits path and everything below it, each folder before its contents.
+// A folder that cannot be listed is visited a second time, with the error.
+// Visit returns [fs.SkipDir] to pass over a file's contents, if it has any.
+func Walk(path string, visit func(path string, info *Info, err error) error) error {
+	info, err := Look(path)
+	if info == nil {
+		return err
+	}
+	return walk(Child{path, info}, visit)
+}
+
+func walk(at Child, visit func(string, *Info, error) error) error {
+	err := visit(at.Path, at.Info, nil)
+	var children []Child
+	if err == nil && at.Kind == Dir {
+		if children, err = List(at.Path); err != nil {
+			err = visit(at.Path, at.Info, err)
+		}
+	}
+	for _, child := range children {
+		if err = walk(child, visit); err != nil {
+			break
+		}
+	}
+	if errors.Is(err, fs.SkipDir) {
+		return nil
+	}
+	return err
+}
+
+// Mkdir makes a folder that only its owner can use.
+func Mkdir(path string) error {
+	return find("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, 0o700) })
+}
+
+// Rmdir removes an empty folder.
+func Rmdir(path string) error {
+	return find("rmdir", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR) })
+}
+
+// Unlink removes anything but a folder.
+func Unlink(path string) error {
+	return find("remove", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) })
+}
+
+// MakeSymlink makes a symbolic link to target at path.
+func MakeSymlink(target, path string) error {
+	return find("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
+}
+
+// Chmod sets the mode of anything but a symbolic link.
+func Chmod(path string, mode uint32) error {
+	return find("chmod", path, func(dir int, name string) error { return chmodAt(dir, name, mode) })
+}
+
+// Chown sets the owner and group of path to those in like.
+func Chown(path string, like *Info) error {
+	return find("chown", path, func(dir int, name string) error {
+		return unix.Fchownat(dir, name, int(like.UID), int(like.GID), unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
+// SetTime sets the time when path was last modified.
+func SetTime(path string, mtime int64) error {
+	t := unix.NsecToTimespec(mtime)
+	return find("utimes", path, func(dir int, name string) error {
+		return unix.UtimesNanoAt(dir, name, []unix.Timespec{t, t}, unix.AT_SYMLINK_NOFOLLOW)
+	})
+}
+
+// Link makes to a hard link of from.
+func Link(from, to string) error {
+	return findBoth("link", from, to, func(fromDir int, from string, toDir int, to string) error {
+		return unix.Linkat(fromDir, from, toDir, to, 0)
+	})
+}
+
+// Move renames from to to, and fails rather than replace anything.
+func Move(from, to string) error {
+	return findBoth("rename", from, to, func(fromDir int, from string, toDir int, to string) error {
+		err := renameExclusive(fromDir, from, toDir, to)
+		if !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOTSUP) {
+			return err
+		}
+		// This file system cannot refuse by itself.
+		if _, err := lookAt(toDir, to); err == nil {
+			return unix.EEXIST
+		}
+		return unix.Renameat(fromDir, from, toDir, to)
+	})
+}
+
+func findBoth(op, from, to string, do func(int, string, int, string) error) error {
+	return find(op, from, func(fromDir int, fromName string) error {
+		return find(op, to, func(toDir int, toName string) error { return do(fromDir, fromName, toDir, toName) })
+	})
+}
+
+// Cause words an error without its operation and path.
+func Cause(err error) string {
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		err = named.Err
+	}
+	return err.Error()
+}

@@ -1,0 +1,40 @@
+package disk
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func openFolder(path string) (int, error) {
+	return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW_ANY|unix.O_CLOEXEC, 0)
+}
+
+func chmodAt(dir int, name string, mode uint32) error {
+	return unix.Fchmodat(dir, name, mode, unix.AT_SYMLINK_NOFOLLOW)
+}
+
+func renameExclusive(fromDir int, from string, toDir int, to string) error {
+	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
+}
+
+// clone makes to share the blocks of from, which APFS can do within a volume.
+func clone(from *os.File, to string) bool {
+	return find("clone", to, func(dir int, name string) error {
+		// A clone would inherit the lock of a locked file, and could not be removed.
+		var st unix.Stat_t
+		if err := unix.Fstat(int(from.Fd()), &st); err != nil || st.Flags&(unix.UF_IMMUTABLE|unix.UF_APPEND) != 0 {
+			return unix.ENOTSUP
+		}
+		if err := unix.Fclonefileat(int(from.Fd()), dir, name, unix.CLONE_NOOWNERCOPY); err != nil {
+			return err
+		}
+		return chmodAt(dir, name, 0o600)
+	}) == nil
+}
+
+func isRemote(st *unix.Stat_t) bool { return st.Flags&unix.SF_DATALESS != 0 }
+
+// Writers tells whether any process has f's file open for writing. macOS has
+// no cheap way to ask.
+func Writers(*os.File) Use { return Unknown }

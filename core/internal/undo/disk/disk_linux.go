@@ -1,0 +1,75 @@
+package disk
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const folderFlags = unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC
+
+func openFolder(path string) (int, error) {
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: folderFlags, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENAMETOOLONG) {
+		return openStepwise(path)
+	}
+	return fd, err
+}
+
+// openStepwise serves where openat2 is missing or filtered, and for very long paths.
+func openStepwise(path string) (int, error) {
+	fd, err := unix.Open("/", folderFlags, 0)
+	for name := range strings.SplitSeq(path, "/") {
+		if name != "" && err == nil {
+			parent := fd
+			fd, err = unix.Openat(parent, name, folderFlags|unix.O_NOFOLLOW, 0)
+			unix.Close(parent)
+		}
+	}
+	return fd, err
+}
+
+// chmodAt goes through /proc because fchmodat follows links before Linux 6.6.
+func chmodAt(dir int, name string, mode uint32) error {
+	fd, err := unix.Openat(dir, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	var st unix.Stat_t
+	if err := unix.Fstat(fd, &st); err != nil {
+		return err
+	}
+	if st.Mode&unix.S_IFMT == unix.S_IFLNK {
+		return unix.ELOOP
+	}
+	return unix.Chmod("/proc/self/fd/"+strconv.Itoa(fd), mode)
+}
+
+func renameExclusive(fromDir int, from string, toDir int, to string) error {
+	return unix.Renameat2(fromDir, from, toDir, to, unix.RENAME_NOREPLACE)
+}
+
+// clone has nothing to do: a plain copy uses copy_file_range, which shares
+// blocks on Btrfs and XFS.
+func clone(*os.File, string) bool { return false }
+
+func isRemote(*unix.Stat_t) bool { return false }
+
+// Writers tells whether any process has f's file open for writing, or mapped
+// for it. The kernel refuses a read lease on such a file. F must be read-only.
+func Writers(f *os.File) Use {
+	_, err := unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
+	switch {
+	case err == nil:
+		_, _ = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_UNLCK) // closing f would do it too
+		return Idle
+	case errors.Is(err, unix.EAGAIN):
+		return Busy
+	default:
+		return Unknown
+	}
+}

@@ -1,0 +1,281 @@
+package undo
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+const (
+	// maxListed is how many files of one change are named.
+	maxListed = 100
+	// maxDiffed is the size of the largest file that gets a diff.
+	maxDiffed = 4 << 20
+)
+
+// visible reports whether a change lies wholly in the folder given to --dir, if there is one.
+func (s *Store) visible(head record.Head) bool {
+	return s.jail == "" || policy.Within(head.Root, s.jail)
+}
+
+// recent returns the heads of the latest changes, newest first.
+func (s *Store) recent(limit int) (heads []record.Head, err error) {
+	s.Sweep()
+	changes, err := s.changes()
+	for _, c := range slices.Backward(changes) {
+		if len(heads) == limit {
+			break
+		}
+		if head, err := record.ReadHead(s.folder(c)); err == nil && s.visible(head) {
+			heads = append(heads, head)
+		}
+	}
+	return heads, err
+}
+
+// Latest returns the id of the latest change.
+func (s *Store) Latest() (string, error) {
+	heads, err := s.recent(1)
+	if err == nil && len(heads) == 0 {
+		err = sdk.Errorf(sdk.NotFound, "there is no change to undo")
+	}
+	if err != nil {
+		return "", err
+	}
+	return heads[0].ID, nil
+}
+
+// History lists the latest changes, newest first.
+func (s *Store) History(limit int) (string, error) {
+	heads, err := s.recent(limit + 1)
+	if err != nil {
+		return "", err
+	}
+	var lines []string
+	for _, head := range heads[:min(len(heads), limit)] {
+		files := showSome(head.Sample)
+		if more := head.Files - len(head.Sample); more > 0 {
+			files += fmt.Sprintf(", and %d more", more)
+		}
+		lines = append(lines, headline(head), "  "+files)
+	}
+	switch {
+	case len(heads) == 0:
+		lines = append(lines, "no changes")
+	case len(heads) > limit:
+		lines = append(lines, "[paddock: there are older changes; raise limit to see them]")
+	}
+	if !s.enabled {
+		lines = append(lines, "[paddock: undo.enabled is false, so new changes are not recorded]")
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func headline(head record.Head) string {
+	line := fmt.Sprintf("%s  %s  %s  %s", head.ID, head.At.Local().Format(time.DateTime), count(head.Files, "file"), head.Tool)
+	if head.Summary != "" {
+		line += ": " + show(head.Summary)
+	}
+	return strings.TrimSpace(line)
+}
+
+// open loads a change, and keeps it from being dropped until release is called.
+func (s *Store) open(id string) (c *record.Change, dir string, release func(), err error) {
+	missing := sdk.Errorf(sdk.NotFound, "no change has the id %q", id).
+		WithHint("history lists the changes that can be undone; old ones are dropped by undo.max_mb and undo.keep_days")
+	changes, err := s.changes()
+	if err != nil {
+		return nil, "", nil, err
+	}
+	i := slices.IndexFunc(changes, func(c stored) bool { return strings.EqualFold(c.id, id) })
+	if i < 0 {
+		return nil, "", nil, missing
+	}
+	dir = s.folder(changes[i])
+	if release, err = disk.Hold(dir); err != nil {
+		return nil, "", nil, missing
+	}
+	c, err = record.Read(dir)
+	switch {
+	case ignoreMissing(err) != nil:
+		err = sdk.Errorf(sdk.Unsupported, "the record of change %s cannot be read: %v", id, err)
+	case err != nil || !s.visible(c.Head):
+		err = missing
+	default:
+		return c, dir, release, nil
+	}
+	release()
+	return nil, "", nil, err
+}
+
+// Show describes one change: its files, then as many diffs as fit in about budget bytes.
+func (s *Store) Show(id string, budget int) (string, error) {
+	c, dir, release, err := s.open(id)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	var out strings.Builder
+	fmt.Fprintln(&out, headline(c.Head))
+	if len(c.Watched) > 0 {
+		fmt.Fprintf(&out, "changed during this command, by any program, in %s\n", showSome(c.Watched))
+	}
+	listEntries(&out, c.Entries, describeChange)
+	s.listGaps(&out, c)
+	left := 0
+	for _, e := range c.Entries {
+		if e.Survives() || !e.Before.Is(disk.File) && !e.After.Is(disk.File) || inGit(e.Path()) {
+			continue
+		}
+		if out.Len() >= budget {
+			left++
+		} else {
+			out.WriteString("\n" + s.diff(dir, e))
+		}
+	}
+	if left > 0 {
+		fmt.Fprintf(&out, "\n[paddock: no room for the diffs of %s more]", count(left, "file"))
+	}
+	return strings.TrimSuffix(out.String(), "\n"), nil
+}
+
+func (s *Store) listGaps(out *strings.Builder, c *record.Change) {
+	gaps := slices.DeleteFunc(slices.Clone(c.Gaps), func(g record.Gap) bool {
+		return s.jail != "" && !policy.Within(g.Path, s.jail)
+	})
+	for _, gap := range gaps[:min(len(gaps), maxListed)] {
+		fmt.Fprintf(out, "not saved %s (%s)\n", show(cmp.Or(gap.Path, "in full")), show(gap.Reason))
+	}
+	if more := len(gaps) - maxListed; more > 0 {
+		fmt.Fprintf(out, "and %d more not saved\n", more)
+	}
+}
+
+// inGit reports whether path is one of git's own files, which nobody reads.
+func inGit(path string) bool { return strings.Contains(path, "/.git/") }
+
+// listEntries writes a line for each entry, git's own files last.
+func listEntries(out *strings.Builder, entries []record.Entry, describe func(record.Entry) string) {
+	var own, gits []record.Entry
+	for _, e := range record.Notable(entries) {
+		if inGit(e.Path()) {
+			gits = append(gits, e)
+		} else {
+			own = append(own, e)
+		}
+	}
+	listed := slices.Concat(own, gits[:min(len(gits), namedInNote)])
+	listed = listed[:min(len(listed), maxListed)]
+	for _, e := range listed {
+		fmt.Fprintln(out, describe(e))
+	}
+	if more := len(own) + len(gits) - len(listed); more > 0 {
+		fmt.Fprintf(out, "and %d more\n", more)
+	}
+}
+
+func describeChange(e record.Entry) string {
+	switch {
+	case e.Before == nil:
+		return "created   " + showState(e.After)
+	case e.After == nil:
+		return "deleted   " + showState(e.Before)
+	case e.Moved:
+		return "moved     " + showState(e.Before) + " to " + showState(e.After)
+	case e.Survives():
+		return fmt.Sprintf("mode      %s (%04o to %04o)", showState(e.After), e.Before.Mode, e.After.Mode)
+	default:
+		return "modified  " + showState(e.After)
+	}
+}
+
+func showState(state *record.State) string {
+	switch state.Kind {
+	case disk.Dir:
+		return show(state.Path + "/")
+	case disk.Symlink:
+		return show(state.Path) + " -> " + show(state.Target)
+	default:
+		return show(state.Path)
+	}
+}
+
+func (s *Store) diff(dir string, e record.Entry) string {
+	var names, texts [2]string
+	for i, side := range []*record.State{e.Before, e.After} {
+		if names[i] = "/dev/null"; !side.Is(disk.File) {
+			continue
+		}
+		var lack string
+		names[i] = show(side.Path)
+		if texts[i], lack = s.text(dir, side); lack != "" {
+			return fmt.Sprintf("%s: no diff (%s)\n", show(e.Path()), lack)
+		}
+	}
+	unified := diff.Diff(names[0], []byte(texts[0]), names[1], []byte(texts[1]))
+	if len(unified) == 0 {
+		return fmt.Sprintf("%s: no line differs\n", show(e.Path()))
+	}
+	_, unified, _ = bytes.Cut(unified, []byte("\n")) // its first line repeats the names
+	return string(unified)
+}
+
+// text returns the content of a state, or else why not.
+func (s *Store) text(dir string, state *record.State) (text, lack string) {
+	var data []byte
+	var ok bool
+	switch {
+	case !s.scope.Readable(state.Path):
+		return "", "the fence denies it"
+	case state.Size == 0:
+		return "", ""
+	case state.Size > maxDiffed:
+		return "", "too large"
+	case state.Blob != "":
+		data, ok = readSized(filepath.Join(dir, state.Blob), state.Size)
+	default:
+		data, ok = s.readPresent(state)
+	}
+	if !ok {
+		return "", "that version is no longer at hand"
+	}
+	if text, ok = decode(data); !ok {
+		return "", "not text"
+	}
+	return text, ""
+}
+
+// decode makes text of UTF-16 with a byte order mark, and of anything without a NUL.
+func decode(data []byte) (string, bool) {
+	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
+		if rest, ok := bytes.CutPrefix(data, []byte(mark)); ok {
+			units := make([]uint16, len(rest)/2)
+			for i := range units {
+				units[i] = order.Uint16(rest[2*i:])
+			}
+			return string(utf16.Decode(units)), true
+		}
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", false
+	}
+	if !utf8.Valid(data) {
+		data, _ = charmap.Windows1252.NewDecoder().Bytes(data) // every byte has a meaning
+	}
+	return string(data), true
+}

@@ -1,0 +1,122 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+)
+
+// Batch is [Journal.Changing] for the file tools, which announce all their
+// changes before making the first. Here a removal takes a whole tree, a new
+// name may need new parents, and a move may cross file systems.
+//
+// It fails if something that is to be removed cannot be saved. Nothing should
+// then be changed.
+func (j *Journal) Batch(changes []fence.Change) error {
+	if j.settings.Store == "" || !slices.ContainsFunc(changes, func(c fence.Change) bool { return j.covers(c.Path) || j.covers(c.To) }) {
+		return nil
+	}
+	changes = atPresentPaths(changes)
+	var doomed []string
+	for _, c := range changes {
+		if c.Op == fence.Remove {
+			paths, err := j.listTree(c.Path)
+			if err != nil {
+				return err
+			}
+			doomed = append(doomed, paths...)
+		}
+	}
+	var unsaved error
+	err := j.write(func() {
+		j.active.settle(true)
+		for _, c := range changes {
+			j.enterWhole(c)
+		}
+		unsaved = j.keepAll(doomed)
+	})
+	if len(doomed) > 0 && err != nil {
+		return &fs.PathError{Op: "save", Path: doomed[0], Err: errors.New(disk.Cause(err))}
+	}
+	return unsaved
+}
+
+// atPresentPaths renames each change's subject to where it is before the batch begins.
+func atPresentPaths(changes []fence.Change) []fence.Change {
+	present := slices.Clone(changes)
+	for i := range present {
+		for _, earlier := range slices.Backward(changes[:i]) {
+			if path := present[i].Path; earlier.Op == fence.Rename && policy.Within(path, earlier.To) {
+				present[i].Path = earlier.Path + path[len(earlier.To):]
+			}
+		}
+	}
+	return present
+}
+
+// listTree returns the covered paths at and below root, if the store can hold them.
+func (j *Journal) listTree(root string) (paths []string, err error) {
+	room, counted := j.settings.MaxBytes, map[disk.ID]bool{}
+	err = disk.Walk(root, func(path string, info *disk.Info, err error) error {
+		switch {
+		case !j.covers(path):
+			return fs.SkipDir
+		case err != nil:
+			return err
+		case !j.scope.Readable(path):
+			return &fs.PathError{Op: "save", Path: path, Err: ErrDenied}
+		}
+		if !counted[info.ID] {
+			counted[info.ID], room = true, room-record.Cost(info.Size)
+		}
+		if room < 0 {
+			return &fs.PathError{Op: "save", Path: root, Err: errTooLarge}
+		}
+		paths = append(paths, path)
+		return nil
+	})
+	return paths, err
+}
+
+func (j *Journal) keepAll(paths []string) error {
+	for _, path := range paths {
+		at, info := j.touch(path, removed)
+		if o := j.active.originalOf(at, info); o != nil && o.blob == "" {
+			return &fs.PathError{Op: "save", Path: path, Err: errors.New(o.unsaved)}
+		}
+	}
+	return nil
+}
+
+func (j *Journal) enterWhole(c fence.Change) {
+	switch c.Op {
+	case fence.Remove:
+	case fence.Rename:
+		parent := j.enterParents(c.To)
+		if source := look(c.Path); source != nil && parent != nil && source.Dev != parent.Dev {
+			j.enterTransfer(c.Path, c.To, removed)
+		} else {
+			j.enter(c)
+		}
+	default:
+		j.enterParents(c.Path)
+		j.enter(c)
+	}
+}
+
+// enterParents enters the missing folders above path, and describes the nearest that exists.
+func (j *Journal) enterParents(path string) *disk.Info {
+	dir := filepath.Dir(path)
+	info := look(dir)
+	if info == nil && dir != path {
+		info = j.enterParents(dir)
+		j.touch(dir, rewritten)
+	}
+	return info
+}

@@ -1,0 +1,295 @@
+// Package journal saves what undo needs before each change to a file, and
+// later turns that into a record. The launcher writes a job's journal while a
+// server may take from it; either can be killed at any point.
+//
+// A journal is a folder of segments, each of which becomes one change. The
+// folder's lock guards it. Its writer also holds the lock of a file in it for
+// as long as it lives.
+package journal
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
+)
+
+// Folder is where in the store the journals are.
+const Folder = "journals"
+
+const (
+	aliveName    = "alive"
+	activeName   = "active"
+	closedPrefix = "closed-"
+)
+
+// Settings tell a journal where and how much to save. The zero value saves nothing.
+type Settings struct {
+	// Store is the real path of the undo store, which the journal's process must be able to write.
+	Store    string       `json:"store,omitempty"`
+	MaxBytes int64        `json:"max_bytes,omitempty"`
+	Home     string       `json:"home,omitempty"`
+	Label    record.Label `json:"label,omitzero"`
+}
+
+// Journal records the changes of one job or call. It is safe for concurrent use.
+type Journal struct {
+	settings Settings
+	scope    *scope.Scope
+	dir      string
+	// watch makes the journal stamp each file soon after its change, rather than at the end.
+	watch bool
+
+	mu     sync.Mutex
+	folder *os.File // open from the first change on
+	leave  func()   // lets go of the lock that shows the writer to be alive
+	active *segment
+	spent  int64 // by the closed segments that nobody has taken yet
+	timer  *time.Timer
+	pause  time.Duration // until the timer fires, or 0 if it is not set
+	closed bool
+	err    error // the first failure
+}
+
+// New returns the journal of the job whose record is in dir. Only the last name
+// of dir matters: the journal itself is in the store. New does no I/O.
+func New(dir string, settings Settings, paths *policy.Paths) *Journal {
+	j := Brief(dir, settings, scope.New(paths, settings.Home))
+	j.watch = true
+	return j
+}
+
+// Brief returns a journal for changes that are made at once, with nobody else's in between.
+func Brief(name string, settings Settings, within *scope.Scope) *Journal {
+	return &Journal{settings: settings, scope: within, dir: filepath.Join(settings.Store, Folder, filepath.Base(name))}
+}
+
+// Changing saves what undo needs, before the change is made. It never stops the
+// change: what cannot be saved is named when the journal is taken. For a hard
+// link, the change is a [fence.Create] whose To is the existing name.
+func (j *Journal) Changing(c fence.Change) {
+	if j.settings.Store == "" || !j.covers(c.Path) && !j.covers(c.To) {
+		return
+	}
+	_ = j.write(func() { // the failure is marked in the store
+		j.active.settle(false)
+		if j.active.disturbed(c.Path) || j.covers(c.To) && j.active.disturbed(c.To) {
+			j.restart()
+		}
+		if j.active != nil {
+			j.enter(c)
+		}
+	})
+}
+
+func (j *Journal) covers(path string) bool { return len(path) > 1 && j.scope.Covers(path) }
+
+// Close notes the outcome of the last changes. Call it when no more can come.
+func (j *Journal) Close() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.folder != nil && !j.closed {
+		j.resume(func() { j.active.stampAll() })
+		j.release()
+	}
+	j.closed = true
+	return j.err
+}
+
+func (j *Journal) release() {
+	if j.timer != nil {
+		j.timer.Stop()
+	}
+	if j.leave != nil {
+		j.leave()
+	}
+	j.drop()
+	j.folder.Close()
+}
+
+func (j *Journal) drop() {
+	if j.active != nil {
+		j.active.log.Close()
+		j.active = nil
+	}
+}
+
+// write calls add with the active segment ready and the journal locked.
+func (j *Journal) write(add func()) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.closed {
+		return os.ErrClosed
+	}
+	if err := j.lock(); err != nil {
+		return j.fail(err)
+	}
+	defer disk.Unlock(j.folder)
+	if err := j.attach(os.O_CREATE); err != nil {
+		return j.fail(err)
+	}
+	if j.active.err == nil {
+		add()
+		j.wake(firstPause)
+	}
+	return j.fail(j.flush())
+}
+
+// resume is write for what concerns only changes already entered. The caller holds j.mu.
+func (j *Journal) resume(add func()) {
+	if j.lock() != nil {
+		return
+	}
+	defer disk.Unlock(j.folder)
+	if j.attach(0) == nil {
+		add()
+		_ = j.flush() // whoever takes the segment makes up for lost stamps
+	}
+}
+
+func (j *Journal) flush() error {
+	if j.active == nil {
+		return j.err
+	}
+	return j.active.flush()
+}
+
+// lock takes the journal's lock, making the journal if this is its first change.
+func (j *Journal) lock() error {
+	if j.folder != nil {
+		return disk.Lock(j.folder)
+	}
+	var err error
+	// A server removes a journal that has no writer, which a new one briefly looks like.
+	for range 5 {
+		if err = j.create(); !errors.Is(err, os.ErrNotExist) {
+			break
+		}
+	}
+	return err
+}
+
+func (j *Journal) create() error {
+	if err := os.MkdirAll(j.dir, 0o700); err != nil {
+		return err
+	}
+	folder, err := os.Open(j.dir)
+	if err != nil {
+		return err
+	}
+	if err = disk.Lock(folder); err == nil {
+		err = createIn(folder, aliveName)
+	}
+	if err == nil {
+		j.leave, err = disk.Hold(filepath.Join(j.dir, aliveName))
+	}
+	if err != nil {
+		folder.Close()
+		return err
+	}
+	j.folder = folder
+	return nil
+}
+
+// createIn makes an empty file in an open folder, and fails if that folder has been removed.
+func createIn(folder *os.File, name string) error {
+	fd, err := unix.Openat(int(folder.Fd()), name, unix.O_CREAT|unix.O_RDONLY|unix.O_CLOEXEC, 0o600)
+	if err != nil {
+		return err
+	}
+	return unix.Close(fd)
+}
+
+// attach makes j.active the active segment, which a server may have taken or
+// replaced since the lock was last held.
+func (j *Journal) attach(flag int) (err error) {
+	if j.active != nil && j.active.current() {
+		return nil
+	}
+	if j.active != nil {
+		j.drop()
+		j.spent = 0
+	}
+	dir := filepath.Join(j.dir, activeName)
+	if flag == os.O_CREATE {
+		j.active, err = createSegment(dir, j.settings.Label)
+	} else {
+		j.active, err = openSegment(dir, 0)
+	}
+	return err
+}
+
+func (j *Journal) fail(err error) error {
+	if err != nil {
+		if j.err == nil {
+			j.err = err
+		}
+		MarkFailed(j.settings.Store, j.dir)
+	}
+	return err
+}
+
+// MarkFailed notes that some changes of the job with this name go unrecorded.
+// The mark is an empty file, which can often be made where nothing else can.
+func MarkFailed(store, name string) {
+	_ = os.WriteFile(failedMark(store, name), nil, 0o600) // there is no other way left to tell
+}
+
+// TakeFailed reports whether the job has that mark, and removes it.
+func TakeFailed(store, name string) bool { return unix.Unlink(failedMark(store, name)) == nil }
+
+func failedMark(store, name string) string {
+	return filepath.Join(store, Folder, filepath.Base(name)+".failed")
+}
+
+// restart begins a new segment, because someone else has changed a file of the
+// active one. Undoing the new segment then gives back their work.
+func (j *Journal) restart() {
+	j.spent += j.active.saved + j.active.size
+	err := j.rotate(true)
+	if err == nil {
+		err = j.attach(os.O_CREATE)
+	}
+	_ = j.fail(err)
+}
+
+// rotate closes the active segment. If the job is still running, files that it
+// has open go on changing unannounced, so the next segment starts with them.
+func (j *Journal) rotate(running bool) error {
+	s := j.active
+	var open []string
+	if running {
+		s.awaitRecent()
+		open = s.stillOpen()
+	}
+	s.stampAll()
+	_ = s.flush() // whoever takes the segment makes up for lost stamps
+	j.drop()
+	if err := j.shelve(); err != nil || len(open) == 0 {
+		return err
+	}
+	j.settings.Label = s.label
+	if err := j.attach(os.O_CREATE); err != nil {
+		return err
+	}
+	for _, path := range open {
+		j.enter(fence.Change{Op: fence.Write, Path: path})
+	}
+	return j.flush()
+}
+
+// shelve renames the active segment to a closed one, which no writer adds to.
+func (j *Journal) shelve() error {
+	name := closedPrefix + strconv.FormatInt(time.Now().UnixNano(), 10)
+	return os.Rename(filepath.Join(j.dir, activeName), filepath.Join(j.dir, name))
+}

@@ -1,0 +1,267 @@
+package journal
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+)
+
+// A tree mirrors the part of the file system that a segment has touched. It
+// does no I/O: it is the sum of the segment's events, whoever replays them.
+//
+// An announced change may fail, so the tree assumes no outcome. A slot knows
+// what it held at first, and the disk says what it holds in the end. Only a
+// rename alters the tree's shape, once it is seen to have happened.
+type tree struct {
+	root *slot
+	// touched lists the known slots, and unstamped those whose outcome is open.
+	touched   []*slot
+	unstamped map[*slot]struct{}
+	// recent holds the last slots touched, whose changes may not be made yet.
+	recent    []*slot
+	originals map[disk.ID]*original
+	renames   []*rename // announced, and not yet seen to have happened
+	announced int
+	gaps      []record.Gap
+	blobs     int
+	saved     int64 // what the blobs cost
+}
+
+// recentSlots exceeds the number of changes that a broker makes at once.
+const recentSlots = 16
+
+// A place is a name in a folder.
+type place struct {
+	parent *slot
+	name   string
+}
+
+// A slot is one name. When its file is renamed it moves, with the slots below.
+type slot struct {
+	at       place // zero once a rename has replaced it
+	home     place // where it began
+	origin   string
+	children map[string]*slot
+
+	known bool      // touched itself, not only the parent of what was
+	was   *original // nil if the name was vacant
+
+	// The last announcement: when it came, what was there, and whether that was to go.
+	when    time.Time
+	seen    *disk.Info
+	leaving bool
+
+	stamped bool
+	now     *record.State // what the slot held when stamped, with no path
+}
+
+// An original is a file as the segment first met it. Hard links share one.
+type original struct {
+	disk.Info
+	blob    string
+	linked  bool
+	needed  bool   // a change to its content, or its removal, was announced
+	altered bool   // a change to the file itself was, not only to a name
+	unsaved string // why it has no blob
+}
+
+// A rename is the announced move of a slot.
+type rename struct {
+	number int
+	slot   *slot
+	to     place
+	id     disk.ID
+	when   time.Time
+}
+
+func newTree() *tree {
+	return &tree{root: &slot{}, unstamped: map[*slot]struct{}{}, originals: map[disk.ID]*original{}}
+}
+
+// slot returns the slot at path, adding it and its parents if need be.
+func (t *tree) slot(path string) *slot {
+	s := t.root
+	for name := range strings.SplitSeq(path[1:], "/") {
+		s = s.child(name)
+	}
+	return s
+}
+
+func (s *slot) child(name string) *slot {
+	child := s.children[name]
+	if child == nil {
+		child = &slot{home: place{s, name}, origin: s.origin + "/" + name}
+		child.put(child.home)
+	}
+	return child
+}
+
+func (s *slot) put(at place) {
+	if at.parent.children == nil {
+		at.parent.children = map[string]*slot{}
+	}
+	s.at, at.parent.children[at.name] = at, s
+}
+
+// path returns where a slot is now, or "" if it or a parent has been replaced.
+func (t *tree) path(s *slot) string {
+	var names []string
+	for ; s != t.root; s = s.at.parent {
+		if s == nil {
+			return ""
+		}
+		names = append(names, s.at.name)
+	}
+	slices.Reverse(names)
+	return "/" + strings.Join(names, "/")
+}
+
+// target returns where a rename leads, or "" if that place is gone.
+func (t *tree) target(r *rename) string {
+	if dir := t.path(r.to.parent); dir != "" {
+		return filepath.Join(dir, r.to.name)
+	}
+	return ""
+}
+
+// newParent returns the folder above s that the segment made, if there is one.
+// Nothing below such a folder has a past.
+func (s *slot) newParent() *slot {
+	for p := s.at.parent; p != nil; p = p.at.parent {
+		if p.known {
+			if p.was != nil && p.was.Kind == disk.Dir {
+				return nil
+			}
+			return p
+		}
+	}
+	return nil
+}
+
+func (s *slot) within(other *slot) bool {
+	for ; s != nil; s = s.at.parent {
+		if s == other {
+			return true
+		}
+	}
+	return false
+}
+
+// shows reports whether the slot's last announced change is evident in found.
+func (s *slot) shows(found *disk.Info) bool {
+	switch {
+	case s.seen == nil || found == nil:
+		return s.seen != found
+	case s.leaving:
+		return s.seen.ID != found.ID
+	default:
+		return *s.seen != *found
+	}
+}
+
+func (t *tree) apply(e *event, when time.Time) {
+	switch e.Op {
+	case opTouch:
+		t.touch(t.slot(e.Path), e, when)
+	case opKeep:
+		t.keep(e)
+	case opRename:
+		t.announced++
+		t.renames = append(t.renames, &rename{t.announced, t.slot(e.Path), t.slot(e.To).at, e.Info.ID, when})
+	case opMoved, opStayed:
+		if i := slices.IndexFunc(t.renames, func(r *rename) bool { return r.number == e.Number }); i >= 0 {
+			if e.Op == opMoved {
+				t.move(t.renames[i], when)
+			}
+			t.renames = slices.Delete(t.renames, i, i+1)
+		}
+	case opStamp:
+		s := t.slot(e.Path)
+		s.stamped, s.now = true, nil
+		if e.Info != nil {
+			s.now = &record.State{Info: *e.Info, Hash: e.Hash}
+		}
+		delete(t.unstamped, s)
+	case opGap:
+		t.gaps = append(t.gaps, record.Gap{Path: e.Path, Reason: e.Reason})
+	}
+}
+
+func (t *tree) touch(s *slot, e *event, when time.Time) {
+	if !s.known && e.Info != nil && s.newParent() == nil {
+		s.was = t.original(e.Info)
+	}
+	if e.Info != nil && e.Alters {
+		if o := t.originalOf(s, e.Info); o != nil {
+			o.altered = true
+		}
+	}
+	t.open(s, e.Info, e.Leaving, when)
+}
+
+// open marks a slot as about to change.
+func (t *tree) open(s *slot, seen *disk.Info, leaving bool, when time.Time) {
+	if !s.known {
+		s.known, t.touched = true, append(t.touched, s)
+	}
+	s.when, s.seen, s.leaving, s.stamped = when, seen, leaving, false
+	t.unstamped[s] = struct{}{}
+	t.recent = append(t.recent[max(0, len(t.recent)+1-recentSlots):], s)
+}
+
+func (t *tree) original(info *disk.Info) *original {
+	// An equal ID alone proves nothing: the number of a deleted inode is used again.
+	if o := t.originals[info.ID]; o != nil && info.Kind == disk.File && (o.Shared() || info.Shared()) {
+		return o
+	}
+	o := &original{Info: *info}
+	if info.Kind == disk.File {
+		t.originals[info.ID] = o
+	}
+	return o
+}
+
+// originalOf returns what found, the file now in s, was at first. It is nil
+// for a file that the segment made.
+func (t *tree) originalOf(s *slot, found *disk.Info) *original {
+	if !found.Is(disk.File) {
+		return nil
+	}
+	if s.was != nil && s.was.ID == found.ID && s.was.Kind == disk.File {
+		return s.was
+	}
+	return t.originals[found.ID]
+}
+
+func (t *tree) keep(e *event) {
+	o := t.originalOf(t.slot(e.Path), e.Info)
+	if o == nil {
+		return
+	}
+	if o.blob == "" && e.Blob != "" {
+		t.saved += record.Cost(e.Info.Size)
+	}
+	t.blobs++
+	o.needed, o.blob, o.linked, o.unsaved = true, e.Blob, e.Linked, e.Reason
+	o.Size, o.MTime = e.Info.Size, e.Info.MTime
+}
+
+func (t *tree) move(r *rename, when time.Time) {
+	s := r.slot
+	if r.to.parent.within(s) {
+		return
+	}
+	if from := s.at; from.parent != nil {
+		delete(from.parent.children, from.name)
+		t.open(from.parent.child(from.name), s.seen, true, when)
+	}
+	if replaced := r.to.parent.children[r.to.name]; replaced != nil {
+		replaced.at = place{}
+	}
+	s.put(r.to)
+	t.open(s, nil, false, when)
+}

@@ -1,0 +1,185 @@
+// Package record defines what the store keeps about one change, and its format.
+package record
+
+import (
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+)
+
+// MaxHashed is the size up to which files are compared by content. Larger ones
+// are compared by size and time.
+const MaxHashed = 16 << 20
+
+// A Label says which call made a change.
+type Label struct {
+	Tool    string `json:"tool,omitempty"`
+	Summary string `json:"summary,omitempty"`
+}
+
+// Head is the part of a change that a listing needs.
+type Head struct {
+	Version int       `json:"v"`
+	ID      string    `json:"id"`
+	At      time.Time `json:"at"`
+	Label
+	// Files counts what changed, and Sample names the first few.
+	Files  int      `json:"files"`
+	Sample []string `json:"sample,omitempty"`
+	// Root is the deepest path that holds all that changed.
+	Root string `json:"root"`
+	// Watched is what a checkpoint covered. It is empty for changes that were
+	// seen being made.
+	Watched []string `json:"watched,omitempty"`
+}
+
+// A Change is all that one call did to the user's files.
+type Change struct {
+	Head    `json:"-"`
+	Entries []Entry `json:"entries"`
+	Gaps    []Gap   `json:"gaps,omitempty"`
+}
+
+// An Entry is one file, link or folder that was made (no Before), removed (no
+// After), moved or altered. What merely travelled inside a moved folder has none.
+type Entry struct {
+	Before *State `json:"before,omitempty"`
+	After  *State `json:"after,omitempty"`
+	// Moved says that the name or the parent changed. The paths cannot tell,
+	// since they also differ below a folder that moved.
+	Moved bool `json:"moved,omitempty"`
+	// Twin is another hard link that Before had, as a path from before the change.
+	Twin string `json:"twin,omitempty"`
+}
+
+// A State is a file at one time. Its Path is the one it had then.
+type State struct {
+	Path string `json:"path"`
+	disk.Info
+	Hash string `json:"sha256,omitempty"`
+	// Blob names the saved content in the change's folder. A Before has none
+	// if the content did not change. An After has one only to show a diff.
+	Blob string `json:"blob,omitempty"`
+	// Linked says that the blob is the deleted file itself, not a copy.
+	Linked bool `json:"linked,omitempty"`
+}
+
+// A Gap is something that changed and cannot be put back. Without a path, it
+// says that an unknown part of the change is missing.
+type Gap struct {
+	Path   string `json:"path,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// Is reports whether there is a state, and it is of the given kind.
+func (s *State) Is(kind disk.Kind) bool { return s != nil && s.Kind == kind }
+
+// Matches reports whether found, the file at path, has this state's kind and
+// content. Identity plays no part, so a file that an undo put back matches.
+func (s *State) Matches(path string, found *disk.Info) bool {
+	switch {
+	case !found.Is(s.Kind) || found.Size != s.Size || found.Target != s.Target:
+		return false
+	case s.Kind == disk.File && s.Hash != "":
+		return disk.HashPath(path) == s.Hash
+	default:
+		return found.MTime == s.MTime
+	}
+}
+
+// Survives reports whether After is still the thing that Before was, so that
+// undoing the entry takes only a move or a change of mode.
+func (e *Entry) Survives() bool {
+	return e.Before != nil && e.After.Is(e.Before.Kind) && e.Before.Blob == "" && e.Before.Target == e.After.Target
+}
+
+// Path is where the file is after the change, or else where it was.
+func (e *Entry) Path() string {
+	if e.After != nil {
+		return e.After.Path
+	}
+	return e.Before.Path
+}
+
+// Sides returns the states that the entry has.
+func (e *Entry) Sides() []*State {
+	return slices.DeleteFunc([]*State{e.Before, e.After}, func(s *State) bool { return s == nil })
+}
+
+// Notable returns the entries worth naming to a person: all but the folders
+// that came or went along with their contents.
+func Notable(entries []Entry) []Entry {
+	parents := map[string]bool{}
+	for _, e := range entries {
+		parents[filepath.Dir(e.Path())] = true
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
+		folder := e.Before == nil && e.After.Is(disk.Dir) || e.After == nil && e.Before.Is(disk.Dir)
+		return folder && parents[e.Path()]
+	})
+}
+
+// Count returns how many paths the [Notable] entries name.
+func Count(entries []Entry) int {
+	paths := map[string]bool{}
+	for _, e := range Notable(entries) {
+		paths[e.Path()] = true
+	}
+	return len(paths)
+}
+
+// Summarize fills in the parts of the head that follow from the entries.
+func (c *Change) Summarize() {
+	c.Files, c.Sample, c.Root = Count(c.Entries), nil, ""
+	for _, e := range Notable(c.Entries)[:min(c.Files, 3)] {
+		c.Sample = append(c.Sample, e.Path())
+	}
+	for _, e := range c.Entries {
+		for _, side := range e.Sides() {
+			if c.Root == "" {
+				c.Root = side.Path
+			}
+			for !policy.Within(side.Path, c.Root) {
+				c.Root = filepath.Dir(c.Root)
+			}
+		}
+	}
+}
+
+// Cost is what a saved file of the given size counts against the store's limit.
+func Cost(size int64) int64 {
+	const block = 4096
+	return (size + block - 1) / block * block
+}
+
+// Stamp returns the state of the file at path, which info describes, or nil for none.
+func Stamp(path string, info *disk.Info) *State {
+	if info == nil {
+		return nil
+	}
+	state := &State{Path: path, Info: *info}
+	if info.Kind == disk.File && info.Size <= MaxHashed {
+		state.Hash = disk.HashPath(path)
+	}
+	return state
+}
+
+// Parents yields the folders above path, nearest first, without the root.
+func Parents(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for {
+			end := strings.LastIndexByte(path, '/')
+			if end <= 0 {
+				return
+			}
+			if path = path[:end]; !yield(path) {
+				return
+			}
+		}
+	}
+}

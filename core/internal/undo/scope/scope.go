@@ -1,0 +1,87 @@
+// Package scope decides which paths undo looks after, and which it may write.
+package scope
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+)
+
+// chatter lists what, relative to home, changes with almost any command and is
+// nobody's work. Each item also stands for the names that start with it.
+var chatter = [...]string{
+	".bash_history", ".zsh_history", ".zsh_sessions", ".bash_sessions", ".lesshst",
+	".config/go/telemetry", "Library/Application Support/go/telemetry",
+}
+
+// Scope answers questions about real paths. It is safe for concurrent use.
+type Scope struct {
+	paths *policy.Paths
+	home  string
+	// lenient is the fence without its protected_writes patterns.
+	lenient func() *policy.Paths
+}
+
+// New returns the scope under the given rules. Home is a real path.
+func New(paths *policy.Paths, home string) *Scope {
+	return &Scope{paths: paths, home: home, lenient: sync.OnceValue(func() *policy.Paths {
+		spec := paths.Spec()
+		spec.Patterns = nil
+		return policy.Compile(spec)
+	})}
+}
+
+// Paths returns the fence's rules.
+func (s *Scope) Paths() *policy.Paths { return s.paths }
+
+// Covers reports whether changes to path are recorded. Temp, caches and package
+// folders are left out, but not a home or a writable root that lies inside one.
+func (s *Scope) Covers(path string) bool {
+	return !s.inTemp(path) && !s.inPackages(path) && !s.isChatter(path)
+}
+
+func (s *Scope) inTemp(path string) bool {
+	if !s.paths.IsTemp(path) {
+		return false
+	}
+	return !policy.Within(path, s.home) || slices.ContainsFunc(s.paths.Spec().Temp, func(temp string) bool {
+		return len(temp) > len(s.home) && policy.Within(path, temp)
+	})
+}
+
+func (s *Scope) inPackages(path string) bool {
+	if !s.paths.InPackageFolder(path) {
+		return false
+	}
+	spec := s.paths.Spec()
+	return !slices.ContainsFunc(spec.Writable, func(root string) bool {
+		return policy.Within(path, root) && s.paths.InPackageFolder(root) && !slices.Contains(spec.Caches, root)
+	})
+}
+
+func (s *Scope) isChatter(path string) bool {
+	rest, ok := strings.CutPrefix(path, s.home)
+	return ok && rest != "" && rest[0] == '/' &&
+		slices.ContainsFunc(chatter[:], func(start string) bool { return strings.HasPrefix(rest[1:], start) })
+}
+
+// HoldsHome reports whether path is the home folder or one above it.
+func (s *Scope) HoldsHome(path string) bool { return policy.Within(s.home, path) }
+
+// Readable reports whether the bytes at path may enter the store, or be shown.
+func (s *Scope) Readable(path string) bool { return s.paths.Check(policy.Read, path) == nil }
+
+// Free reports whether a fenced command may write the file at path.
+func (s *Scope) Free(path string) bool { return s.paths.Check(policy.Write, path) == nil }
+
+// Editable reports whether undo could put back the file at path, or files below it.
+func (s *Scope) Editable(path string) bool { return s.CheckReturn(policy.Attr, path) == nil }
+
+// CheckReturn judges an operation that returns path to a state that it had
+// itself. The fence's rules apply, but for protected_writes: nothing new can
+// reach such a path this way, and a repository could not come back without it.
+func (s *Scope) CheckReturn(op policy.Op, path string) *policy.Refusal {
+	return s.lenient().Check(op, path)
+}

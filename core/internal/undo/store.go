@@ -1,0 +1,201 @@
+// Package undo keeps what calls changed, shows it, and takes it back.
+//
+// Changes reach the store from a journal, which is told of each one before it
+// is made, or from a checkpoint, which compares before and after. The store is
+// shared by every server and launcher, and holds no state in memory.
+package undo
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/checkpoint"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// The store's own folders. Journals and checkpoints name theirs.
+const (
+	changesFolder = "changes"
+	objectsFolder = "objects"
+	scratchFolder = "scratch"
+)
+
+// Store is the undo store under one set of settings. It is safe for concurrent use.
+type Store struct {
+	dir      string
+	enabled  bool
+	maxBytes int64
+	maxAge   time.Duration
+	home     string
+	jail     string
+	scope    *scope.Scope
+}
+
+// Open returns the store in cfg's state folder. It creates nothing.
+func Open(cfg *config.Config, paths *policy.Paths) *Store {
+	home := realPath(cfg.Home)
+	return &Store{
+		dir:      filepath.Join(realPath(cfg.StateDir), "undo"),
+		enabled:  cfg.Undo.Enabled,
+		maxBytes: int64(cfg.Undo.MaxMB) << 20,
+		maxAge:   time.Duration(cfg.Undo.KeepDays) * 24 * time.Hour,
+		home:     home,
+		jail:     cfg.Jail,
+		scope:    scope.New(paths, home),
+	}
+}
+
+func realPath(path string) string {
+	if resolved, err := policy.Resolve(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// Meta describes the call or job that a change belongs to.
+type Meta struct {
+	Tool string
+	// Summary is shown in the history. The store masks its secrets and shortens it.
+	Summary string
+	// Ended is when a job ended. It is zero while any of its processes may still run.
+	Ended time.Time
+}
+
+func (m Meta) label() record.Label {
+	const most = 120
+	line, _, _ := strings.Cut(strings.TrimSpace(m.Summary), "\n")
+	summary := []rune(audit.Mask(line[:min(len(line), 4096)]))
+	if len(summary) > most {
+		summary = append(summary[:most], '…')
+	}
+	return record.Label{Tool: m.Tool, Summary: string(summary)}
+}
+
+// Settings returns what a job's launcher needs to keep a journal, and makes
+// sure that the store's folder exists, for the launcher to be granted.
+func (s *Store) Settings(meta Meta) journal.Settings {
+	if !s.enabled || os.MkdirAll(filepath.Join(s.dir, journal.Folder), 0o700) != nil {
+		return journal.Settings{}
+	}
+	return s.settings(meta.label())
+}
+
+func (s *Store) settings(label record.Label) journal.Settings {
+	return journal.Settings{Store: s.dir, MaxBytes: s.maxBytes, Home: s.home, Label: label}
+}
+
+// A Recording gathers the file operations of one call into one change.
+type Recording struct {
+	store   *Store
+	name    string
+	journal *journal.Journal // nil when undo is off
+	used    atomic.Bool
+}
+
+// Begin starts a recording. It does no I/O, nor does committing an empty one.
+func (s *Store) Begin(meta Meta) *Recording {
+	r := &Recording{store: s, name: "call-" + newID() + newID()}
+	if s.enabled {
+		r.journal = journal.Brief(r.name, s.settings(meta.label()), s.scope)
+	}
+	return r
+}
+
+// Save keeps what undo needs before a batch of changes is made; the batch may
+// still fail. The error is [sdk.TooLarge] when something that is to be removed,
+// with all below it, cannot be saved.
+func (r *Recording) Save(changes ...fence.Change) error {
+	if r.journal == nil {
+		return nil
+	}
+	r.used.Store(true)
+	err := r.journal.Batch(changes)
+	unsaved, ok := errors.AsType[*fs.PathError](err)
+	if !ok {
+		return err
+	}
+	code := sdk.TooLarge
+	if errors.Is(err, journal.ErrDenied) {
+		code = sdk.Refused
+	}
+	return sdk.Errorf(code, "nothing was deleted: %s cannot be saved for undo (%s)", show(unsaved.Path), disk.Cause(err)).
+		WithHint("delete smaller parts, or ask the user whether to delete it for good with a command")
+}
+
+func (r *Recording) changing(c fence.Change) {
+	if r.journal != nil {
+		r.used.Store(true)
+		r.journal.Changing(c)
+	}
+}
+
+// Commit stores what did change. Call it once, whether or not the call
+// succeeded. The summary is worth showing even when there is an error.
+func (r *Recording) Commit() (Summary, error) {
+	if !r.used.Load() {
+		return Summary{}, nil
+	}
+	failure := r.journal.Close()
+	summary, err := r.store.collect(r.name, Meta{Ended: time.Now()}, failure != nil)
+	return summary, errors.Join(failure, err)
+}
+
+// Checkpoint prepares for a command that has no broker, and whose job record
+// is in dir. It saves the git work tree that holds cwd, and the named paths.
+// Calling it again for the same job adds to what is watched. A failure need
+// not stop the command: [Store.Collect] reports it.
+func (s *Store) Checkpoint(ctx context.Context, dir, cwd string, named []string) error {
+	if !s.enabled {
+		return nil
+	}
+	keeper := s.keeper()
+	err := keeper.Take(ctx, dir, cwd, named)
+	if err != nil {
+		_ = os.MkdirAll(filepath.Join(s.dir, journal.Folder), 0o700) // MarkFailed does what it can
+		journal.MarkFailed(s.dir, dir)
+	}
+	s.charge(keeper.Added)
+	return err
+}
+
+// keeper leaves at least half of the store to changes.
+func (s *Store) keeper() *checkpoint.Keeper {
+	return &checkpoint.Keeper{Store: s.dir, MaxBytes: s.maxBytes / 2, Scope: s.scope}
+}
+
+// newID starts with a letter, so that no client takes it for a number.
+func newID() string {
+	var id [4]byte
+	rand.Read(id[:])
+	id[0] = (0xa+id[0]%6)<<4 | id[0]>>4
+	return hex.EncodeToString(id[:])
+}
+
+// scratch makes an empty folder in the store, which a sweep removes if its maker dies.
+func (s *Store) scratch() (dir string, remove func(), err error) {
+	dir = filepath.Join(s.dir, scratchFolder, newID())
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", nil, err
+	}
+	release, err := disk.Hold(dir)
+	if err != nil {
+		return "", nil, err
+	}
+	return dir, func() { os.RemoveAll(dir); release() }, nil
+}

@@ -1,0 +1,166 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/restore"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// maxConflicts is how many conflicts a failure spells out.
+const maxConflicts = 20
+
+// A Request asks to take one change back.
+type Request struct {
+	ID string
+	// Paths, if there are any, limit it to those files and folders. They are absolute.
+	Paths  []string
+	DryRun bool
+}
+
+// Undo takes a change back, all or nothing, and reports what it did. The
+// summary is that of the undo itself, and is worth showing even with an error.
+func (s *Store) Undo(ctx context.Context, req Request) (report string, summary Summary, err error) {
+	// Two undos at once could each pass its checks and then spoil the other's.
+	if release, err := disk.Hold(filepath.Join(s.dir, changesFolder)); err == nil {
+		defer release()
+	}
+	c, dir, release, err := s.open(req.ID)
+	if err != nil {
+		return "", summary, err
+	}
+	defer release()
+	plan, err := restore.New(c, chosen(c, req.Paths), s.scope)
+	if err == nil {
+		err = s.objection(c, plan)
+	}
+	if err != nil {
+		return "", summary, err
+	}
+	if req.DryRun {
+		return s.report(c, plan, "dry run: undoing change "+c.ID+" would do this, and nothing was done"), summary, nil
+	}
+	if summary, err = s.apply(ctx, c, dir, plan); err != nil {
+		return "", summary, err
+	}
+	return s.report(c, plan, "undid change "+c.ID), summary, nil
+}
+
+// chosen spells each path as the record does. The record names a link itself,
+// and a folder on the way may have become one since, so links are resolved no
+// further than it takes to meet the change.
+func chosen(c *record.Change, paths []string) []string {
+	if len(paths) == 0 {
+		return nil
+	}
+	known := map[string]bool{}
+	for _, e := range c.Entries {
+		for _, side := range e.Sides() {
+			for path := range record.Parents(side.Path + "/") {
+				known[path] = true
+			}
+		}
+	}
+	spelled := make([]string, len(paths))
+	for i, path := range paths {
+		if path = filepath.Clean(path); !known[path] {
+			path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+		}
+		if !known[path] && known[realPath(path)] {
+			path = realPath(path)
+		}
+		spelled[i] = path
+	}
+	return spelled
+}
+
+// objection returns what forbids a plan, if anything does.
+func (s *Store) objection(c *record.Change, plan *restore.Plan) error {
+	switch {
+	case len(plan.Unmatched) > 0:
+		return sdk.Errorf(sdk.NotFound, "change %s saved nothing at %s", c.ID, showSome(plan.Unmatched)).
+			WithHint("history with id=%s lists its files", c.ID)
+	case plan.Refusal != nil:
+		refused := sdk.Errorf(sdk.Refused, "nothing was undone: it would have to %s", show(plan.Refusal.Error()))
+		refused.Rule = plan.Refusal.Rule.String()
+		return refused.WithHint("paths restores only the files that you list")
+	case len(plan.Conflicts) > 0:
+		var lines strings.Builder
+		for _, conflict := range plan.Conflicts[:min(len(plan.Conflicts), maxConflicts)] {
+			fmt.Fprintf(&lines, "\n%s %s", show(conflict.Path), conflict.Reason)
+		}
+		if more := len(plan.Conflicts) - maxConflicts; more > 0 {
+			fmt.Fprintf(&lines, "\nand %d more", more)
+		}
+		return sdk.Errorf(sdk.Conflict, "nothing was undone, because there is later work in the way of change %s:%s", c.ID, &lines).
+			WithHint("undo the later changes first (see history), or list in paths only the files to restore")
+	case len(plan.Entries()) == 0:
+		return sdk.Errorf(sdk.Conflict, "there is nothing left to undo of change %s: its files are already as they were", c.ID)
+	case len(c.Gaps) > 0 && plan.Displaced() > s.maxBytes:
+		// One of them may be the only copy of what could not be saved, as after a move to another disk.
+		return sdk.Errorf(sdk.TooLarge, "nothing was undone: change %s was not saved in full, and the files that "+
+			"undoing it would remove are too large to save (undo.max_mb)", c.ID).
+			WithHint("paths restores only the files that you list")
+	}
+	return nil
+}
+
+func (s *Store) apply(ctx context.Context, c *record.Change, dir string, plan *restore.Plan) (Summary, error) {
+	scratch, remove, err := s.scratch()
+	if err != nil {
+		return Summary{}, explain(err)
+	}
+	rec := s.Begin(Meta{Tool: "undo", Summary: "of " + c.ID})
+	err = plan.Apply(ctx, restore.Workshop{Blobs: dir, Scratch: scratch, Changing: rec.changing})
+	remove()                   // first, so that the files which the journal kept by link have no other name
+	summary, _ := rec.Commit() // the summary tells of a failure
+	return summary, explain(err)
+}
+
+func explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, restore.ErrPartial):
+		return sdk.Errorf(sdk.Internal, "%v", err).WithHint("history shows the steps that were taken, as a change of their own")
+	case errors.Is(err, restore.ErrChanged), errors.Is(err, fs.ErrExist), errors.Is(err, os.ErrNotExist),
+		errors.Is(err, syscall.ELOOP), errors.Is(err, syscall.ENOTDIR):
+		return sdk.Errorf(sdk.Conflict, "nothing was undone: %v", err).WithHint("something else is changing these files")
+	case errors.Is(err, restore.ErrDamaged):
+		return sdk.Errorf(sdk.Unavailable, "nothing was undone: %v", err).WithHint("paths restores only the files that you list")
+	}
+	return sdk.AsError(fmt.Errorf("nothing was undone: %w", err))
+}
+
+func (s *Store) report(c *record.Change, plan *restore.Plan, title string) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "%s (%s)\n", title, count(record.Count(plan.Entries()), "file"))
+	listEntries(&out, plan.Entries(), describeUndo)
+	if len(plan.Staying) > 0 {
+		fmt.Fprintf(&out, "keep      %s, for the caches or packages inside\n", showSome(plan.Staying))
+	}
+	s.listGaps(&out, c)
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+func describeUndo(e record.Entry) string {
+	switch {
+	case e.Before == nil:
+		return "remove    " + showState(e.After)
+	case e.Moved:
+		return "move      " + showState(e.After) + " back to " + showState(e.Before)
+	case e.Survives():
+		return fmt.Sprintf("mode      %s (back to %04o)", showState(e.Before), e.Before.Mode)
+	default:
+		return "restore   " + showState(e.Before)
+	}
+}
