@@ -1,15 +1,65 @@
-MODULE   := github.com/paddock-mcp/paddock
+# Each target installs what it needs, and says so.
+
 MODULES  := . sdk $(wildcard plugins/*)
 PLUGINS  := $(patsubst plugins/%/main.go,%,$(wildcard plugins/*/main.go))
+EXAMPLES := $(patsubst %/go.mod,%,$(wildcard sdk/examples/*/go.mod))
+SYSTEMS  := darwin/arm64 darwin/amd64 linux/arm64 linux/amd64
+LINT     := .tools/golangci-lint-v2.15.0
+
 BIN      ?= bin
+LDFLAGS  := -s -w $(if $(VERSION),-X github.com/paddock-mcp/paddock/core/internal/version.Version=$(VERSION))
+BUILD    := CGO_ENABLED=0 go build $(BUILDFLAGS) -ldflags='$(LDFLAGS)'
+FUZZTIME ?= 30s
 
-.PHONY: build clean
+.PHONY: build demo install test lint standalone cross fuzz bench soak dist generate needs clean
 
-build:
-	CGO_ENABLED=0 go build -ldflags='-s -w' -o $(BIN)/ ./core/cmd/...
-	@set -e; for plugin in $(PLUGINS); do \
-		CGO_ENABLED=0 go build -ldflags='-s -w' -o $(BIN)/paddock-$$plugin ./plugins/$$plugin; \
+build: ## the six programs, in bin/
+	@$(BUILD) -o $(BIN)/ ./core/cmd/...
+	@set -e; for plugin in $(PLUGINS); do $(BUILD) -o $(BIN)/paddock-$$plugin ./plugins/$$plugin; done
+
+needs:
+	@scripts/need tmux git
+
+demo: needs build ## a tour of the real server, in a scratch home
+	@PADDOCK_BIN=$(BIN) CGO_ENABLED=0 go run ./test/demo
+
+install: build ## a copy in ~/.local/share/paddock, and the client's entry; ARGS='--client cursor'
+	@$(BIN)/paddock install $(ARGS)
+
+test: needs build ## every module's tests, end-to-end ones included; RACE=1 adds the race detector
+	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=$(if $(RACE),1,0) go test $(if $(RACE),-race) -count=1 -timeout=30m work
+	@set -e; for example in $(EXAMPLES); do (cd $$example && GOWORK=off CGO_ENABLED=0 go test ./...); done
+
+lint: $(LINT) ## gofmt, go vet and golangci-lint, for Linux and macOS
+	@unformatted=$$(gofmt -l core plugins sdk test *.go); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
+	@set -e; for os in linux darwin; do \
+		export GOOS=$$os CGO_ENABLED=0; echo "lint for $$os"; \
+		go vet work; \
+		$(LINT) run $(addsuffix /...,$(addprefix ./,$(MODULES))); \
+		for example in $(EXAMPLES); do (cd $$example && export GOWORK=off && go vet ./... && $(abspath $(LINT)) run ./...); done; \
 	done
 
+$(LINT):
+	@echo "installing golangci-lint into .tools/"
+	GOBIN=$(abspath .tools) CGO_ENABLED=0 go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(@:.tools/golangci-lint-%=%)
+	@mv .tools/golangci-lint $@
+
+standalone: ## each module builds, and is tidy, without the workspace
+	@set -e; for module in $(MODULES) $(EXAMPLES); do \
+		echo "standalone $$module"; (cd $$module && export GOWORK=off CGO_ENABLED=0 && go build -o /dev/null ./... && go mod tidy -diff); \
+	done
+
+cross: ## everything compiles for each system
+	@set -e; for system in $(SYSTEMS); do \
+		echo "build for $$system"; GOOS=$${system%/*} GOARCH=$${system#*/} CGO_ENABLED=0 go build work; \
+	done
+
+fuzz: ## each fuzz target in turn, for FUZZTIME
+	@scripts/fuzz $(FUZZTIME)
+
+generate: build ## the protocol's Go code (needs protoc), the tool snapshot and docs/tools.md
+	go generate ./sdk/...
+	PADDOCK_BIN=$(abspath $(BIN)) go test ./test -run TestCatalogue -update
+
 clean:
-	rm -rf bin dist
+	rm -rf bin dist .tools
