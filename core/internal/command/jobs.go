@@ -13,15 +13,15 @@ import (
 
 const maxBookmark = 1 << 20
 
-// validName reports whether name may be a job's, and so part of a path.
-func validName(name string) bool {
+// ValidName reports whether name may be a job's, and so part of a path.
+func ValidName(name string) bool {
 	const allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 	return name != "" && len(name) <= 40 && strings.Trim(name, allowed) == ""
 }
 
 // locate finds the folder of the job with an id that a plugin gave.
 func (s *service) locate(id string) (job.Record, error) {
-	if name, random, _ := strings.Cut(id, "."); !validName(name) || !validName(random) {
+	if name, random, _ := strings.Cut(id, "."); !ValidName(name) || !ValidName(random) {
 		return "", sdk.Errorf(sdk.NotFound, "there is no job with the id %q", id)
 	}
 	return job.Record(filepath.Join(jobsFolder(s.call.Config.StateDir), id)), nil

@@ -67,6 +67,11 @@ func (s *service) Run(ctx context.Context, cmd sdk.Command) (sdk.Outcome, error)
 		return sdk.Outcome{}, sdk.Errorf(sdk.Unavailable, "cannot start the launcher: %v", err).WithHint(seeDoctor)
 	}
 	defer close(l.released)
+	s.call.Defer(func() {
+		if s.call.Cancelled() { // its caller will never learn the job's name
+			l.stop()
+		}
+	})
 
 	select {
 	case <-l.answered:

@@ -22,7 +22,7 @@ const allowRule = "commands.allow"
 func (s *service) onlyAllowed() bool { return len(s.call.Config.Commands.Allow) > 0 }
 
 func (s *service) NewTerminal(ctx context.Context, t sdk.Terminal) (sdk.Pane, error) {
-	if !validName(t.Name) {
+	if !ValidName(t.Name) {
 		return sdk.Pane{}, sdk.Errorf(sdk.InvalidArgument, "name must be 1 to 40 letters, digits, _ and -")
 	}
 	fence, err := s.call.Fence(ctx)
