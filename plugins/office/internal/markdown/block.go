@@ -130,3 +130,11 @@ func Width(text string) float64 {
 	}
 	return width
 }
+
+// Title is the text of the first heading, or "".
+func Title(blocks []Block) string {
+	if at := slices.IndexFunc(blocks, func(b Block) bool { return b.Kind == Heading }); at >= 0 {
+		return OneLine(Plain(blocks[at].Spans))
+	}
+	return ""
+}

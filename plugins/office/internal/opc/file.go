@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"strings"
 
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -28,3 +29,7 @@ func ReadFile(ctx context.Context, c *sdk.Call, path string) ([]byte, error) {
 	}
 	return data.Bytes(), checkSize(int64(data.Len()))
 }
+
+// MacroEnabled reports whether a file's extension is one such as .docm. Office
+// does not open it unless its main part is of the matching type.
+func MacroEnabled(path string) bool { return strings.HasSuffix(strings.ToLower(path), "m") }

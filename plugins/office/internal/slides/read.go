@@ -1,0 +1,145 @@
+package slides
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// A transcript holds the lines of each slide, in presentation order.
+type transcript [][]string
+
+// Size estimates the memory that the transcript takes.
+func (t transcript) Size() int {
+	const header = 16
+	size := 0
+	for _, lines := range t {
+		for _, line := range lines {
+			size += header + len(line)
+		}
+	}
+	return size
+}
+
+// lines joins the slides with these numbers, from 1.
+func (t transcript) lines(numbers []int) []string {
+	if len(t) == 0 {
+		return []string{"(This presentation has no slides.)"}
+	}
+	var lines []string
+	for i, number := range numbers {
+		if i > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, t[number-1]...)
+	}
+	return lines
+}
+
+// readAll is a [retext.Reader].
+func readAll(p *opc.Package, editable *retext.Document) ([]string, error) {
+	t, err := read(p, editable)
+	numbers := make([]int, len(t))
+	for i := range numbers {
+		numbers[i] = i + 1
+	}
+	return t.lines(numbers), err
+}
+
+// deck is what the slides of one file share.
+type deck struct {
+	main      *drawing.Source
+	templates map[string]*template // layouts and masters, by part
+	authors   map[string]string    // of comments, by id
+}
+
+func read(p *opc.Package, editable *retext.Document) (transcript, error) {
+	reading := &drawing.Reading{Package: p, Editable: editable}
+	d := deck{main: reading.Open(p.Main), templates: map[string]*template{}, authors: map[string]string{}}
+	if reading.Err == nil && d.main.Root.Name() != "p:presentation" {
+		return nil, opc.Damaged(p.Main, errors.New("it is not a presentation"))
+	}
+	for _, relType := range []string{"commentAuthors", "authors"} {
+		for author := range d.main.Related(relType).Root.Children() {
+			d.authors[author.Attr("id")] = drawing.Clip(author.Attr("name"), 100)
+		}
+	}
+	var t transcript
+	for id := range d.main.Root.Child("p:sldIdLst").All("p:sldId") {
+		draft := d.slide(len(t)+1, reading.OpenOnce(d.main.Rels.ByID(id.Rel("id")).Target))
+		text := strings.Join(draft.Lines(), "\n")
+		if reading.Spend(len(text)); reading.Err != nil {
+			break
+		}
+		t = append(t, sdk.WrapLines(text))
+	}
+	if reading.Err != nil {
+		return nil, reading.Err
+	}
+	return t, nil
+}
+
+func (d *deck) slide(number int, part *drawing.Source) *markdown.Draft {
+	var out markdown.Draft
+	heading := fmt.Sprint("Slide ", number)
+	if switchedOff(part.Root, "show") {
+		heading += " (hidden)"
+	}
+	out.Heading(2, heading)
+	if part.Root == nil {
+		out.Paragraph("(This slide is missing from the file.)")
+		return &out
+	}
+	layout := d.template(part, "slideLayout")
+	master := d.template(layout.Source, "slideMaster")
+	page{Source: part, layout: layout, master: master}.write(&out)
+	if !switchedOff(part.Root, "showMasterSp") {
+		layout.writeOnce(&out)
+		if !switchedOff(layout.Root, "showMasterSp") {
+			master.writeOnce(&out)
+		}
+	}
+
+	var notes markdown.Draft
+	page{Source: part.OpenOnce(part.Rels.First("notesSlide").Target)}.write(&notes)
+	if !notes.Empty() {
+		out.Paragraph("Notes: " + notes.Flat())
+	}
+	d.comments(&out, part)
+	return &out
+}
+
+func switchedOff(n *xmltree.Node, attribute string) bool {
+	return n.Attr(attribute) != "" && !n.Bool(attribute)
+}
+
+// comments writes both the classic kind and the threaded one.
+func (d *deck) comments(out *markdown.Draft, slide *drawing.Source) {
+	var list markdown.Draft
+	for _, rel := range slide.Rels.All("comments") {
+		part := slide.OpenOnce(rel.Target)
+		add := func(depth int, n *xmltree.Node) {
+			if text := cmp.Or(n.Child("p:text").Text(), part.Text(n.Child("p188:txBody"))); text != "" {
+				list.Item(depth, "", cmp.Or(d.authors[n.Attr("authorId")], "Unknown")+": "+text)
+			}
+		}
+		for comment := range part.Root.Children() {
+			add(0, comment)
+			for reply := range comment.Child("p188:replyLst").Children() {
+				add(1, reply)
+			}
+		}
+	}
+	if !list.Empty() {
+		out.Paragraph("Comments:")
+		out.Append(&list)
+	}
+}
