@@ -24,8 +24,8 @@ import (
 
 // Plugin describes a plugin.
 type Plugin struct {
-	// Name is up to 24 lower-case letters and digits. It is the plugin's key in
-	// config.toml, and each tool's name starts with it and an underscore.
+	// Name is up to 24 lower-case letters, digits and underscores. It is the
+	// plugin's key in config.toml. Each tool's name starts with it and "_".
 	Name string
 	// Version is for people to read. It may be empty.
 	Version string

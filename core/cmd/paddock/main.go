@@ -14,7 +14,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/paddock-mcp/paddock/core/internal/app"
+	"github.com/paddock-mcp/paddock/core/internal/command"
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/launcher"
 	"github.com/paddock-mcp/paddock/core/internal/version"
 )
 
@@ -66,6 +68,9 @@ func (versionCmd) Run() error {
 }
 
 func main() {
+	if command.IsSpareLauncher(os.Args) {
+		os.Exit(launcher.Main(os.Args[2:]))
+	}
 	err := run()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))
@@ -81,7 +86,7 @@ func run() error {
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
 
 	var line cli
-	command, err := kong.Must(&line,
+	parsed, err := kong.Must(&line,
 		kong.Name("paddock"),
 		kong.Description("A terminal, files and office documents for Claude, inside a kernel sandbox."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
@@ -90,5 +95,5 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("%w; see paddock --help", err)
 	}
-	return command.Run(&line.Flags)
+	return parsed.Run(&line.Flags)
 }

@@ -66,8 +66,9 @@ func (a *App) Tidy(ctx context.Context) {
 	}
 }
 
-// Close stops the plugins. Jobs end with the process.
+// Close ends the jobs and stops the plugins. Sessions go on.
 func (a *App) Close() {
+	a.commands.Close()
 	a.Settings.Close()
 	host.Close(a.Plugins())
 }

@@ -35,7 +35,7 @@ func statusTool(plugins func() []*host.Plugin) dispatch.Tool {
 			for _, plugin := range plugins() {
 				fmt.Fprintf(&b, "  %s: %s\n", plugin.Name, plugin.State(fence))
 			}
-			writeSessions(&b, call.Config)
+			writeSessions(&b, command.Live(call.Config.StateDir, fence.Fingerprint()))
 			writeCalls(&b, call.Config)
 			fmt.Fprintf(&b, "version: %s\nconfig: %s\nlog: %s", version.Version, call.Config.Path, audit.Path(call.Config.StateDir))
 			return sdk.Result{Text: b.String(), Fitted: true}, nil
@@ -77,15 +77,18 @@ func sample(list []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(list[:shown], ", "), len(list)-shown)
 }
 
-func writeSessions(w io.Writer, cfg *config.Config) {
-	running := command.Live(cfg.StateDir)
+func writeSessions(w io.Writer, running []sdk.Job) {
 	if len(running) == 0 {
 		fmt.Fprintln(w, "sessions: none")
 		return
 	}
 	fmt.Fprintln(w, "sessions:")
 	for _, job := range running {
-		fmt.Fprintf(w, "  %s\n", job)
+		where := "fenced"
+		if job.Unsandboxed != "" {
+			where = "unsandboxed"
+		}
+		fmt.Fprintf(w, "  %s (%s): %s\n", job.Name, where, job.State)
 	}
 }
 

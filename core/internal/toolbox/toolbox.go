@@ -59,7 +59,7 @@ func (b *toolbox) run(ctx context.Context, call *dispatch.Call, plugin *host.Plu
 	inner.OutsideSandbox = call.Outside
 	inner.Services.ServeDocuments(&documents{b, call, fence, files})
 	if plugin.Grant.Access == config.AccessUnsandboxed {
-		inner.Services.ServeCommands(b.commands.For(call))
+		inner.Services.ServeCommands(b.commands.For(call, spec.Effect == sdk.ReadOnly))
 	}
 
 	rpc, done := untilSafe(ctx, files)

@@ -24,8 +24,7 @@ func BuiltIn(name string) bool {
 }
 
 var (
-	pluginName = regexp.MustCompile(`^[a-z][a-z0-9]*$`)
-	toolName   = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+	identifier = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 	extension  = regexp.MustCompile(`^\.[a-z0-9]+$`)
 )
 
@@ -36,8 +35,8 @@ const (
 
 // CheckName reports whether name may be a plugin's.
 func CheckName(name string) error {
-	if !pluginName.MatchString(name) || len(name) > maxPluginName {
-		return fmt.Errorf("the plugin name %q is not 1 to %d lower-case letters and digits, starting with a letter", name, maxPluginName)
+	if !identifier.MatchString(name) || len(name) > maxPluginName {
+		return fmt.Errorf("the plugin name %q is not 1 to %d lower-case letters, digits and underscores, starting with a letter", name, maxPluginName)
 	}
 	return nil
 }
@@ -76,7 +75,7 @@ func (m *Manifest) Validate() error {
 
 func (m *Manifest) validateTool(t *Tool) error {
 	switch {
-	case !toolName.MatchString(t.GetName()) || len(t.GetName()) > maxToolName:
+	case !identifier.MatchString(t.GetName()) || len(t.GetName()) > maxToolName:
 		return fmt.Errorf("its name is not 1 to %d lower-case letters, digits and underscores", maxToolName)
 	case !BuiltIn(m.GetName()) && !strings.HasPrefix(t.GetName(), m.GetName()+"_"):
 		return fmt.Errorf("its name must start with %q", m.GetName()+"_")
