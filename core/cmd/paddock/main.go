@@ -28,6 +28,7 @@ type cli struct {
 	Serve   serveCmd   `cmd:"" default:"withargs" help:"Serve MCP on standard input and output (the default)."`
 	Call    callCmd    `cmd:"" help:"Make one call, as a client would."`
 	Doctor  doctorCmd  `cmd:"" help:"Test the fence, and check the plugins and clients."`
+	Attach  attachCmd  `cmd:"" help:"Watch a session or a job."`
 	Version versionCmd `cmd:"" help:"Print the version."`
 }
 
