@@ -215,7 +215,7 @@ func (p *Paths) coveredClass(m *matcher, r relation, folded string) Class {
 	case gitHooks:
 		dir := path.Dir(folded)
 		if path.Ext(folded) == ".sample" && m.relate(dir) == exact {
-			return Free
+			return Leading
 		}
 		if r == exact && m.relate(dir) < exact {
 			return Pinned

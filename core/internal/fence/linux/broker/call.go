@@ -1,0 +1,188 @@
+//go:build linux
+
+package broker
+
+import (
+	"bytes"
+	"errors"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+)
+
+// A call is one stopped system call, from its arrival to its answer.
+type call struct {
+	*Broker
+	request
+
+	held   []int    // descriptors to close at the end
+	copies []copied // what was read from the caller, kept only for replays
+	acted  bool     // doing it again would give another result
+
+	// The answer is err, or else file, or else success.
+	err       error
+	file      int
+	fileFlags int
+	// closeFirst makes the broker drop the file before the caller wakes.
+	closeFirst bool
+	// retry, when set with errWait, is tried until it gives another result.
+	retry func() error
+}
+
+type copied struct {
+	address uint64
+	data    []byte
+}
+
+// The results of a handler that are no errno.
+var (
+	errLetThrough = errors.New("the kernel performs the call")
+	errWait       = errors.New("the call has to wait")
+)
+
+// perform runs the call's handler. It returns false if the call has to wait,
+// and will be answered from another thread.
+func (c *call) perform() bool {
+	if handle, ok := c.handlers[uintptr(c.nr)]; ok {
+		c.err = handle(c)
+	} else {
+		c.err = c.judgeRegisters()
+	}
+	if errors.Is(c.err, errWait) {
+		c.await()
+		return false
+	}
+	return true
+}
+
+// answer wakes the caller, and reports whether it was still there.
+func (c *call) answer() bool {
+	r := response{id: c.id}
+	err := c.err
+	if err == nil && c.file >= 0 {
+		if !c.closeFirst || c.replays != nil {
+			if _, err = c.listener.addFile(c.id, c.file, c.fileFlags, unix.SECCOMP_ADDFD_FLAG_SEND); err == nil {
+				return true
+			}
+		} else {
+			var number int
+			number, err = c.listener.addFile(c.id, c.file, c.fileFlags, 0)
+			r.value = int64(number)
+			c.release()
+		}
+	}
+	if errors.Is(err, errLetThrough) {
+		r.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
+	} else if errno, ok := errors.AsType[unix.Errno](err); ok {
+		r.errno = -int32(errno)
+	} else if err != nil {
+		r.errno = -int32(unix.EIO)
+	}
+	return c.listener.send(r) == nil
+}
+
+// hold keeps a new descriptor until the call ends.
+func (c *call) hold(fd int, err error) (int, error) {
+	if err == nil {
+		c.held = append(c.held, fd)
+	}
+	return fd, err
+}
+
+func (c *call) release() {
+	for _, fd := range c.held {
+		_ = unix.Close(fd)
+	}
+	c.held = nil
+}
+
+// commit comes after the last look at the caller and before acting for it.
+func (c *call) commit() error {
+	if !c.listener.waiting(c.id) {
+		return unix.ESRCH
+	}
+	c.acted = true
+	return nil
+}
+
+// change is commit for an act that undo must hear of first.
+func (c *call) change(op fence.ChangeOp, path, to string) error {
+	if err := c.commit(); err != nil {
+		return err
+	}
+	c.observer.Changing(fence.Change{Op: op, Path: path, To: to})
+	return nil
+}
+
+// int reads an argument that the kernel takes as a C int.
+func (c *call) int(i int) int { return int(int32(c.args[i])) }
+
+// mode reads an argument that the kernel takes as a umode_t.
+func (c *call) mode(i int) uint32 { return uint32(uint16(c.args[i])) }
+
+// read fills data from the caller's memory.
+func (c *call) read(address uint64, data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	local := []unix.Iovec{{Base: &data[0], Len: uint64(len(data))}}
+	remote := []unix.RemoteIovec{{Base: uintptr(address), Len: len(data)}}
+	n, err := unix.ProcessVMReadv(int(c.tid), local, remote, 0)
+	if err == nil && n < len(data) {
+		return unix.EFAULT
+	}
+	return err
+}
+
+// bytes copies an argument of known size.
+func (c *call) bytes(address uint64, size int) ([]byte, error) {
+	data := make([]byte, size)
+	if err := c.read(address, data); err != nil {
+		return nil, err
+	}
+	c.remember(address, data)
+	return data, nil
+}
+
+// words copies an array of 64-bit numbers.
+func (c *call) words(address uint64, words []int64) error {
+	return c.read(address, unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words)))
+}
+
+// text copies a C string, in pieces that never cross into another page.
+func (c *call) text(address uint64) (string, error) {
+	const piece, page = 256, 4096
+	var buffer [unix.PathMax]byte
+	for n := 0; n < len(buffer); {
+		at := address + uint64(n)
+		next := buffer[n:min(n+max(piece, n), n+page-int(at%page), len(buffer))]
+		if err := c.read(at, next); err != nil {
+			return "", err
+		}
+		if end := bytes.IndexByte(next, 0); end >= 0 {
+			c.remember(address, buffer[:n+end+1])
+			return string(buffer[:n+end]), nil
+		}
+		n += len(next)
+	}
+	return "", unix.ENAMETOOLONG
+}
+
+func (c *call) remember(address uint64, data []byte) {
+	if c.replays != nil {
+		c.copies = append(c.copies, copied{address, bytes.Clone(data)})
+	}
+}
+
+// takeUmask gives this worker the caller's umask. The kernel then applies it,
+// or a folder's default ACL, as it would have for the caller.
+func (c *call) takeUmask() error {
+	s, err := c.proc.status(int(c.tid))
+	if err != nil {
+		return err
+	}
+	unix.Umask(int(s.number("Umask", 8)))
+	return nil
+}

@@ -1,0 +1,169 @@
+//go:build linux
+
+package broker
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// procfs is the broker's view of /proc.
+type procfs struct {
+	root   int // /proc
+	ownFDs int // /proc/self/fd
+	device uint64
+	pid    int
+}
+
+func openProcfs() (p procfs, err error) {
+	const flags = unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC
+	if p.root, err = unix.Open("/proc", flags, 0); err != nil {
+		return p, err
+	}
+	if p.ownFDs, err = unix.Openat(p.root, "self/fd", flags, 0); err != nil {
+		return p, err
+	}
+	var stat unix.Stat_t
+	err = unix.Fstat(p.root, &stat)
+	p.device, p.pid = stat.Dev, os.Getpid()
+	return p, err
+}
+
+// pathOf returns what the kernel calls one of the broker's descriptors.
+func (p procfs) pathOf(fd int) (string, error) { return readlink(p.ownFDs, strconv.Itoa(fd)) }
+
+// reopen opens the very file that fd refers to, whatever its name is by now.
+func (p procfs) reopen(fd, flags int) (int, error) {
+	const spent = unix.O_CREAT | unix.O_EXCL | unix.O_NOFOLLOW
+	return unix.Openat(p.ownFDs, strconv.Itoa(fd), flags&^spent|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
+}
+
+// alias is a path to one of the broker's descriptors, for calls with no *at form.
+func alias(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
+
+func readlink(dir int, name string) (string, error) {
+	var buffer [unix.PathMax]byte
+	n, err := unix.Readlinkat(dir, name, buffer[:])
+	if err != nil {
+		return "", err
+	}
+	if n == len(buffer) {
+		return "", unix.ENAMETOOLONG
+	}
+	return string(buffer[:n]), nil
+}
+
+// read returns the start of one of a thread's files.
+func (p procfs) read(tid int, name string) ([]byte, error) {
+	fd, err := unix.Openat(p.root, strconv.Itoa(tid)+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, unix.ESRCH
+	}
+	defer unix.Close(fd)
+	data := make([]byte, 4096)
+	n, err := unix.Read(fd, data)
+	if err != nil {
+		return nil, err
+	}
+	return data[:n], nil
+}
+
+// status is the text of /proc/TID/status. The kernel escapes the one field
+// that a process chooses, its name.
+type status []byte
+
+func (p procfs) status(tid int) (status, error) { return p.read(tid, "status") }
+
+// number returns a field's value, or 0 if it is missing.
+func (s status) number(field string, base int) uint64 {
+	_, rest, _ := bytes.Cut(s, []byte("\n"+field+":\t"))
+	value, _, _ := bytes.Cut(rest, []byte("\n"))
+	n, _ := strconv.ParseUint(string(value), base, 64)
+	return n
+}
+
+// process returns the id of the process that a thread belongs to.
+func (p procfs) process(tid int) (int, error) {
+	s, err := p.status(tid)
+	return int(s.number("Tgid", 10)), err
+}
+
+// kin is where a thread stands among the others.
+type kin struct{ parent, group, terminal int }
+
+func (p procfs) kin(tid int) (kin, error) {
+	stat, err := p.read(tid, "stat")
+	// The name comes in parentheses, and may hold anything.
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if err != nil || len(fields) < 5 {
+		return kin{}, unix.ESRCH
+	}
+	number := func(i int) int {
+		n, _ := strconv.Atoi(fields[i])
+		return n
+	}
+	return kin{parent: number(1), group: number(2), terminal: number(4)}, nil
+}
+
+// inside reports whether a thread descends from the broker, which adopts
+// orphans. The broker's own threads do not. ESRCH means that there is no such
+// thread.
+func (p procfs) inside(tid int) (bool, error) {
+	for at, steps := tid, 0; at > 1 && steps < 4096; steps++ {
+		k, err := p.kin(at)
+		switch {
+		case err != nil && at == tid:
+			return false, err
+		case err != nil: // an ancestor has just ended, and its children have a new parent
+			at = tid
+		case k.parent == p.pid:
+			return true, nil
+		default:
+			at = k.parent
+		}
+	}
+	return false, nil
+}
+
+// owner splits a path below /proc/PID.
+func owner(path string) (pid int, entry string, ok bool) {
+	rest, ok := strings.CutPrefix(path, "/proc/")
+	number, entry, _ := strings.Cut(rest, "/")
+	pid, err := strconv.Atoi(number)
+	return pid, entry, ok && err == nil
+}
+
+// mayReadProc keeps the caller from reading, with the broker's rights, what
+// /proc holds on the broker or on any other process outside.
+func (c *call) mayReadProc(n node) bool {
+	if n.stat.Dev != c.proc.device {
+		// Another mount of procfs. Only an empty file on no disk can be in one.
+		var fs unix.Statfs_t
+		return n.stat.Size != 0 || unix.Major(n.stat.Dev) != 0 ||
+			unix.Fstatfs(n.fd, &fs) == nil && fs.Type != unix.PROC_SUPER_MAGIC
+	}
+	pid, entry, ok := owner(n.path)
+	if !ok {
+		return strings.HasPrefix(n.path+"/", "/proc/")
+	}
+	if rest, ok := strings.CutPrefix(entry, "task/"); ok {
+		_, entry, _ = strings.Cut(rest, "/")
+	}
+	switch entry {
+	case "", "task", "stat", "statm", "status", "cmdline", "comm", "cgroup", "limits", "mounts", "mountinfo":
+		return true // what ps shows, and anyone may read
+	}
+	return c.ours(pid)
+}
+
+func (c *call) ours(tid int) bool {
+	if tid == int(c.tid) {
+		return true
+	}
+	inside, _ := c.proc.inside(tid)
+	return inside
+}

@@ -1,0 +1,94 @@
+//go:build linux
+
+package broker
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// socketRecord knows the unix sockets that were bound inside a fence. Those
+// with a path are shared with other brokers through folder, one file each,
+// which is named for the socket's identity and holds its path.
+type socketRecord struct {
+	folder string
+
+	mu    sync.Mutex
+	known map[string]bool // identities, and abstract names with their leading NUL
+}
+
+func (r *socketRecord) remember(key string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.known[key] = true
+}
+
+func (r *socketRecord) remembers(key string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.known[key]
+}
+
+// identify names a socket file for good: inode numbers alone are used again.
+func identify(dir int, name string) (id string, born time.Time, ok bool) {
+	var s unix.Statx_t
+	err := unix.Statx(dir, name, noFollow|unix.AT_EMPTY_PATH, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &s)
+	if err != nil || s.Mode&unix.S_IFMT != unix.S_IFSOCK {
+		return "", born, false
+	}
+	stamp := s.Btime
+	if s.Mask&unix.STATX_BTIME == 0 {
+		stamp, s.Btime = s.Mtime, unix.StatxTimestamp{}
+	}
+	id = fmt.Sprintf("%d.%d-%d-%d.%d", s.Dev_major, s.Dev_minor, s.Ino, s.Btime.Sec, s.Btime.Nsec)
+	return id, time.Unix(stamp.Sec, int64(stamp.Nsec)), true
+}
+
+// coarseNow reads the clock that stamps new files.
+func coarseNow() time.Time {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &now) // every kernel with Landlock has it
+	return time.Unix(now.Unix())
+}
+
+// add records the socket that was just bound in a slot. One that is older than
+// the bind is somebody else's, moved there in the hope of being recorded.
+func (r *socketRecord) add(s slot, before time.Time) {
+	id, born, ok := identify(s.dir, s.name)
+	if !ok || born.Before(before) {
+		return
+	}
+	r.remember(id)
+	if r.folder != "" {
+		r.prune()
+		// If this fails, only later commands are kept from connecting.
+		_ = os.WriteFile(filepath.Join(r.folder, id), []byte(s.path), 0o600)
+	}
+}
+
+func (r *socketRecord) has(n node) bool {
+	id, _, ok := identify(n.fd, "")
+	return ok && (r.remembers(id) || r.folder != "" && unix.Access(filepath.Join(r.folder, id), unix.F_OK) == nil)
+}
+
+// prune drops the entries of sockets that have gone, once there are many.
+func (r *socketRecord) prune() {
+	entries, _ := os.ReadDir(r.folder)
+	if len(entries) < 128 {
+		return
+	}
+	for _, entry := range entries {
+		file := filepath.Join(r.folder, entry.Name())
+		// An empty entry is still being written.
+		if path, err := os.ReadFile(file); err == nil && len(path) > 0 {
+			if id, _, _ := identify(unix.AT_FDCWD, string(path)); id != entry.Name() {
+				_ = os.Remove(file)
+			}
+		}
+	}
+}
