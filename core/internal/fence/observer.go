@@ -33,12 +33,13 @@ func (d Denial) String() string {
 	return d.Op + " " + d.Target + " (" + d.Rule.String() + ")"
 }
 
-// The [policy.Rule] keys of denials that concern no file. Each is named for
+// The [policy.Rule] keys of denials that no path rule explains. Each is named for
 // the setting that lifts it, where there is one.
 const (
 	RuleNetwork      = "network"
 	RuleAllowHosts   = "allow_hosts"
 	RuleAllowSockets = "allow_sockets"
+	RuleDevices      = "devices"
 	RuleSignals      = "signals"
 )
 

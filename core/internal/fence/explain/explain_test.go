@@ -33,7 +33,7 @@ func TestNoAdviceLeadsOutOfTheFence(t *testing.T) {
 	}
 	for _, key := range []string{
 		policy.KeyWritable, policy.KeyDenyPaths, policy.KeyProtectedPaths, policy.KeyProtectedWrites, policy.KeyJail,
-		policy.KeyAccess, fence.RuleNetwork, fence.RuleAllowHosts, fence.RuleAllowSockets, fence.RuleSignals,
+		policy.KeyAccess, fence.RuleNetwork, fence.RuleAllowHosts, fence.RuleAllowSockets, fence.RuleDevices, fence.RuleSignals,
 	} {
 		for _, goos := range []string{"linux", "darwin"} {
 			advice = append(advice, wayFor(denial("write", "", key, "x"), goos), wayFor(denial("rename", "", key, "**/.git"), goos))

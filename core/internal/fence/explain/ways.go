@@ -39,6 +39,8 @@ func wayFor(d fence.Denial, goos string) string {
 		return "only listed hosts can be reached, through the proxy in $https_proxy; ask the user to add the host to allow_hosts"
 	case fence.RuleAllowSockets:
 		return "that socket belongs to a program outside the fence; if the task needs it, ask the user to add it to allow_sockets"
+	case fence.RuleDevices:
+		return "disks and the user's other terminals are closed; a program that needs a terminal gets one from session_start"
 	case fence.RuleSignals:
 		return "a command can signal only what it started itself; end an earlier job or session with session_stop"
 	}

@@ -1,0 +1,45 @@
+package selftest
+
+import "github.com/paddock-mcp/paddock/core/internal/fence"
+
+// A Report is the result of the self-test.
+type Report struct {
+	// OK says that the fence holds, and commands may run in it.
+	OK bool `json:"ok"`
+	// Reason names the first check that failed, and how.
+	Reason string  `json:"reason,omitempty"`
+	Checks []Check `json:"checks"`
+	// Features describes the kernel's mechanisms and the fallbacks in use.
+	Features []string `json:"features,omitempty"`
+	// Guards are macOS's optional guards in force, and DroppedGuards those
+	// that this release of it rejected.
+	Guards        []fence.Guard `json:"guards,omitempty"`
+	DroppedGuards []fence.Guard `json:"dropped_guards,omitempty"`
+}
+
+// A Check is one claim about the fence, and whether it was proved.
+type Check struct {
+	Name string `json:"name"`
+	OK   bool   `json:"ok"`
+	// Skipped marks a claim that was neither proved nor disproved. It does not
+	// fail the test, so OK is set too; Detail says why.
+	Skipped bool `json:"skipped,omitempty"`
+	// Detail says what went wrong.
+	Detail string `json:"detail,omitempty"`
+	// Fix tells the user what to do about a failure.
+	Fix string `json:"fix,omitempty"`
+}
+
+// Failed is the report of a test that stopped at its first check.
+func Failed(name string, cause error, fix string) Report {
+	return conclude([]Check{{Name: name, Detail: cause.Error(), Fix: fix}})
+}
+
+func conclude(checks []Check) Report {
+	for _, c := range checks {
+		if !c.OK {
+			return Report{Reason: `the check "` + c.Name + `" failed: ` + c.Detail, Checks: checks}
+		}
+	}
+	return Report{OK: true, Checks: checks}
+}
