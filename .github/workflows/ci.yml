@@ -1,0 +1,53 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        # Seatbelt changes between releases, and the seccomp filter has a table for each CPU.
+        os: [macos-15, macos-26, ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+          cache-dependency-path: "**/go.sum"
+      # GitHub sets CI=true, under which a test that lacks a tool fails instead of skipping.
+      - name: Install the tools that the tests drive
+        run: scripts/need tmux zsh python3 rg=ripgrep
+      - if: runner.os == 'Linux'
+        run: scripts/need gcc dbus-daemon chromium
+      - name: Self-test, check by check
+        run: make build && bin/paddock doctor
+      - if: ${{ !cancelled() }}
+        run: make test
+
+  lint:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+          cache-dependency-path: "**/go.sum"
+      - run: make lint standalone cross
