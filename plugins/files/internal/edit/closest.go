@@ -161,25 +161,13 @@ func (s span) same() bool { return s.sent == s.file }
 // align matches all of sent against any part of file at the least cost. It
 // returns the number of bytes of file before that part, and the token pairs.
 func align(sent, file []string) (skipped int, spans []span) {
-	const gap = 3
-	swap := func(a, b string) int32 {
-		switch {
-		case a == b:
-			return 0
-		case (a == "\n") != (b == "\n"):
-			return 2*gap + 1
-		case a[0] == b[0] || a[len(a)-1] == b[len(b)-1]:
-			return gap - 1
-		}
-		return gap
-	}
 	width := len(file) + 1
 	cost := make([]int32, (len(sent)+1)*width)
 	for i, token := range sent {
 		above, row := cost[i*width:], cost[(i+1)*width:]
-		row[0] = above[0] + gap
+		row[0] = above[0] + gap(token)
 		for j, other := range file {
-			row[j+1] = min(above[j]+swap(token, other), above[j+1]+gap, row[j]+gap)
+			row[j+1] = min(above[j]+swap(token, other), above[j+1]+gap(token), row[j]+gap(other))
 		}
 	}
 	i, j := len(sent), 0
@@ -194,7 +182,7 @@ func align(sent, file []string) (skipped int, spans []span) {
 		case j > 0 && here == cost[(i-1)*width+j-1]+swap(sent[i-1], file[j-1]):
 			i, j = i-1, j-1
 			spans = append(spans, span{sent[i], file[j]})
-		case j > 0 && here == cost[i*width+j-1]+gap:
+		case j > 0 && here == cost[i*width+j-1]+gap(file[j-1]):
 			j--
 			spans = append(spans, span{file: file[j]})
 		default:
@@ -204,4 +192,34 @@ func align(sent, file []string) (skipped int, spans []span) {
 	}
 	slices.Reverse(spans)
 	return len(strings.Join(file[:j], "")), spans
+}
+
+// gap is the cost of a token that only one side has. Blanks are the easiest to
+// get wrong, so they cost the least.
+func gap(token string) int32 {
+	if token[0] <= ' ' {
+		return 3
+	}
+	return 6
+}
+
+// swap is the cost of one token in place of another: the less, the more of its
+// start and end they share.
+func swap(a, b string) int32 {
+	switch {
+	case a == b:
+		return 0
+	case (a == "\n") != (b == "\n"):
+		return gap(a) + gap(b) + 1
+	case a[0] <= ' ' && b[0] <= ' ':
+		return 1
+	}
+	shorter, start, end := min(len(a), len(b)), 0, 0
+	for start < shorter && a[start]|0x20 == b[start]|0x20 {
+		start++
+	}
+	for start+end < shorter && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	return max(gap(a), gap(b)) - int32(5*(start+end)/max(len(a), len(b)))
 }

@@ -16,7 +16,7 @@ func (p *parser) header() (file File, found bool, err error) {
 	case strings.HasPrefix(line, "diff --git "):
 		p.announced = true
 		file, err = p.gitHeader()
-	case strings.HasPrefix(line, "--- ") && strings.HasPrefix(p.peek(1), "+++ "):
+	case p.atNamePair(0):
 		p.announced = p.at > 0 && strings.HasPrefix(p.lines[p.at-1], "diff ")
 		p.names(&file)
 		file.dropPrefixes(false)
@@ -51,6 +51,25 @@ func (p *parser) names(file *File) {
 	}
 	// Beside /dev/null, a git header's other name still shows what is a prefix.
 	file.Old, file.New = cmp.Or(oldName, file.Old), cmp.Or(newName, file.New)
+}
+
+func (p *parser) atNamePair(n int) bool {
+	return strings.HasPrefix(p.peek(n), "--- ") && strings.HasPrefix(p.peek(n+1), "+++ ")
+}
+
+// namesAny reports whether the --- or the +++ line has one of the names, with or
+// without a prefix.
+func (p *parser) namesAny(names ...string) bool {
+	bare := func(name string) string { return name[strings.IndexByte(name, '/')+1:] }
+	for _, line := range []string{p.peek(0), p.peek(1)} {
+		given, _ := parseName(line[4:])
+		for _, name := range names {
+			if name != "" && (given == name || bare(given) == name || given == bare(name)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // parseName reads a name and the time that may follow it. diff -N marks a file
@@ -127,7 +146,9 @@ func (p *parser) gitHeader() (File, error) {
 	if hasAnyPrefix(p.peek(0), "Binary files ", "GIT binary patch") {
 		return file, p.unsupported("binary files cannot be patched")
 	}
-	if strings.HasPrefix(p.peek(0), "--- ") && strings.HasPrefix(p.peek(1), "+++ ") {
+	// A rename, say, needs no hunks, so the names may be those of the next file.
+	whole := file.Op != Modify || file.Mode != 0
+	if p.atNamePair(0) && (!whole || p.namesAny(file.Old, file.New, from, to)) {
 		p.names(&file)
 	}
 	file.dropPrefixes(true)

@@ -199,7 +199,7 @@ func (p *parser) inBody(n int) bool {
 // atNames reports whether line n starts a file's header, and is not the removal
 // of a line that starts with two dashes.
 func (p *parser) atNames(n int) bool {
-	return strings.HasPrefix(p.peek(n), "--- ") && strings.HasPrefix(p.peek(n+1), "+++ ") &&
+	return p.atNamePair(n) &&
 		(strings.HasPrefix(p.peek(n+2), "@@") ||
 			hasAnyPrefix(p.peek(n), "--- a/", "--- "+devNull) && hasAnyPrefix(p.peek(n+1), "+++ b/", "+++ "+devNull))
 }

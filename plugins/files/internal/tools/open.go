@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -65,11 +66,11 @@ func textError(name string, err error) error {
 
 // suggest adds the nearest existing name to an error about a missing path.
 func suggest(ctx context.Context, c *sdk.Call, path string, err error) error {
-	if !errors.Is(sdk.AsError(err), sdk.NotFound) {
+	if code := sdk.AsError(err).Code; code != sdk.NotFound && code != sdk.InvalidArgument {
 		return err
 	}
 	info, resolveErr := c.Resolve(ctx, path)
-	if resolveErr != nil || exists(info.Real) {
+	if _, statErr := os.Stat(info.Real); resolveErr != nil || !isMissing(statErr) {
 		return err
 	}
 	failure := sdk.Errorf(sdk.NotFound, "%s does not exist", info.Path)
@@ -94,6 +95,10 @@ func suggest(ctx context.Context, c *sdk.Call, path string, err error) error {
 		return failure.WithHint("there is no folder %s", missing)
 	}
 	return failure
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 func exists(path string) bool {

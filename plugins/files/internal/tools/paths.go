@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/paddock-mcp/paddock/sdk"
@@ -42,7 +41,7 @@ func stat(ctx context.Context, c *sdk.Call, in pathArgs) (facts, error) {
 	if err != nil && out.Link != "" {
 		info, err = os.Lstat(path.Path)
 	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if isMissing(err) {
 		return out, nil
 	} else if err != nil {
 		return out, err

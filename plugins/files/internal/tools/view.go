@@ -96,7 +96,7 @@ func (v view) render(room int) string {
 	case v.First > 0 && v.Total < 0:
 		out.WriteString("\n" + note("more follows; read_file offset=%d", last+1))
 	case v.First > 0 && last < v.Total:
-		out.WriteString("\n" + note("%s more; read_file offset=%d", count(v.Total-last, "line"), last+1))
+		out.WriteString("\n" + note("%s; read_file offset=%d", count(v.Total-last, "more line"), last+1))
 	}
 	return out.String()
 }
