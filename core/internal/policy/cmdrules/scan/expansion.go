@@ -86,7 +86,9 @@ func (s *scanner) parameterOperators(p *syntax.ParamExp) {
 	for _, modifier := range p.Modifiers {
 		s.unparsed(modifier.Value)
 	}
-	risky := p.Excl || p.Flags != nil || p.GlobSubst == syntax.OptOn || p.NestedParam != nil
+	risky := p.Excl || p.Flags != nil || p.GlobSubst == syntax.OptOn || p.NestedParam != nil || len(p.Modifiers) > 0
+	// zsh reads $+$(date) and its like as a substitution, where the parser sees the parameter $.
+	risky = risky || p.Short && (p.IsSet || p.Length || p.Split != syntax.OptUnset || p.RcExpand != syntax.OptUnset || p.GlobSubst != syntax.OptUnset)
 	if p.Exp != nil {
 		op := p.Exp.Op
 		risky = risky || op == syntax.OtherParamOps || op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull

@@ -35,7 +35,40 @@ func dialect(shell string) syntax.LangVariant {
 }
 
 // parse returns the statements before the first error, and that error.
-func (s *scanner) parse(text string, options ...syntax.ParserOption) (stmts []*syntax.Stmt, err error) {
+func (s *scanner) parse(text string, options ...syntax.ParserOption) ([]*syntax.Stmt, error) {
+	// The parser lets a backslash at the end of a comment join the next line to the command before
+	// it, and shells do not. Blanking that backslash keeps all offsets.
+	for continuedComment.MatchString(text) && s.spend(len(text)) {
+		parser := syntax.NewParser(append(options, syntax.KeepComments(true))...)
+		file, err := parser.Parse(shallowReader{strings.NewReader(text)}, "")
+		if err != nil {
+			break
+		}
+		blanked := blankCommentEnds(text, file)
+		if blanked == text {
+			break
+		}
+		text = blanked
+	}
+	return s.parseOnce(text, options...)
+}
+
+var continuedComment = regexp.MustCompile(`#.*\\\n`)
+
+func blankCommentEnds(text string, file *syntax.File) string {
+	blanked := []byte(text)
+	for node := range syntax.Preorder(file) {
+		if comment, ok := node.(*syntax.Comment); ok {
+			start := min(int(comment.Hash.Offset()), len(text))
+			if end := start + strings.IndexByte(text[start:], '\n'); end > start && text[end-1] == '\\' {
+				blanked[end-1] = ' '
+			}
+		}
+	}
+	return string(blanked)
+}
+
+func (s *scanner) parseOnce(text string, options ...syntax.ParserOption) (stmts []*syntax.Stmt, err error) {
 	if !s.spend(len(text)) {
 		return nil, errTooDeep
 	}
@@ -85,6 +118,8 @@ func (s *scanner) checkDialect(text string) {
 	switch name := path.Base(s.shell); {
 	case strings.ContainsRune(text, 0):
 		s.doubt("it holds a NUL byte")
+	case continuedComment.MatchString(text):
+		s.doubt("a line with # in it ends in a backslash")
 	case name == "bash" || name == "zsh":
 	case name == "sh" || name == "dash" || name == "ash":
 		// Each of these means one thing to bash and another to dash, and sh may be either.

@@ -85,7 +85,9 @@ func (s *scanner) words(list []*syntax.Word) []Word {
 				for field := range strings.FieldsSeq(word.Text) {
 					words = append(words, Word{Text: field, Written: field, Certainty: Guessed, Glob: word.Glob})
 				}
-				s.doubt(Brief(word.Written) + " is known only when it runs")
+				if strings.TrimSpace(word.Text) == "" {
+					s.doubt(Brief(word.Written) + " is known only when it runs")
+				}
 			case len(variant.Parts) > 0 && (word.Text != "" || len(variants) == 1):
 				words = append(words, word)
 			}
