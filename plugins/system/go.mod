@@ -5,8 +5,10 @@ go 1.26.0
 require github.com/paddock-mcp/paddock/sdk v0.0.0
 
 replace github.com/paddock-mcp/paddock/sdk => ../../sdk
+
 require (
 	github.com/fatih/color v1.13.0 // indirect
+	github.com/godbus/dbus/v5 v5.2.4 // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
 	github.com/hashicorp/go-hclog v1.6.3 // indirect
 	github.com/hashicorp/go-plugin v1.8.0 // indirect
