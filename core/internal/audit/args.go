@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// maxString is above the limit on a command, so that padding cannot push a part of one out of the log.
-	maxString = 128 << 10
+	maxString = 8 << 10
+	// maxCommand is above the limit on a command, so that padding cannot push a part of one out of the log.
+	maxCommand = 128 << 10
 	// maxArgs bounds all the arguments of one call, roughly.
 	maxArgs  = 256 << 10
 	maxDepth = 16
@@ -103,6 +104,9 @@ func (r *redactor) value(value any, depth int, asText bool) any {
 	case string:
 		if trimmed := strings.TrimSpace(value); !asText && trimmed != "" && strings.IndexByte(`[{"`, trimmed[0]) >= 0 {
 			return r.embedded(value, depth)
+		}
+		if asText && len(value) <= maxCommand {
+			return r.text(value, maxCommand)
 		}
 		return r.text(value, maxString)
 	}
