@@ -1,0 +1,158 @@
+// Package amend rearranges the pages of a PDF and fills its form, on pdfcpu's
+// model of the file. It changes the document in place, where pdfcpu's own
+// commands would copy the pages to a new one and lose its bookmarks and title.
+package amend
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pdfcpu/pdfcpu/pkg/api"
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu"
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/model"
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/engine"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// Document is a PDF that is being changed.
+type Document struct {
+	// Notes tells of side effects that the user should hear about.
+	Notes []string
+
+	pdf *model.Context
+}
+
+// Open parses a PDF.
+func Open(ctx context.Context, data []byte) (*Document, error) {
+	pdf, err := parse(ctx, data)
+	if err == nil && api.ValidateContext(ctx, pdf) != nil {
+		// Many files that every viewer shows break some rule, so start over without the check.
+		if pdf, err = parse(ctx, data); err == nil {
+			err = pdf.EnsurePageCount()
+		}
+	}
+	if err != nil {
+		return nil, failure(ctx, err)
+	}
+	d := &Document{pdf: pdf}
+	for _, f := range d.fields() {
+		if f.kind == "Sig" && f.dict["V"] != nil {
+			d.note("the digital signature no longer holds, since the file has changed")
+		}
+	}
+	return d, nil
+}
+
+func parse(ctx context.Context, data []byte) (*model.Context, error) {
+	config := model.NewStatelessConfiguration() // The default reads and writes a folder in the user's home.
+	config.Cmd = model.MERGECREATE
+	config.CreateBookmarks = false
+	pdf, err := api.ReadContext(ctx, bytes.NewReader(data), config)
+	if err != nil {
+		return nil, err
+	}
+	// An object that stays packed is written without what it refers to.
+	for number := range pdf.Table {
+		_, _ = pdf.Dereference(*types.NewIndirectRef(number, 0)) // A broken one matters only if it is used.
+	}
+	return pdf, nil
+}
+
+func failure(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, pdfcpu.ErrWrongPassword), strings.Contains(err.Error(), "encrypted"):
+		return engine.ErrPassword
+	}
+	return sdk.Errorf(sdk.Unsupported, "the PDF is damaged, or is of a form that cannot be edited: %v", err)
+}
+
+func (d *Document) note(text string) {
+	if !slices.Contains(d.Notes, text) {
+		d.Notes = append(d.Notes, text)
+	}
+}
+
+// Pages is the number of pages.
+func (d *Document) Pages() int { return d.pdf.PageCount }
+
+// Append adds the pages of another PDF.
+func (d *Document) Append(ctx context.Context, data []byte) error {
+	other, err := Open(ctx, data)
+	if err != nil {
+		return err
+	}
+	if err := pdfcpu.MergeXRefTables(ctx, "appended", other.pdf, d.pdf, false, false); err != nil {
+		return failure(ctx, err)
+	}
+	return nil
+}
+
+// Bytes is the changed file. It holds only what the document still uses.
+func (d *Document) Bytes(ctx context.Context) ([]byte, error) {
+	var out bytes.Buffer
+	if err := api.WriteContext(ctx, d.pdf, &out); err != nil {
+		return nil, failure(ctx, err)
+	}
+	return out.Bytes(), nil
+}
+
+// The lookups below take a missing or broken object for an empty one.
+
+func (d *Document) dict(o types.Object) types.Dict {
+	found, _ := d.pdf.DereferenceDict(o)
+	return found
+}
+
+func (d *Document) array(o types.Object) types.Array {
+	found, _ := d.pdf.DereferenceArray(o)
+	return found
+}
+
+func (d *Document) number(o types.Object) float64 {
+	found, _ := d.pdf.DereferenceNumber(o)
+	return found
+}
+
+// text is a string or a name.
+func (d *Document) text(o types.Object) string {
+	o, _ = d.pdf.Dereference(o)
+	if name, ok := o.(types.Name); ok {
+		return string(name)
+	}
+	if found, err := types.StringOrHexLiteral(o); err == nil && found != nil {
+		return *found
+	}
+	return ""
+}
+
+// maxDepth bounds a walk up or down a tree, which in a damaged file has loops.
+const maxDepth = 64
+
+// inherited is an entry of a page or a field, or of the nearest parent that has it.
+func (d *Document) inherited(node types.Dict, key string) types.Object {
+	for range maxDepth {
+		if node == nil || node[key] != nil {
+			break
+		}
+		node = d.dict(node["Parent"])
+	}
+	return node[key]
+}
+
+// copyOf is a shallow copy of a dictionary, as a new object.
+func (d *Document) copyOf(dict types.Dict) (types.IndirectRef, types.Dict, error) {
+	dict = maps.Clone(dict)
+	ref, err := d.pdf.IndRefForNewObject(dict)
+	if err != nil {
+		return types.IndirectRef{}, nil, err
+	}
+	return *ref, dict, nil
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"bytes"
+	"image"
+	"image/draw"
+	"image/jpeg"
+	"image/png"
+
+	"github.com/klippa-app/go-pdfium/enums"
+	"github.com/klippa-app/go-pdfium/requests"
+
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+const (
+	longSide      = 1568 // in pixels; models scale a larger picture down
+	maxImageBytes = 650 << 10
+)
+
+// Draw gives a picture of a page, with its annotations and form values.
+func (d *Document) Draw(number int) (sdk.Image, error) {
+	page, err := d.load(number)
+	if err != nil {
+		return sdk.Image{}, pageError(number, err)
+	}
+	if err := d.showForm(page); err != nil {
+		return sdk.Image{}, pageError(number, err)
+	}
+	drawn, err := d.pdf.RenderPageInPixels(&requests.RenderPageInPixels{
+		Page: page, Width: longSide, Height: longSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
+	})
+	if err != nil {
+		return sdk.Image{}, pageError(number, err)
+	}
+	defer drawn.Cleanup()
+
+	ink := drawn.Result.Image
+	paper := image.NewRGBA(ink.Bounds())
+	draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(paper, paper.Rect, &image.NRGBA{Pix: ink.Pix, Stride: ink.Stride, Rect: ink.Rect}, image.Point{}, draw.Over)
+	return encode(paper)
+}
+
+// encode prefers PNG, which keeps text sharp. Scans and photographs fit only as JPEG.
+func encode(picture image.Image) (sdk.Image, error) {
+	var out bytes.Buffer
+	mime, err := "image/png", png.Encode(&out, picture)
+	for quality := 85; err == nil && out.Len() > maxImageBytes && quality > 0; quality -= 20 {
+		out.Reset()
+		mime, err = "image/jpeg", jpeg.Encode(&out, picture, &jpeg.Options{Quality: quality})
+	}
+	return sdk.Image{MIME: mime, Data: out.Bytes()}, err
+}
+
+// showForm makes PDFium work out the look of fields that were saved without one.
+func (d *Document) showForm(page requests.Page) error {
+	kind, err := d.pdf.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: d.handle})
+	if err == nil && kind.FormType != enums.FPDF_FORMTYPE_NONE {
+		_, _ = d.pdf.GetForm(&requests.GetForm{Page: page}) // A page is worth drawing without them.
+	}
+	return err
+}

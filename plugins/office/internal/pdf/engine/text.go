@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/klippa-app/go-pdfium/references"
+	"github.com/klippa-app/go-pdfium/requests"
+	"golang.org/x/text/unicode/norm"
+)
+
+// softBreak is what PDFium puts for a hyphen at the end of a line, and for that end.
+const softBreak = '\uFFFE'
+
+// Text gives the lines of a page in reading order, then its fields and comments.
+func (d *Document) Text(number int) ([]string, error) {
+	page, err := d.load(number)
+	if err != nil {
+		return nil, pageError(number, err)
+	}
+	lines, err := d.lines(page)
+	if err != nil {
+		return nil, pageError(number, err)
+	}
+	text := paragraphs(inReadingOrder(lines))
+	if len(text) == 0 {
+		text = []string{"(This page has no text. It may be a scan or a picture: as_image draws it.)"}
+	}
+	notes, err := d.annotations(page, text)
+	if err != nil {
+		return nil, pageError(number, err)
+	}
+	if len(notes) > 0 {
+		text = append(append(text, ""), notes...)
+	}
+	return text, nil
+}
+
+// A textPage is the characters of a page, in the order that they are drawn.
+type textPage struct {
+	*Document
+	handle references.FPDF_TEXTPAGE
+	runes  []rune
+	chars  int // can be more than len(runes), as the text leaves some out
+	err    error
+}
+
+func (d *Document) lines(page requests.Page) ([]line, error) {
+	loaded, err := d.pdf.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+	if err != nil {
+		return nil, err
+	}
+	defer d.pdf.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) //nolint:errcheck // It only frees memory.
+	count, err := d.pdf.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
+	if err != nil || count.Count <= 0 {
+		return nil, err
+	}
+	text, err := d.pdf.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
+	if err != nil {
+		return nil, err
+	}
+	p := textPage{Document: d, handle: loaded.TextPage, runes: []rune(text.Text), chars: count.Count}
+	return p.lines(), p.err
+}
+
+func (p *textPage) lines() []line {
+	var lines []line
+	longest, longestAt := 0, 0
+	for start, end := 0, 0; start < len(p.runes); start = end + 1 {
+		for end = start; end < len(p.runes) && p.runes[end] != '\n' && p.runes[end] != softBreak; {
+			end++
+		}
+		first, last := start, end-1
+		for first <= last && unicode.IsSpace(p.runes[first]) {
+			first++
+		}
+		for first <= last && unicode.IsSpace(p.runes[last]) {
+			last--
+		}
+		if first > last {
+			continue
+		}
+		last = p.withoutOverprint(first, last)
+		p.mendLigatures(first, last)
+		if last-first >= longest {
+			longest, longestAt = last-first, first
+		}
+		lines = append(lines, line{
+			text:       clean(p.runes[first : last+1]),
+			box:        p.box(first).union(p.box(last)),
+			hyphenated: end < len(p.runes) && p.runes[end] == softBreak,
+		})
+	}
+	for range p.quarterTurns(longestAt) {
+		for i := range lines {
+			lines[i].box = lines[i].turned()
+		}
+	}
+	return lines
+}
+
+// char is the index that PDFium knows a rune of the text by.
+func (p *textPage) char(at int) int {
+	if len(p.runes) == p.chars {
+		return at
+	}
+	found, err := p.pdf.FPDFText_GetCharIndexFromTextIndex(&requests.FPDFText_GetCharIndexFromTextIndex{TextPage: p.handle, NTextIndex: at})
+	if err != nil {
+		return min(at, p.chars-1)
+	}
+	return found.CharIndex
+}
+
+func (p *textPage) box(at int) box {
+	found, err := p.pdf.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: p.handle, Index: p.char(at)})
+	if err != nil {
+		p.err = err
+		return box{}
+	}
+	r := found.Rect
+	return box{min(r.Left, r.Right), max(r.Left, r.Right), min(r.Bottom, r.Top), max(r.Bottom, r.Top)}
+}
+
+// quarterTurns is how often the page must be turned to the left for a character to stand upright.
+func (p *textPage) quarterTurns(at int) int {
+	found, err := p.pdf.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: p.handle, Index: p.char(at)})
+	if err != nil {
+		return 0
+	}
+	return int(math.Round(float64(found.CharAngle)/(math.Pi/2))) % 4
+}
+
+// withoutOverprint gives the end of a line without the second copy of text that
+// is drawn twice to look bold.
+func (p *textPage) withoutOverprint(first, last int) int {
+	for gap := (first + last) / 2; gap < last-1; gap++ {
+		length := last - gap
+		if p.runes[gap] == ' ' && gap-length >= first && slices.Equal(p.runes[gap-length:gap], p.runes[gap+1:last+1]) &&
+			p.box(gap-1).coincides(p.box(last)) {
+			return gap - 1
+		}
+	}
+	return last
+}
+
+// mendLigatures puts lam before alef where they are one glyph. PDFium reverses
+// the letters of a ligature along with its line.
+func (p *textPage) mendLigatures(first, last int) {
+	const lam, alefs = 'ل', "اأإآ"
+	for at := first + 1; at <= last; at++ {
+		if p.runes[at] == lam && strings.ContainsRune(alefs, p.runes[at-1]) && p.box(at) == p.box(at-1) {
+			p.runes[at-1], p.runes[at] = lam, p.runes[at-1]
+		}
+	}
+}
+
+// clean spells ligatures and shaped letters as plain ones, and drops control characters.
+func clean(runes []rune) string {
+	var text strings.Builder
+	text.Grow(len(runes))
+	for _, r := range runes {
+		switch {
+		case r >= 0xFB00 && r <= 0xFDFF, r >= 0xFE70 && r <= 0xFEFC:
+			text.WriteString(norm.NFKC.String(string(r)))
+		case r == '\t', r == '\u00a0':
+			text.WriteByte(' ')
+		case !unicode.IsControl(r):
+			text.WriteRune(r)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,169 @@
+package sheet
+
+import (
+	"cmp"
+	"strings"
+	"unicode"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
+)
+
+// annotations gives what a sheet shows besides its cells' values. A range gets
+// only what belongs to its cells.
+func annotations(b *book.Book, sheet *book.Sheet, s selection) ([]string, error) {
+	if sheet.Frame == nil {
+		return nil, nil
+	}
+	rels, err := b.Package.Rels(sheet.Part)
+	if err != nil {
+		return nil, err
+	}
+	a := annotator{
+		Source: &drawing.Source{Reading: &drawing.Reading{Package: b.Package}, Name: sheet.Part, Root: sheet.Frame, Rels: rels},
+		area:   s.area,
+	}
+	var merged []string
+	for _, area := range sheet.Merged() {
+		if s.area.Contains(area.From) {
+			merged = append(merged, area.String())
+		}
+	}
+	a.out.Paragraph(strings.Join(appendList(nil, "Merged cells", merged), ""))
+	a.links()
+	a.comments(b)
+	if !s.ranged {
+		a.drawings()
+		a.margins()
+	}
+	return a.out.Lines(), a.Err
+}
+
+type annotator struct {
+	*drawing.Source
+	area a1.Area
+	out  markdown.Draft
+}
+
+// note adds a line about the cells that n refers to, if they were asked for.
+func (a *annotator) note(n *xmltree.Node, kind, author, text string) {
+	area, ok := a1.ParseArea(n.Attr("ref"))
+	if !ok || !a.area.Contains(area.From) || strings.TrimSpace(text) == "" {
+		return
+	}
+	if author != "" && !strings.HasPrefix(text, author) {
+		author = " by " + author
+	} else {
+		author = ""
+	}
+	a.Spend(len(author) + len(text))
+	if a.Err == nil {
+		a.out.Item(0, "", kind+" on "+area.String()+author+": "+markdown.OneLine(text))
+	}
+}
+
+func (a *annotator) links() {
+	for link := range a.Root.Child("x:hyperlinks").Children() {
+		a.note(link, "Link", "", a.Address(link.Rel("id")))
+	}
+}
+
+func (a *annotator) comments(b *book.Book) {
+	threaded := map[string]bool{}
+	if threads := a.Related("threadedComment").Root; threads != nil {
+		people := map[string]string{}
+		for person := range a.Open(b.Rels.First("person").Target).Root.Children() {
+			people[person.Attr("id")] = person.Attr("displayName")
+		}
+		for comment := range threads.Children() {
+			threaded[comment.Attr("ref")] = true
+			a.note(comment, "Comment", people[comment.Attr("personId")], comment.First().Text())
+		}
+	}
+
+	notes, authors := a.Related("comments").Root, map[int]string{}
+	for author := range notes.Child("x:authors").Children() {
+		authors[len(authors)] = author.Text()
+	}
+	for comment := range notes.Child("x:commentList").Children() {
+		if threaded[comment.Attr("ref")] { // It has a copy here for older programs.
+			continue
+		}
+		var text strings.Builder
+		for t := range comment.Descendants("x:t") {
+			if t.Ancestor("x:rPh") == nil {
+				text.WriteString(t.Text())
+			}
+		}
+		a.note(comment, "Comment", authors[comment.Int("authorId", -1)], text.String())
+	}
+}
+
+func (a *annotator) drawings() {
+	part := a.Open(a.Rels.ByID(a.Root.Child("x:drawing").Rel("id")).Target)
+	var walk func(*xmltree.Node)
+	walk = func(n *xmltree.Node) {
+		switch {
+		case n.Name() == "mc:AlternateContent":
+			walk(n.Alternative())
+		case n.Name() == "xdr:txBody":
+			a.out.Paragraph(part.Text(n))
+		case n.Name() == "xdr:pic":
+			about := n.Find("xdr:cNvPr")
+			a.out.Paragraph(drawing.Label("image", cmp.Or(about.Attr("descr"), about.Attr("title"))))
+		case !part.Graphic(&a.out, n):
+			for child := range n.Children() {
+				walk(child)
+			}
+		}
+	}
+	walk(part.Root)
+}
+
+// margins adds the headers and footers of the printed sheet.
+func (a *annotator) margins() {
+	seen := map[string]bool{}
+	for n := range a.Root.Child("x:headerFooter").Children() {
+		label := "Header: "
+		if strings.HasSuffix(n.Local(), "Footer") {
+			label = "Footer: "
+		}
+		// LibreOffice gives every sheet a footer with just the page number.
+		if text := marginText(n.Text()); text != "" && text != "Page" && !seen[label+text] {
+			seen[label+text] = true
+			a.out.Paragraph(label + text)
+		}
+	}
+}
+
+// marginText drops the codes for position, font, colour and fields: &C&"Arial"&12Page &P.
+func marginText(coded string) string {
+	var text strings.Builder
+	for {
+		plain, rest, _ := strings.Cut(coded, "&")
+		text.WriteString(plain)
+		switch {
+		case rest == "":
+			return strings.Join(strings.Fields(text.String()), " ")
+		case rest[0] == '"':
+			_, coded, _ = strings.Cut(rest[1:], `"`)
+		case rest[0] == 'K':
+			coded = rest[min(len(rest), len("KFF0000")):]
+		case unicode.IsDigit(rune(rest[0])):
+			coded = strings.TrimLeftFunc(rest, unicode.IsDigit)
+		case rest[0] == '&':
+			text.WriteByte('&')
+			coded = rest[1:]
+		case rest[0] >= 'A' && rest[0] <= 'Z':
+			if strings.IndexByte("LCR", rest[0]) >= 0 {
+				text.WriteByte(' ')
+			}
+			coded = rest[1:]
+		default:
+			coded = rest
+		}
+	}
+}

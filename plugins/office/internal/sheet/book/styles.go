@@ -1,0 +1,47 @@
+package book
+
+import (
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
+)
+
+// Styles are a workbook's cell styles. A workbook need not have any.
+type Styles struct {
+	Part string
+	Root *xmltree.Node
+
+	codes []string
+}
+
+func readStyles(p *opc.Package, part string) (Styles, error) {
+	root, err := p.ParseOptional(part)
+	if root == nil {
+		return Styles{}, err
+	}
+	defined := map[int]string{}
+	for n := range root.Child("x:numFmts").All("x:numFmt") {
+		defined[n.Int("numFmtId", -1)] = n.Attr("formatCode")
+	}
+	s := Styles{Part: part, Root: root}
+	for xf := range root.Child("x:cellXfs").All("x:xf") {
+		id := xf.Int("numFmtId", 0)
+		code, ok := defined[id]
+		if !ok {
+			code = numfmt.Builtin(id)
+		}
+		s.codes = append(s.codes, code)
+	}
+	return s, nil
+}
+
+// Code is the number format of the style with this index.
+func (s Styles) Code(style int) string {
+	if style < 0 || style >= len(s.codes) {
+		return numfmt.General
+	}
+	return s.codes[style]
+}
+
+// Len is the number of styles.
+func (s Styles) Len() int { return len(s.codes) }

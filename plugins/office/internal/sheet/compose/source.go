@@ -1,0 +1,200 @@
+// Package compose makes a workbook from CSV, TSV or Markdown tables.
+package compose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/delimited"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// A source is the text of a workbook, sorted into sheets and cells.
+type source struct {
+	title   string
+	sheets  []*sheet
+	decimal byte // the mark to assume where the numbers do not tell
+}
+
+type sheet struct {
+	name string
+	rows []row
+}
+
+type row struct {
+	cells []string
+	role  role
+}
+
+type role int
+
+const (
+	body role = iota
+	header
+	caption // a title: bold, and no reason to widen a column
+	remark  // prose
+)
+
+// tableRule matches the line under the header of a Markdown table.
+var tableRule = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[ \t]*\|?[ \t]*:?-+:?[ \t]*(\|[ \t]*:?-+:?[ \t]*)*\|?\s*$`)
+})
+
+func parse(content string) (source, error) {
+	content = strings.TrimPrefix(content, "\uFEFF")
+	for line := range strings.Lines(content) {
+		if strings.Contains(line, "|") && tableRule().MatchString(line) {
+			if blocks := markdown.Parse(content); slices.ContainsFunc(blocks, isTable) {
+				return fromMarkdown(blocks), nil
+			}
+			break
+		}
+	}
+	return fromDelimited(content)
+}
+
+func fromDelimited(content string) (source, error) {
+	records, separator, err := delimited.Parse(content)
+	if err != nil {
+		return source{}, sdk.Errorf(sdk.InvalidArgument, "content: %v", err).
+			WithHint(`close the quote; inside a quoted field, write a quote as ""`)
+	}
+	for len(records) > 0 && filled(records[0]) == 0 {
+		records = records[1:]
+	}
+	s := &sheet{name: "Sheet1"}
+	for _, record := range records {
+		s.rows = append(s.rows, row{cells: record})
+	}
+	// The header is the first row of several cells, and above it are titles.
+	top := records[:min(len(records), 10)]
+	at := max(slices.IndexFunc(top, func(r []string) bool { return filled(r) > 1 }), 0)
+	for i := range top[:min(len(top), at+1)] {
+		s.rows[i].role = caption
+		if i == at {
+			s.rows[i].role = header
+		}
+	}
+	src := source{sheets: []*sheet{s}, decimal: '.'}
+	if separator == ';' {
+		src.decimal = ','
+	}
+	return src, nil
+}
+
+func filled(cells []string) int {
+	n := 0
+	for _, cell := range cells {
+		if cell != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func fromMarkdown(blocks []markdown.Block) source {
+	src := source{decimal: '.'}
+	level := sheetLevel(blocks)
+	var name string
+	var content []markdown.Block
+	finish := func() {
+		src.sheets = append(src.sheets, &sheet{name: src.unusedName(name), rows: layOut(content)})
+		content = nil
+	}
+	for _, b := range blocks {
+		switch {
+		case b.Kind == markdown.Heading && b.Level < level && src.title == "":
+			src.title = markdown.Plain(b.Spans)
+		case b.Kind == markdown.Heading && b.Level == level:
+			// Prose before the first sheet joins that sheet.
+			if name != "" || slices.ContainsFunc(content, isTable) {
+				finish()
+			}
+			name = strings.TrimPrefix(markdown.Plain(b.Spans), "Sheet: ")
+		case b.Kind != markdown.Rule && b.Kind != markdown.Comment:
+			content = append(content, b)
+		}
+	}
+	finish()
+	return src
+}
+
+func isTable(b markdown.Block) bool { return b.Kind == markdown.Table }
+
+// sheetLevel is the level of the headings that name sheets: 2, or with none of
+// those the highest in use.
+func sheetLevel(blocks []markdown.Block) int {
+	level := 6
+	for _, b := range blocks {
+		if b.Kind == markdown.Heading && b.Level == 2 {
+			return 2
+		} else if b.Kind == markdown.Heading {
+			level = min(level, b.Level)
+		}
+	}
+	return level
+}
+
+// layOut stacks a sheet's blocks. Prose that precedes the first table goes to the
+// end, so that the header is at the top, where filters and programs expect it.
+func layOut(blocks []markdown.Block) []row {
+	if at := slices.IndexFunc(blocks, func(b markdown.Block) bool { return isTable(b) || b.Kind == markdown.Heading }); at > 0 {
+		blocks = slices.Concat(blocks[at:], blocks[:at])
+	}
+	var rows []row
+	for _, b := range blocks {
+		if len(rows) > 0 && rows[len(rows)-1].role != caption && (b.Kind != markdown.Paragraph || rows[len(rows)-1].role != remark) {
+			rows = append(rows, row{})
+		}
+		switch b.Kind {
+		case markdown.Table:
+			for i, cells := range b.Rows {
+				r := row{}
+				if i == 0 {
+					r.role = header
+				}
+				for _, spans := range cells {
+					r.cells = append(r.cells, cellText(spans))
+				}
+				rows = append(rows, r)
+			}
+		case markdown.Heading:
+			rows = append(rows, row{[]string{cellText(b.Spans)}, caption})
+		default:
+			rows = append(rows, row{[]string{cmp.Or(b.Text, cellText(b.Spans))}, remark})
+		}
+	}
+	return rows
+}
+
+// cellText is the spans' text, with the address after a link that does not show it.
+func cellText(spans []markdown.Span) string {
+	var text strings.Builder
+	for i, s := range spans {
+		text.WriteString(s.Text)
+		last := i+1 == len(spans) || spans[i+1].Link != s.Link
+		if s.Link != "" && last && !strings.HasSuffix(s.Link, s.Text) {
+			text.WriteString(" (" + s.Link + ")")
+		}
+	}
+	return text.String()
+}
+
+func (src *source) unusedName(wanted string) string {
+	base := cmp.Or(book.SheetName(wanted), fmt.Sprint("Sheet", len(src.sheets)+1))
+	name := base
+	for n := 2; slices.ContainsFunc(src.sheets, func(s *sheet) bool { return strings.EqualFold(s.name, name) }); n++ {
+		stem, suffix := []rune(base), fmt.Sprintf(" (%d)", n)
+		for book.Length(string(stem)+suffix) > book.MaxSheetName {
+			stem = stem[:len(stem)-1]
+		}
+		name = string(stem) + suffix
+	}
+	return name
+}

@@ -1,0 +1,37 @@
+// Command paddock-office is the Paddock plugin for Word, Excel, PowerPoint and PDF files.
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/guard"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/slides"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/word"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+const cacheSize = 128 << 20
+
+func main() {
+	// Collect garbage well before the guard would take it for a document's memory.
+	debug.SetMemoryLimit(guard.ProcessMemory * 2 / 3)
+	sdk.Main(plugin(guard.Process))
+}
+
+func plugin(g guard.Guard) *sdk.Plugin {
+	converted := cache.New(cacheSize)
+	return &sdk.Plugin{
+		Name:  "office",
+		Needs: sdk.Needs{Write: true},
+		Tools: []sdk.Tool{sheet.EditTool(g), pdf.EditTool(g)},
+		Formats: []sdk.Format{
+			g.Format(word.Format(converted)),
+			g.Format(sheet.Format(converted)),
+			g.Format(slides.Format(converted)),
+			g.Format(pdf.Format(converted)),
+		},
+	}
+}
