@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/printable"
 )
 
 // How long each kind of grant lasts.
@@ -40,6 +42,12 @@ type Request struct {
 	Asked    time.Time `json:"asked"`
 	Expires  time.Time `json:"expires"`
 	Approved bool      `json:"approved"`
+}
+
+// String shows the request to a person, whole, and with nothing in it that controls a terminal.
+func (r Request) String() string {
+	return fmt.Sprintf("%s  %s, asked at %s: %s\n%s", r.ID, printable.Line(r.Tool), r.Asked.Local().Format(time.TimeOnly),
+		printable.Line(r.Reason), printable.Block(r.What, "  | "))
 }
 
 type token struct {
