@@ -92,7 +92,7 @@ func abandon(record job.Record, complaint string, justDied bool) {
 }
 
 // loadAll reads the records with the given name, or all, oldest first. It passes
-// over those that are being made or removed.
+// over those that are being made, or forgotten.
 func loadAll(stateDir, name string) ([]*entry, error) {
 	records, err := job.List(jobsFolder(stateDir))
 	var entries []*entry
@@ -100,7 +100,7 @@ func loadAll(stateDir, name string) ([]*entry, error) {
 		if name != "" && record.Name() != name {
 			continue
 		}
-		if e, err := load(record); err == nil {
+		if e, err := load(record); err == nil && !e.ledger.Forgotten {
 			entries = append(entries, e)
 		}
 	}

@@ -161,6 +161,11 @@ func (s *service) ForgetJob(ctx context.Context, id string) error {
 	if !e.state.Over() {
 		return sdk.Errorf(sdk.Conflict, "%s is still running", e.meta.Name)
 	}
-	s.books(fence).update(e)
-	return e.record.Remove()
+	b := s.books(fence)
+	b.update(e)
+	defer s.tidy(b, 1)
+	return errGone(e.meta.Name, e.record.Update(func(ledger *job.Ledger) error {
+		ledger.Forgotten = true
+		return nil
+	}))
 }

@@ -53,15 +53,17 @@ func (b books) prune(now time.Time) {
 	}
 
 	slices.SortFunc(ended, func(a, b *entry) int { return b.state.Ended.Compare(a.state.Ended) })
-	var size int64
-	for i, e := range ended {
+	var count, size int64
+	for _, e := range ended {
 		const inUse = 10 * time.Second // the call that ran it may still be reading it
 		age := now.Sub(e.state.Ended)
 		if age > inUse || e.meta.Terminal {
 			b.update(e)
 		}
-		size += min(e.size, spoolBytes) + min(e.stderrSize, spoolBytes)
-		if age > keepFor || age > inUse && (i >= keepRecords || i > 0 && size > keepBytes) {
+		if !e.ledger.Forgotten {
+			count, size = count+1, size+min(e.size, spoolBytes)+min(e.stderrSize, spoolBytes)
+		}
+		if age > keepFor || age > inUse && (e.ledger.Forgotten || count > keepRecords || count > 1 && size > keepBytes) {
 			_ = e.record.Remove() // the next pruning tries again
 		}
 	}

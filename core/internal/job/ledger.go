@@ -24,6 +24,8 @@ type Ledger struct {
 
 	Audited bool `json:"audited,omitempty"` // the audit log has its exit status
 	Settled bool `json:"settled,omitempty"` // it has ended, and its last changes are in the undo store
+	// Forgotten hides it. It stays a little, for calls that were waiting on it.
+	Forgotten bool `json:"forgotten,omitempty"`
 
 	// Typed is the unfinished line in a terminal, and TypedAhead says that it
 	// was begun while the shell was not at its prompt.
