@@ -90,8 +90,8 @@ func read(dir string, whole bool) (*Change, error) {
 // validate keeps a damaged record from steering a restore.
 func (c *Change) validate() error {
 	for i, e := range c.Entries {
-		if e.Before == nil && e.After == nil {
-			return fmt.Errorf("entry %d is empty", i)
+		if sides := len(e.Sides()); sides == 0 || e.Moved && sides == 1 {
+			return fmt.Errorf("entry %d is incomplete", i)
 		}
 		for _, s := range e.Sides() {
 			if !filepath.IsAbs(s.Path) || filepath.Clean(s.Path) != s.Path || strings.Contains(s.Blob, "/") {

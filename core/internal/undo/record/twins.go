@@ -31,10 +31,12 @@ func (d *Draft) JoinTwins(eligible func(path string) bool, altered func(disk.ID)
 	for _, found := range d.search(wanted, eligible) {
 		before := *wanted[found.ID]
 		before.Path = d.formerPath(found.Path)
-		names[found.ID] = before.Path
 		if altered(found.ID) {
 			d.Add(Entry{Before: &before, After: Stamp(found.Path, found.Info)}, "")
+		} else if found.Size != before.Size || found.MTime != before.MTime {
+			continue
 		}
+		names[found.ID] = before.Path
 	}
 	for i, e := range d.Entries {
 		if !parted(e) {

@@ -1,0 +1,226 @@
+package undo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+func needBroker(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux keeps a journal for commands")
+	}
+}
+
+func idsIn(summary Summary) (ids []string) {
+	for _, match := range regexp.MustCompile(`undo id (\w+)`).FindAllStringSubmatch(notes(summary), -1) {
+		ids = append(ids, match[1])
+	}
+	return ids
+}
+
+func TestASessionIsCollectedInParts(t *testing.T) {
+	w := newWorld(t)
+	w.put("a", "0")
+	j := w.start()
+	j.write("a", "1")
+	first := j.sofar()
+	if quiet := j.sofar(); notes(quiet) != "" {
+		t.Errorf("a change was told twice: %s", notes(quiet))
+	}
+	j.write("a", "2")
+	second := j.end()
+	w.fails(first.ID, sdk.Conflict)
+	w.undo(second.ID)
+	w.holds("a", "1")
+	w.undo(first.ID)
+	w.holds("a", "0")
+}
+
+func TestAFileThatStaysOpenIsFollowedAcrossCollections(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("log", "0")
+	j := w.start()
+	f, err := j.open("log", os.O_APPEND)
+	w.must(err)
+	j.write("other", "")
+	j.awaitStamp("other", 1)
+	fmt.Fprint(f, "1")
+	first := j.sofar()
+	fmt.Fprint(f, "2")
+	w.must(f.Close())
+	w.undo(j.end().ID)
+	w.holds("log", "01")
+	w.undo(first.ID)
+	w.holds("log", "0")
+}
+
+func TestAnEditBeforeALateCollectionIsLaterWork(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("a", "0")
+	j := w.start()
+	j.write("a", "the session's")
+	j.awaitStamp("a", 1)
+	w.put("a", "the user's")
+	w.fails(j.end().ID, sdk.Conflict, "has changed since")
+}
+
+func TestAnEditBetweenTwoOfASessionsSplitsItsChange(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("a", "0")
+	j := w.start()
+	j.write("a", "first")
+	j.awaitStamp("a", 1)
+	w.put("a", "the user's")
+	j.write("a", "second")
+	ids := idsIn(j.end())
+	if len(ids) != 2 {
+		t.Fatalf("ids: %v", ids)
+	}
+	w.undo(ids[1])
+	w.holds("a", "the user's")
+	w.fails(ids[0], sdk.Conflict)
+}
+
+func TestAChangeThatIsSlowToHappenIsNotStampedEarly(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("a", "alpha")
+	w.put("lib/c", "gamma")
+	before := w.snapshot()
+	j := w.start()
+	j.announce(fence.Remove, "a")
+	j.write("lib/c", "new")
+	j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("lib"), To: w.path("src")})
+	j.write("other", "")
+	j.awaitStamp("other", 1)
+	w.must(os.Remove(w.path("a")))
+	w.must(os.Rename(w.path("lib"), w.path("src")))
+	w.undo(j.end().ID)
+	w.is(before, "after the undo")
+}
+
+func TestAnExchangeIsUndone(t *testing.T) {
+	w := newWorld(t)
+	furnish(w)
+	before := w.snapshot()
+	w.undo(w.run(func(j *job) {
+		j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("a"), To: w.path("c")})
+		j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("c"), To: w.path("a")})
+		for _, move := range [][2]string{{"a", "t"}, {"c", "a"}, {"t", "c"}} {
+			w.must(os.Rename(w.path(move[0]), w.path(move[1])))
+		}
+		j.write("c/b/a", "new")
+	}).ID)
+	w.is(before, "after the undo")
+}
+
+func TestAJobThatNobodyCollectsReachesTheHistory(t *testing.T) {
+	w := newWorld(t)
+	w.put("a", "alpha")
+	j := w.start()
+	j.remove("a")
+	if _, err := w.Latest(); err == nil {
+		t.Error("a job was cut short while it was busy")
+	}
+	w.must(j.journal.Close())
+	history, err := w.History(5)
+	w.must(err)
+	w.has(history, "run: a command", w.path("a"))
+	id, err := w.Latest()
+	w.must(err)
+	if told := j.end(); told.ID != id {
+		t.Errorf("the job's next reply says %q, not %s", notes(told), id)
+	}
+	if left, _ := os.ReadDir(w.dir + "/journals"); len(left) > 0 {
+		t.Errorf("journals remain: %v", left)
+	}
+}
+
+func TestACheckpointCoversTheWorkTreeAndTheNamedPaths(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"repo/.git/HEAD", "repo/lib/a", "repo/node_modules/m", "named", "unnamed"} {
+		w.put(name, "old")
+	}
+	summary := w.checkpointed(w.path("repo/lib"), []string{w.path("named"), w.path("new/deep"), w.cfg.Home, "/"}, func(j *job) {
+		j.removeTree("repo")
+		j.write("named", "new")
+		j.write("unnamed", "new")
+		w.put("new/deep", "new")
+	})
+	w.has(notes(summary), "changed 4 files", "changed during this command", w.path("repo"))
+	w.undo(summary.ID)
+	w.holds("repo/.git/HEAD", "old")
+	w.holds("named", "old")
+	w.holds("unnamed", "new")
+	if shot := w.snapshot(); shot["/new"] != "" || shot["/repo/node_modules"] != "" {
+		t.Errorf("the tree is %v", shot)
+	}
+}
+
+func TestACheckpointNeverTakesAllOfHome(t *testing.T) {
+	w := newWorld(t)
+	w.put(w.cfg.Home+"/.git/HEAD", "dotfiles")
+	w.put("a", "private")
+	summary := w.checkpointed(w.root, []string{w.cfg.Home}, func(j *job) { j.remove("a") })
+	if content, _ := w.stored(); strings.Contains(content, "private") || !strings.HasPrefix(notes(summary), "[paddock: no undo") {
+		t.Errorf("notes %q, stored %q", notes(summary), content)
+	}
+}
+
+func TestCheckpointsShareTheirCopies(t *testing.T) {
+	w := newWorld(t)
+	w.put("a", "first")
+	w.put("big", strings.Repeat("x", 1<<20))
+	named := []string{w.root}
+	slow := w.unseen()
+	w.must(w.Checkpoint(context.Background(), slow.name, w.root, named))
+	slow.write("a", "other")
+	if quiet := w.checkpointed(w.root, named, func(*job) {}); notes(quiet) != "" {
+		t.Errorf("no change says %q", notes(quiet))
+	}
+	if _, size := w.stored(); size > 3<<19 {
+		t.Errorf("the store holds %d bytes", size)
+	}
+	first := slow.sofar()
+	slow.write("a", "third")
+	w.undo(slow.end().ID)
+	w.holds("a", "other")
+	w.undo(first.ID)
+	w.holds("a", "first")
+}
+
+func TestACheckpointPassesOverWhatChangedAfterTheJob(t *testing.T) {
+	w := newWorld(t)
+	w.put("a", "old")
+	w.must(w.Checkpoint(context.Background(), "job", w.root, []string{w.root}))
+	w.put("a", "the user's")
+	summary, err := w.Collect("job", Meta{Ended: time.Now().Add(-time.Hour)})
+	if err != nil || summary.ID != "" {
+		t.Errorf("got %q, %v", notes(summary), err)
+	}
+}
+
+func TestACheckpointNamesWhatItHadNoRoomFor(t *testing.T) {
+	w := newWorld(t)
+	w.cfg.Undo.MaxMB = 1
+	w.reopen()
+	w.put("a", "old")
+	w.put("big", strings.Repeat("x", 1<<20))
+	summary := w.checkpointed(w.root, []string{w.root}, func(j *job) { j.write("a", "new"); j.write("big", "new") })
+	w.has(notes(summary), "changed 1 file;", "not saved for undo: "+w.path("big"))
+	w.undo(summary.ID)
+	w.holds("a", "old")
+	w.holds("big", "new")
+}

@@ -1,0 +1,81 @@
+package undo
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+func TestADiffOutlivesLaterEdits(t *testing.T) {
+	w := newWorld(t)
+	for name, content := range map[string]string{
+		"a": "one\ntwo\n", "gone": "bye\n", "wide": "\xff\xfea\x00\n\x00", "latin": "na\xefve\n", "binary": "\x00\x01", "mode": "", "from": "",
+	} {
+		w.put(name, content)
+	}
+	id := w.run(func(j *job) {
+		j.rename("a", "a~")
+		j.write("a", "one\n2\n")
+		j.remove("a~")
+		j.remove("gone")
+		j.write("new", "hello\n")
+		j.write("wide", "\xff\xfeb\x00\n\x00")
+		j.write("latin", "caf\xe9\n")
+		j.write("binary", "\x00\x02")
+		j.chmod("mode", 0o600)
+		j.rename("from", "to")
+	}).ID
+	w.put("a", "later")
+	shown, err := w.Show(id, 1e5)
+	w.must(err)
+	w.has(strings.ReplaceAll(shown, w.root+"/", ""),
+		"8 files  run: a command\n", "modified  a\n", "deleted   gone\n", "created   new\n", "moved     from to to\n", "to 0600)",
+		"--- a\n+++ a\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n", "+++ /dev/null\n", "-bye\n", "+hello\n", "-a\n+b", "-naïve\n+café\n",
+		"binary: no diff (not text)")
+	short, _ := w.Show(id, 10)
+	w.has(short, "no room for the diffs of 6 files")
+}
+
+func TestTheHistoryMasksSecretsAndIsNewestFirst(t *testing.T) {
+	w := newWorld(t)
+	older := w.run(func(j *job) { j.write("a", "") }).ID
+	j := w.start()
+	j.write("b", "")
+	w.must(j.journal.Close())
+	newer, err := w.Collect(j.name, Meta{Tool: "run", Summary: "API_TOKEN=hunter2hunter2 make\nsecond line", Ended: time.Now()})
+	w.must(err)
+	history, err := w.History(2)
+	w.must(err)
+	if !strings.HasPrefix(history, newer.ID) || !strings.Contains(history, older) || strings.Contains(history, "hunter2") {
+		t.Errorf("the history is:\n%s", history)
+	}
+	history, _ = w.History(1)
+	w.has(history, "older changes")
+}
+
+// What a release has stored must open in every later one.
+func TestFormatOneStillOpens(t *testing.T) {
+	w := newWorld(t)
+	dir := w.folder(stored{time.Now(), "abc123", 4096})
+	head := `{"v":1,"id":"abc123","at":"2026-12-25T10:00:00Z","tool":"run","files":1,"root":"ROOT","later_field":true}`
+	body := `{"entries":[{"before":{"path":"ROOT/50%25","kind":"file","mode":416,"size":5,"mtime":1000,"links":1,"blob":"0"}}]}`
+	w.put(dir+"/change.jsonl", strings.ReplaceAll(head+"\n"+body+"\n", "ROOT", w.root))
+	w.put(dir+"/0", "alpha")
+	w.undo("abc123")
+	if w.holds("50%", "alpha"); !strings.HasPrefix(w.snapshot()["/50%"], "-rw-r-----") {
+		t.Errorf("the file is %s", w.snapshot()["/50%"])
+	}
+
+	for _, text := range []string{`{"v":2}`, head + "\n" + `{"entries":[{}]}`, head + "\n{"} {
+		w.put(dir+"/change.jsonl", text)
+		w.fails("abc123", sdk.Unsupported, "cannot be read")
+	}
+	w.must(os.RemoveAll(dir))
+	if _, err := w.Show("abc123", 1); !errors.Is(err, sdk.NotFound) {
+		t.Errorf("got %v", err)
+	}
+}
