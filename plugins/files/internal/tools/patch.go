@@ -65,7 +65,7 @@ func applyPatch(ctx context.Context, c *sdk.Call, in patchArgs) (string, error) 
 func locate(file *patch.File, dir string) []string {
 	inDir := func(name string) string {
 		if filepath.IsAbs(name) || strings.HasPrefix(name, "~/") {
-			return name
+			return filepath.Clean(name)
 		}
 		return filepath.Join(dir, name)
 	}

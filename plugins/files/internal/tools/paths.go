@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,7 +95,7 @@ func movePath(ctx context.Context, c *sdk.Call, in moveArgs) (string, error) {
 	if info, err := os.Lstat(from); err == nil && !info.IsDir() && strings.HasSuffix(in.To, "/") && !exists(to) {
 		return "", sdk.Errorf(sdk.InvalidArgument, "to names a folder, but %s is a file", from).WithHint("send to=%s", inside)
 	}
-	err := c.Rename(ctx, from, to)
+	err := c.Rename(ctx, in.From, in.To)
 	switch {
 	case errors.Is(err, sdk.AlreadyExists):
 		failure := sdk.Errorf(sdk.AlreadyExists, "%s already exists, and a move never replaces", to)
@@ -121,17 +122,21 @@ func deletePath(ctx context.Context, c *sdk.Call, in pathArgs) (string, error) {
 	} else if err == nil && info.Mode().Type() == fs.ModeSymlink {
 		reply = "deleted the link " + path + ", and not what it points to"
 	}
-	if err := c.Remove(ctx, path); err != nil {
+	if err := c.Remove(ctx, in.Path); err != nil {
 		return "", suggest(ctx, c, path, err)
 	}
 	return reply, nil
 }
 
-// absolute returns a path for messages. A refusal is left for the change itself
-// to meet: a link may be moved or deleted even if its target may not be read.
+// absolute spells out a path for messages, without following its last link. The
+// change itself gets the path as it was sent, and meets any refusal.
 func absolute(ctx context.Context, c *sdk.Call, path string) string {
-	if info, err := c.Resolve(ctx, path); err == nil {
-		return info.Path
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	if dir == "" && name == "~" {
+		dir, name = name, ""
+	}
+	if info, err := c.Resolve(ctx, cmp.Or(dir, ".")); err == nil {
+		return filepath.Join(info.Path, name)
 	}
 	return path
 }
