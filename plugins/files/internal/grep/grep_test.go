@@ -47,6 +47,7 @@ func TestASearchFindsWhatRegexpFindsLineByLine(t *testing.T) {
 	words := []string{"a", "b", "abc", "ABC", "Qz", "é", "É", "日本", " ", "_", "@", "`"}
 	atom := rapid.SampledFrom(append([]string{
 		".", `\s`, `\W`, "[^a]", "^", "$", `\b`, "|", "(abc|Qz_)", "(abc)?", "(abc)+", "b*", "(?i:abc)", "(?s:.)", `\A`, `\z`, "(a|)",
+		"[A-C]{3}", "[ab_]{2,}", "[é@]{2}", "(a|_@){2}",
 	}, words...))
 	line := rapid.Custom(func(t *rapid.T) string {
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 0, 20).Draw(t, "words"), "")
@@ -79,13 +80,15 @@ func TestASearchFindsWhatRegexpFindsLineByLine(t *testing.T) {
 	})
 }
 
-func TestTheNeedlesOfAPattern(t *testing.T) {
+func TestTheCluesOfAPattern(t *testing.T) {
 	for query, want := range map[string]string{
 		`ErrUnexpectedEOF`:  "ErrUnexpectedEOF, alone",
 		`(?i)Deadline`:      "deadline, alone",
 		`TODO|FIXME|XXX`:    "TODO FIXME XXX, alone",
 		`\w+Timeout\(`:      "Timeout(",
 		`^func (Read|Run)+`: "func ",
+		`.*\d{3}-\d{4}\b`:   "a run of 8",
+		`\w+ \w+`:           "",
 		`(abc)?x*`:          "",
 	} {
 		p, err := Compile(query, true, false)
@@ -93,8 +96,13 @@ func TestTheNeedlesOfAPattern(t *testing.T) {
 			t.Fatal(err)
 		}
 		var texts []string
-		for _, n := range p.needles {
-			texts = append(texts, n.text)
+		for _, c := range p.clues {
+			switch c := c.(type) {
+			case *needle:
+				texts = append(texts, c.text)
+			case *sieve:
+				texts = append(texts, fmt.Sprint("a run of ", c.length))
+			}
 		}
 		got := strings.Join(texts, " ")
 		if p.regex == nil {

@@ -19,8 +19,8 @@ type needle struct {
 	a, b int // their positions; a is the rarer
 }
 
-func newNeedle(l literal) needle {
-	n := needle{literal: l}
+func newNeedle(l literal) *needle {
+	n := &needle{literal: l}
 	for i := range len(l.text) {
 		if n.rarity(i) > n.rarity(n.a) {
 			n.a = i

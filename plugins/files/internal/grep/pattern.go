@@ -1,7 +1,7 @@
 // Package grep searches many files for the lines that match a pattern.
 //
 // Speed comes from running a regular expression as little as possible: the
-// literals that a match must contain are sought first, eight bytes at a time.
+// literals, or the runs of characters, that a match must contain are sought first.
 package grep
 
 import (
@@ -18,8 +18,13 @@ var ErrMultiline = errors.New("it holds a line break, and the search goes line b
 
 // A Pattern matches within one line. It is safe for concurrent use.
 type Pattern struct {
-	needles []needle    // every match holds one of these; none if that is not known
-	regex   *re2.Regexp // nil if holding a needle is enough
+	clues []clue      // every match holds one of these; none if that is not known
+	regex *re2.Regexp // nil if holding a clue is enough
+}
+
+// A clue is quicker to find than a match: a [needle] or a [sieve].
+type clue interface {
+	index(text []byte, from int) int
 }
 
 // Compile prepares a literal query or, with isRegex, one in RE2's syntax.
@@ -42,11 +47,13 @@ func Compile(query string, isRegex, ignoreCase bool) (*Pattern, error) {
 	set := required(tree)
 	if set.exact && set.shortest() > 0 || set.shortest() >= minNeedle {
 		for _, literal := range set.literals {
-			p.needles = append(p.needles, newNeedle(literal))
+			p.clues = append(p.clues, newNeedle(literal))
 		}
 		if set.exact {
 			return &p, nil
 		}
+	} else if s := sieveFor(tree); s != nil {
+		p.clues = []clue{s}
 	}
 	p.regex, err = re2.Compile(tree.String())
 	return &p, err
@@ -90,12 +97,12 @@ func confine(re *syntax.Regexp) error {
 type cursor struct {
 	*Pattern
 	block []byte
-	hits  [maxNeedles]int // each needle's next occurrence, kept so that none is sought twice
+	hits  [maxNeedles]int // each clue's next occurrence, kept so that none is sought twice
 }
 
 func (p *Pattern) in(block []byte) cursor {
 	c := cursor{Pattern: p, block: block}
-	for i, n := range p.needles {
+	for i, n := range p.clues {
 		c.hits[i] = n.index(block, 0)
 	}
 	return c
@@ -109,7 +116,7 @@ func (c *cursor) next(from int) (start, at, end int, ok bool) {
 			break
 		}
 		start, end = from+bytes.LastIndexByte(c.block[from:at], '\n')+1, lineEnd(c.block, at)
-		if len(c.needles) == 0 || c.regex == nil || c.regex.Match(c.block[start:end]) {
+		if len(c.clues) == 0 || c.regex == nil || c.regex.Match(c.block[start:end]) {
 			return start, at, end, true
 		}
 		from = end + 1
@@ -118,14 +125,14 @@ func (c *cursor) next(from int) (start, at, end int, ok bool) {
 }
 
 func (c *cursor) candidate(from int) int {
-	if len(c.needles) == 0 {
+	if len(c.clues) == 0 {
 		if span := c.regex.FindIndex(bytes.TrimSuffix(c.block[from:], []byte("\n"))); span != nil {
 			return from + span[0]
 		}
 		return -1
 	}
 	first := -1
-	for i, n := range c.needles {
+	for i, n := range c.clues {
 		if c.hits[i] >= 0 && c.hits[i] < from {
 			c.hits[i] = n.index(c.block, from)
 		}
