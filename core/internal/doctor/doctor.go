@@ -45,6 +45,7 @@ func Examine(cfg *config.Config, fence *setup.Ready, plugins []*host.Plugin) Rep
 	if cfg.Plugins["shell"].Enabled {
 		r.Machine = append(r.Machine, checkTmux(cfg, fence), checkLogin(fence), checkGit(cfg))
 	}
+	r.Clients = checkClients(cfg.Home)
 	return r
 }
 

@@ -62,13 +62,10 @@ func Load(settings *live.Settings, binDir string, reserved []string, log hclog.L
 }
 
 // Inspect asks a program that is not in the config what it is, with no access.
-func Inspect(settings *live.Settings, program string, log hclog.Logger) (manifest sdkhost.Manifest, sha string, err error) {
-	if sha, err = Hash(program); err != nil {
-		return manifest, "", err
-	}
+// It must have this SHA-256.
+func Inspect(settings *live.Settings, program, sha string, log hclog.Logger) (sdkhost.Manifest, error) {
 	p := &Plugin{Grant: config.Plugin{SHA256: sha}, program: program, cfg: settings.Config, log: log}
-	manifest, err = p.describe(settings)
-	return manifest, sha, err
+	return p.describe(settings)
 }
 
 // describe starts the plugin just for its manifest. A third party's has no
@@ -169,15 +166,14 @@ func (p *Plugin) start(fence *setup.Ready, grant setup.Grant) (*process, error) 
 }
 
 func (p *Plugin) checkHash() error {
-	sha, err := Hash(p.program)
+	sha, err := hashOf(p.program)
 	if err == nil && !strings.EqualFold(sha, p.Grant.SHA256) {
 		err = fmt.Errorf("%s has changed: its sha256 is not the one in the config; `paddock plugin add` pins a new one", p.program)
 	}
 	return err
 }
 
-// Hash returns the SHA-256 of a program, as the config pins it.
-func Hash(program string) (string, error) {
+func hashOf(program string) (string, error) {
 	f, err := os.Open(program)
 	if err != nil {
 		return "", err

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/paddock-mcp/paddock/core/internal/app"
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/install"
+)
+
+type installCmd struct {
+	Client string `placeholder:"NAME" help:"claude-desktop (the default), claude-code, cursor, windsurf or vscode."`
+	Check  bool   `help:"Say what would be done, and change nothing."`
+	Remove bool   `xor:"mode" help:"Remove the programs and the clients' entries; keep config and state."`
+	Import string `xor:"mode" placeholder:"FILE" help:"Convert a mac-terminal policy.json or a local-terminal config.json."`
+}
+
+func (c *installCmd) Run(ctx context.Context, f *flags) error {
+	if err := personOnly("install"); err != nil {
+		return err
+	}
+	if c.Import != "" {
+		// While it is set, the settings do not load and their error says to import.
+		_ = os.Unsetenv("LOCAL_TERMINAL_MCP_CONFIG")
+	}
+	cfg, err := f.load()
+	if err != nil {
+		if cfg = config.Defaults(f.options()); !c.Remove && (cfg.FileExists || c.Import == "") {
+			return err
+		}
+	}
+	binDir, err := app.BinDir()
+	if err != nil {
+		return err
+	}
+	installer := install.Installer{Config: cfg, BinDir: binDir, Client: c.Client, Import: c.Import, Check: c.Check, Out: os.Stdout}
+	if c.Remove {
+		return installer.Remove()
+	}
+	if f.Profile != "" {
+		installer.Flags = append(installer.Flags, "--profile", f.Profile)
+	}
+	if cfg.Jail != "" {
+		installer.Flags = append(installer.Flags, "--dir", cfg.Jail)
+	}
+	if cfg.AllowExec {
+		installer.Flags = append(installer.Flags, "--allow-exec")
+	}
+	return installer.Install(ctx)
+}
