@@ -28,7 +28,16 @@ type cli struct {
 	Serve   serveCmd   `cmd:"" default:"withargs" help:"Serve MCP on standard input and output (the default)."`
 	Call    callCmd    `cmd:"" help:"Make one call, as a client would."`
 	Doctor  doctorCmd  `cmd:"" help:"Test the fence, and check the plugins and clients."`
+	Install installCmd `cmd:"" help:"Install Paddock, and add it to a client."`
 	Attach  attachCmd  `cmd:"" help:"Watch a session or a job."`
+	Audit   auditCmd   `cmd:"" help:"Read the audit log."`
+	Pending pendingCmd `cmd:"" help:"List the calls that wait for your approval."`
+	Approve approveCmd `cmd:"" help:"Let a waiting call run once."`
+	Deny    denyCmd    `cmd:"" help:"Turn a waiting call down."`
+	History historyCmd `cmd:"" help:"List recent changes, or show one."`
+	Undo    undoCmd    `cmd:"" help:"Take a change back."`
+	Plugin  pluginCmd  `cmd:"" help:"List, write, add and remove plugins."`
+	Relay   relayCmd   `cmd:"" help:"Serve a local page for a chat that has no tools."`
 	Version versionCmd `cmd:"" help:"Print the version."`
 }
 
@@ -54,6 +63,15 @@ func (f *flags) start() (*app.App, error) {
 		return nil, err
 	}
 	return app.Start(f.options(), hclog.NewNullLogger())
+}
+
+// personOnly keeps a model from running a command that widens what it may do.
+// In the fence it could not anyway.
+func personOnly(name string) error {
+	if os.Getenv("PADDOCK") == "1" {
+		return fmt.Errorf("%s is for a person, and this runs under Paddock (PADDOCK=1); use a terminal of your own", name)
+	}
+	return nil
 }
 
 // exitStatus ends the program with no message.

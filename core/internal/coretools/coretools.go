@@ -15,6 +15,8 @@ func Tools(settings *live.Holder, plugins func() []*host.Plugin) []dispatch.Tool
 		checkCommandTool(),
 		listRulesTool(),
 		reloadTool(settings),
+		historyTool(),
+		undoTool(),
 	}
 }
 

@@ -88,7 +88,11 @@ func (p *Plugin) Use(fence *setup.Ready, call func(*sdkhost.Client) error) error
 	}
 	err = call(l.Client)
 	broken := errors.Is(err, sdkhost.ErrBroken)
-	p.release(l, broken || errors.Is(err, context.DeadlineExceeded))
+	if errors.Is(err, context.Canceled) { // perhaps because it hangs
+		go func() { p.release(l, !l.responsive()) }()
+	} else {
+		p.release(l, broken || errors.Is(err, context.DeadlineExceeded))
+	}
 	if broken {
 		p.log.Error("the plugin crashed", "error", err)
 		return sdk.Errorf(sdk.Unavailable, "the plugin %s stopped during the call", p.Name).

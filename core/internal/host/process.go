@@ -71,6 +71,14 @@ func (p *process) connect() (err error) {
 	return err
 }
 
+// responsive reports whether the process still answers.
+func (p *process) responsive() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
+	defer cancel()
+	_, err := p.Describe(ctx)
+	return err == nil
+}
+
 // explainStart shortens go-plugin's account of a failed start.
 func explainStart(err error, printed string) error {
 	text := strings.Join(strings.Fields(err.Error()), " ")

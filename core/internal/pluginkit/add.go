@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/install"
 	"github.com/paddock-mcp/paddock/core/internal/live"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/printable"
 	sdkhost "github.com/paddock-mcp/paddock/sdk/host"
 )
 
@@ -54,9 +54,9 @@ func Inspect(settings *live.Settings, path string) (*Candidate, error) {
 
 // Describe shows a person what they would be agreeing to.
 func (c *Candidate) Describe(w io.Writer) {
-	fmt.Fprintf(w, "%s offers:\n", printable(strings.TrimSpace(c.Name+" "+c.Version)))
+	fmt.Fprintf(w, "%s offers:\n", printable.Line(strings.TrimSpace(c.Name+" "+c.Version)))
 	for _, tool := range c.Tools {
-		fmt.Fprintf(w, "  %s (%s): %s\n", tool.Name, tool.Effect, printable(tool.Doc))
+		fmt.Fprintf(w, "  %s (%s): %s\n", tool.Name, tool.Effect, printable.Line(tool.Doc))
 	}
 	for _, format := range c.Formats {
 		fmt.Fprintf(w, "  the file format %s\n", strings.Join(format.Extensions, " "))
@@ -68,17 +68,6 @@ func (c *Candidate) Describe(w io.Writer) {
 		config.AccessUnsandboxed: "it runs with NO SANDBOX, and can do anything that you can",
 	}[config.Access(c.Needs.Access())]
 	fmt.Fprintf(w, "It asks for:\n  access = %q: %s\n  network = %t\n", c.Needs.Access(), meaning, c.Needs.Network || c.Needs.Unsandboxed)
-}
-
-// printable keeps a plugin's text from redrawing the terminal, and so from
-// hiding what it asks for.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 func programPath(cfg *config.Config, name string) string {
