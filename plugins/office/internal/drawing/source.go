@@ -14,7 +14,7 @@ import (
 
 // maxText bounds the text of a document, which can be far longer than its XML
 // when links and labels are used over and over.
-const maxText = 128 << 20
+const maxText = 64 << 20
 
 // Reading is one pass over a document. It keeps the first error, so that the
 // code that walks the document need not pass errors along.
@@ -72,16 +72,9 @@ func (r *Reading) Within(p *opc.Package, read func(*Reading)) {
 // Related opens the first part that s links to with a relationship of the type.
 func (s *Source) Related(relType string) *Source { return s.Open(s.Rels.First(relType).Target) }
 
-// Take returns a finished line, counting it against the document's limit.
-func (r *Reading) Take(line *markdown.Line) string {
-	text := line.Take()
-	r.Spend(len(text))
-	return text
-}
-
-// Add puts a run on a line, unless the document's text is already over the limit.
+// Add puts a run on a line, counting it against the document's limit.
 func (r *Reading) Add(line *markdown.Line, text string, style markdown.Style) {
-	if r.size+line.Len() <= maxText {
+	if r.Spend(len(text) + len(style.Link)); r.Err == nil {
 		line.Add(text, style)
 	}
 }
@@ -94,9 +87,10 @@ func (r *Reading) Spend(bytes int) {
 }
 
 // Record notes an editable paragraph.
-func (s *Source) Record(dialect retext.Dialect, paragraph *xmltree.Node, pieces []retext.Piece) {
+func (s *Source) Record(p retext.Paragraph) {
 	if s.Editable != nil {
-		s.Editable.Add(retext.Paragraph{Part: s.Name, Node: paragraph, Pieces: pieces, Dialect: dialect, Mirror: s.Mirror})
+		p.Part, p.Mirror = s.Name, s.Mirror
+		s.Editable.Add(p)
 	}
 }
 

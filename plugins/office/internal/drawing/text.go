@@ -22,8 +22,8 @@ func (s *Source) Text(n *xmltree.Node) string {
 // Paragraph is the Markdown of an a:p element.
 func (s *Source) Paragraph(p *xmltree.Node) string {
 	var line markdown.Line
-	s.Record(dialect{}, p, s.runs(&line, p, nil))
-	return s.Take(&line)
+	s.Record(retext.Paragraph{Node: p, Pieces: s.runs(&line, p, nil), Dialect: dialect{}})
+	return line.Take()
 }
 
 // breaks are the ways in which a line break gets into a:t.
@@ -39,7 +39,7 @@ func (s *Source) runs(line *markdown.Line, parent *xmltree.Node, pieces []retext
 			}
 			s.Add(line, text, markdown.Style{
 				Link:        s.Address(properties.Child("a:hlinkClick").Rel("id")),
-				Strike:      strings.HasSuffix(properties.Attr("strike"), "Strike") && properties.Attr("strike") != "noStrike",
+				Strike:      properties.Attr("strike") == "sngStrike" || properties.Attr("strike") == "dblStrike",
 				Superscript: properties.Int("baseline", 0) > 0,
 			})
 			pieces = append(pieces, retext.Piece{Node: n, Text: text})
@@ -61,10 +61,11 @@ type dialect struct{}
 func (dialect) LinesAreParagraphs(*xmltree.Node) bool { return true }
 
 // Rewrite turns an edited field into plain text, or PowerPoint would put its value back.
-func (dialect) Rewrite(p, run *xmltree.Node, text string, _ bool) []xmltree.Edit {
+func (dialect) Rewrite(p *xmltree.Node, piece retext.Piece, text string, _ bool) []xmltree.Edit {
+	run := piece.Node
 	properties := run.Child("a:rPr").XML()
 	element := func(name, content string) string {
-		return strings.Replace(run.FreshTag(), run.SourceName(), run.Qualify(name), 1) + content + "</" + run.Qualify(name) + ">"
+		return run.SiblingTag(name) + content + "</" + run.Qualify(name) + ">"
 	}
 	var xml strings.Builder
 	for segment, separator := range retext.Segments(text, "\n"+retext.NewParagraph) {

@@ -17,16 +17,10 @@ type Style struct {
 	Strike, Superscript bool
 }
 
-// maxLink is the longest address that Office follows.
-const maxLink = 2083
-
 // Add appends a run.
 func (l *Line) Add(text string, style Style) {
 	if text == "" {
 		return
-	}
-	if len(style.Link) > maxLink {
-		style.Link = ""
 	}
 	if style.Link != l.link || style.Strike != l.strike {
 		l.flush()

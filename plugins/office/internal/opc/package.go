@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -140,6 +141,9 @@ func (p *Package) ContentType(name string) string {
 func Damaged(part string, reason error) error {
 	if _, explained := errors.AsType[*sdk.Error](reason); explained {
 		return reason
+	}
+	if errors.Is(reason, xmltree.ErrDTD) {
+		return sdk.Errorf(sdk.Unsupported, "part %s of the document cannot be read: %v", part, reason)
 	}
 	return sdk.Errorf(sdk.Unsupported, "the document is damaged: part %s cannot be read: %v", part, reason)
 }

@@ -19,9 +19,9 @@ const NewParagraph = "\r"
 
 // A Dialect knows how one vocabulary of XML stores text.
 type Dialect interface {
-	// Rewrite makes an element of a paragraph hold other text. Last tells whether
-	// it holds the paragraph's last text.
-	Rewrite(paragraph, element *xmltree.Node, text string, last bool) []xmltree.Edit
+	// Rewrite makes a piece of a paragraph hold other text. Last tells whether the
+	// paragraph's mark comes next.
+	Rewrite(paragraph *xmltree.Node, piece Piece, text string, last bool) []xmltree.Edit
 	// LinesAreParagraphs reports whether the paragraph is read with no blank line
 	// after it, so that a single newline in it means a new paragraph.
 	LinesAreParagraphs(paragraph *xmltree.Node) bool
@@ -42,6 +42,8 @@ type Paragraph struct {
 	// Mirror marks a copy that is kept for other programs to show. It is changed
 	// along with the original, but does not count as a match.
 	Mirror bool
+	// RunsOn is set if a tracked change deletes the paragraph's mark.
+	RunsOn bool
 }
 
 // Document is the text that can be edited. The zero value is empty.
@@ -61,7 +63,7 @@ type paragraph struct {
 	now []string
 }
 
-func (p *paragraph) joined() bool { return p.now[len(p.Pieces)] == "" }
+func (p *paragraph) joined() bool { return p.now[len(p.Pieces)] == "" && !p.RunsOn }
 func (p *paragraph) empty() bool  { return strings.Join(p.now[:len(p.Pieces)], "") == "" }
 
 // Add appends a paragraph. Those of one story must come in order.
@@ -76,7 +78,11 @@ func (d *Document) Add(p Paragraph) {
 	for _, piece := range p.Pieces {
 		now = append(now, piece.Text)
 	}
-	f.paragraphs = append(f.paragraphs, &paragraph{p, append(now, "\n")})
+	mark := "\n"
+	if p.RunsOn {
+		mark = ""
+	}
+	f.paragraphs = append(f.paragraphs, &paragraph{p, append(now, mark)})
 
 	next := p.Node.Next()
 	for strings.HasPrefix(next.Local(), "bookmark") {
@@ -111,14 +117,6 @@ func (d *Document) Changes() map[string][]byte {
 }
 
 func (f *flow) edits() []xmltree.Edit {
-	var edits []xmltree.Edit
-	for _, p := range f.paragraphs {
-		for i, piece := range p.Pieces {
-			if p.now[i] != piece.Text {
-				edits = append(edits, p.Dialect.Rewrite(p.Node, piece.Node, p.now[i], i == len(p.Pieces)-1)...)
-			}
-		}
-	}
 	// The last paragraph has nothing to be joined to. If it was deleted with its
 	// mark, the mark before it goes instead.
 	if last := len(f.paragraphs) - 1; f.paragraphs[last].joined() && f.paragraphs[last].empty() {
@@ -129,13 +127,26 @@ func (f *flow) edits() []xmltree.Edit {
 			}
 		}
 	}
+	var edits []xmltree.Edit
 	start := 0
 	for i, p := range f.paragraphs {
+		edits = append(edits, p.rewrites()...)
 		if !p.joined() || i == len(f.paragraphs)-1 {
 			if i > start {
 				edits = append(edits, join(f.paragraphs[start:i+1])...)
 			}
 			start = i + 1
+		}
+	}
+	return edits
+}
+
+func (p *paragraph) rewrites() []xmltree.Edit {
+	var edits []xmltree.Edit
+	for i, piece := range p.Pieces {
+		if p.now[i] != piece.Text {
+			last := p.now[len(p.Pieces)] != "" && !slices.ContainsFunc(p.now[i+1:len(p.Pieces)], func(text string) bool { return text != "" })
+			edits = append(edits, p.Dialect.Rewrite(p.Node, piece, p.now[i], last)...)
 		}
 	}
 	return edits
@@ -150,7 +161,8 @@ func join(group []*paragraph) []xmltree.Edit {
 	}
 	last := nodes[len(nodes)-1]
 	leader := last
-	if at := slices.IndexFunc(group, func(p *paragraph) bool { return !p.empty() }); at >= 0 && properties(last).Child("w:sectPr") == nil {
+	markMatters := group[len(group)-1].RunsOn || properties(last).Child("w:sectPr") != nil
+	if at := slices.IndexFunc(group, func(p *paragraph) bool { return !p.empty() }); at >= 0 && !markMatters {
 		leader = nodes[at]
 	}
 	var edits []xmltree.Edit

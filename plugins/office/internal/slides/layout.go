@@ -19,7 +19,7 @@ var (
 )
 
 const (
-	titleSize, coverSize, bodySize = 34.0, 48.0, 24.0
+	titleSize, coverSize, bodySize = 32.0, 48.0, 24.0
 	levelIndent                    = 24.0
 
 	// Text shrinks as far as smallestSize. If it still does not fit, it goes on
@@ -255,7 +255,7 @@ func lineCount(spans []markdown.Span, width, character float64) float64 {
 
 // titleFontSize is the largest size, up to the given one, at which a title fits.
 func titleFontSize(title []markdown.Span, f frame, size float64) float64 {
-	const bold, tight = 1.05, 0.9
+	const bold, tight = 1.15, 0.9
 	for size > smallestSize && size*leading*tight*lineCount(title, f.width, size*characterWidth*bold) > f.height {
 		size -= 2
 	}

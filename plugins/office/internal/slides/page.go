@@ -29,7 +29,7 @@ func (p page) write(out *markdown.Draft) {
 func (p page) shapes(titles, out *markdown.Draft, group *xmltree.Node) {
 	for n := range group.Children() {
 		identity, ph := n.First().Child("p:cNvPr"), placeholder(n)
-		if identity.Bool("hidden") || p.background && ph != nil {
+		if p.Err != nil || identity.Bool("hidden") || p.background && ph != nil {
 			continue
 		}
 		switch n.Name() {
@@ -51,6 +51,10 @@ func (p page) shapes(titles, out *markdown.Draft, group *xmltree.Node) {
 			default:
 				p.paragraphs(out, body, p.listStyles(n))
 			}
+		}
+		if address := p.Address(identity.Child("a:hlinkClick").Rel("id")); address != "" {
+			p.Spend(len(address))
+			out.Paragraph(drawing.Label("link", address))
 		}
 	}
 }

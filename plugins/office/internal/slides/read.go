@@ -75,11 +75,11 @@ func read(p *opc.Package, editable *retext.Document) (transcript, error) {
 	var t transcript
 	for id := range d.main.Root.Child("p:sldIdLst").All("p:sldId") {
 		draft := d.slide(len(t)+1, reading.OpenOnce(d.main.Rels.ByID(id.Rel("id")).Target))
-		text := strings.Join(draft.Lines(), "\n")
-		if reading.Spend(len(text)); reading.Err != nil {
+		const overhead = 128 // so that the number of slides is bounded too
+		if reading.Spend(overhead); reading.Err != nil {
 			break
 		}
-		t = append(t, sdk.WrapLines(text))
+		t = append(t, sdk.WrapLines(strings.Join(draft.Lines(), "\n")))
 	}
 	if reading.Err != nil {
 		return nil, reading.Err

@@ -151,7 +151,7 @@ func (c *composer) numberingXML() string {
 				text = []string{"•", "–"}[level%2]
 			}
 			fmt.Fprintf(&xml, `<w:lvl w:ilvl="%d"><w:start w:val="1"/><w:numFmt w:val="%s"/><w:lvlText w:val="%s"/><w:lvlJc w:val="left"/>`+
-				`<w:pPr><w:ind w:left="%d" w:hanging="360"/></w:pPr></w:lvl>`, level, format, text, (level+1)*indentStep)
+				`<w:pPr><w:ind w:left="%d" w:hanging="420"/></w:pPr></w:lvl>`, level, format, text, (level+1)*indentStep)
 		}
 		xml.WriteString("</w:abstractNum>")
 	}

@@ -12,46 +12,75 @@ type dialect struct{ listed, heading bool }
 
 func (d dialect) LinesAreParagraphs(*xmltree.Node) bool { return d.listed }
 
-func (d dialect) Rewrite(p, element *xmltree.Node, text string, last bool) []xmltree.Edit {
-	run, edits := element.Parent(), releaseControls(element)
-	if text == "" && element.Next() == nil && (run.First() == element || run.Child("w:rPr").Next() == element) && run.Name() == "w:r" {
+func (d dialect) Rewrite(p *xmltree.Node, piece retext.Piece, text string, last bool) []xmltree.Edit {
+	element, run := piece.Node, piece.Node.Parent()
+	edits := releaseControls(element)
+	if text == "" && run.Name() == "w:r" && element.Next() == nil && (run.First() == element || run.Child("w:rPr").Next() == element) {
 		return append(edits, run.Replace(""))
 	}
-	var xml strings.Builder
-	tag := func(local string) string {
-		return strings.Replace(element.FreshTag(), element.SourceName(), element.Qualify(local), 1)
-	}
-	empty := func(local string) string { return strings.TrimSuffix(tag(local), ">") + "/>" }
-	// The first break of an edited w:br is still that break, which may be a page's.
-	ownBreak := element.Name() == "w:br"
-	for segment, separator := range retext.Segments(text, "\t\n"+retext.NewParagraph) {
-		if segment != "" {
-			xml.WriteString(strings.TrimSuffix(tag("t"), ">") + ` xml:space="preserve">` + xmltree.Escape(segment) + "</" + element.Qualify("t") + ">")
-		}
-		switch {
-		case separator == "":
-		case separator == "\t":
-			xml.WriteString(empty("tab"))
-		case separator == "\n" && ownBreak:
-			xml.WriteString(element.XML())
-			ownBreak = false
-		case separator == retext.NewParagraph && run.Parent() == p && p.Child("w:pPr", "w:sectPr") == nil:
-			xml.WriteString(d.split(p, run, last && !strings.HasSuffix(text, retext.NewParagraph+element.Text())))
-		default: // A link, a control, a tracked insertion or a section's end cannot be split in two.
-			xml.WriteString(empty("br"))
+	// A paragraph that ends a section cannot be split, nor can a link, a content
+	// control or a tracked insertion. They get a line break instead.
+	endsSection := p.Child("w:pPr", "w:sectPr") != nil
+	splits := run.Parent() == p && !endsSection
+	// New paragraphs go after whatever ends this one, such as a footnote's mark.
+	if own, added, ok := strings.Cut(text, retext.NewParagraph); ok && last && !endsSection && (!splits || !strings.HasSuffix(added, piece.Text)) {
+		text = own
+		for paragraph := range strings.SplitSeq(added, retext.NewParagraph) {
+			edits = append(edits, p.After(d.following(p, element, paragraph)))
 		}
 	}
-	return append(edits, element.Replace(xml.String()))
+	between := emptyElement(element, "br")
+	if splits {
+		between = run.EndTag() + p.EndTag() + p.FreshTag() + untracked(p.Child("w:pPr")) + run.FreshTag() + untracked(run.Child("w:rPr"))
+	}
+	var paragraphs []string
+	for paragraph := range strings.SplitSeq(text, retext.NewParagraph) {
+		paragraphs = append(paragraphs, runContent(element, paragraph))
+	}
+	xml := strings.Join(paragraphs, between)
+	if element.Name() == "w:br" && strings.Contains(text, "\n") { // It is still there, and may be a page break.
+		xml = strings.Replace(xml, emptyElement(element, "br"), element.XML(), 1)
+	}
+	return append(edits, element.Replace(xml))
 }
 
-// split ends a run and its paragraph, and starts another pair like them. As in
-// Word, what is added after a heading is body text.
-func (d dialect) split(p, run *xmltree.Node, atEnd bool) string {
-	xml := run.EndTag() + p.EndTag() + p.FreshTag()
-	if d.heading && atEnd {
-		return xml + run.FreshTag()
+// following is a new paragraph like p. As in Word, body text follows a heading,
+// and the style of a link does not carry on.
+func (d dialect) following(p, element *xmltree.Node, text string) string {
+	run := element.Parent()
+	var paragraphProperties, runProperties string
+	if !d.heading {
+		paragraphProperties = untracked(p.Child("w:pPr"))
+		if run.Ancestor("w:hyperlink") == nil && run.Child("w:rPr", "w:rStyle") == nil {
+			runProperties = untracked(run.Child("w:rPr"))
+		}
 	}
-	return xml + untracked(p.Child("w:pPr")) + run.FreshTag() + untracked(run.Child("w:rPr"))
+	var wrappers []*xmltree.Node
+	for n := run.Parent(); n != p; n = n.Parent() {
+		wrappers = append(wrappers, n)
+	}
+	return p.FreshTag(wrappers...) + paragraphProperties + run.FreshTag() + runProperties + runContent(element, text) + run.EndTag() + p.EndTag()
+}
+
+// runContent is text as siblings of an element.
+func runContent(sibling *xmltree.Node, text string) string {
+	var xml strings.Builder
+	for segment, separator := range retext.Segments(text, "\t\n") {
+		if segment != "" {
+			xml.WriteString(strings.TrimSuffix(sibling.SiblingTag("t"), ">") + ` xml:space="preserve">` + xmltree.Escape(segment) + "</" + sibling.Qualify("t") + ">")
+		}
+		switch separator {
+		case "\t":
+			xml.WriteString(emptyElement(sibling, "tab"))
+		case "\n":
+			xml.WriteString(emptyElement(sibling, "br"))
+		}
+	}
+	return xml.String()
+}
+
+func emptyElement(sibling *xmltree.Node, local string) string {
+	return strings.TrimSuffix(sibling.SiblingTag(local), ">") + "/>"
 }
 
 // untracked copies properties without their tracked changes, whose ids must be unique.

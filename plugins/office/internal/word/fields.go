@@ -50,7 +50,7 @@ func (s *story) fieldLink() string {
 	return ""
 }
 
-func (s *story) fieldChar(n *xmltree.Node) {
+func (s *story) fieldChar(n *xmltree.Node, hidden bool) {
 	f := s.field()
 	switch kind := n.Attr("fldCharType"); {
 	case kind == "begin":
@@ -68,7 +68,7 @@ func (s *story) fieldChar(n *xmltree.Node) {
 			f.link = link
 		}
 	case kind == "end":
-		if s.fields = s.fields[:len(s.fields)-1]; f.parent == nil {
+		if s.fields = s.fields[:len(s.fields)-1]; f.parent == nil && !hidden {
 			s.show(f.drawn())
 		}
 	}

@@ -52,7 +52,7 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 		switch name := n.Name(); {
 		case name == "w:rPr":
 		case name == "w:fldChar":
-			s.fieldChar(n)
+			s.fieldChar(n, format.hidden)
 		case name == "w:instrText":
 			s.instruct(n.Text())
 		case s.inInstruction():
@@ -78,14 +78,14 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 
 // reading gives a ruby annotation, which would split a sentence if it were read in line.
 func reading(ruby *xmltree.Node) string {
-	var base, guide string
-	for t := range ruby.Child("w:rubyBase").Descendants("w:t") {
-		base += t.Text()
+	text := func(part string) string {
+		var all strings.Builder
+		for t := range ruby.Child(part).Descendants("w:t") {
+			all.WriteString(t.Text())
+		}
+		return drawing.Clip(all.String(), 100)
 	}
-	for t := range ruby.Child("w:rt").Descendants("w:t") {
-		guide += t.Text()
-	}
-	return drawing.Label("reading", base+" ("+guide+")")
+	return drawing.Label("reading", text("w:rubyBase")+" ("+text("w:rt")+")")
 }
 
 func (s *story) text(n *xmltree.Node, format runFormat, link string) {

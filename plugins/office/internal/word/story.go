@@ -85,7 +85,8 @@ func (s *story) paragraph(out *markdown.Draft, p *xmltree.Node) {
 	mark := properties.Child("w:rPr")
 	gone := mark.Child("w:del") != nil || mark.Child("w:moveFrom") != nil
 	if s.Editable != nil {
-		s.Record(dialect{listed: format.list != 0 && format.heading == 0 || format.role == code, heading: format.heading > 0}, p, s.pieces)
+		d := dialect{listed: format.list != 0 && format.heading == 0 || format.role == code, heading: format.heading > 0}
+		s.Record(retext.Paragraph{Node: p, Pieces: s.pieces, Dialect: d, RunsOn: gone})
 	}
 	if section := properties.Child("w:sectPr"); section != nil {
 		s.doc.sections = append(s.doc.sections, section)
@@ -96,19 +97,16 @@ func (s *story) paragraph(out *markdown.Draft, p *xmltree.Node) {
 	}
 	s.quote(" ")
 	s.finish(out, format)
-	if format.role == code && len(s.pieces) == 0 && p.Child("w:r") == nil {
-		out.Code("")
-	}
 }
 
 // finish writes the text read so far as a paragraph, and then what floats beside it.
 func (s *story) finish(out *markdown.Draft, format paragraphFormat) {
-	text := s.Take(&s.line)
+	text := s.line.Take()
 	m := s.doc.numbering.next(s.counters, format)
 	s.Spend(len(m.label))
 	switch {
-	case text == "":
-	case format.heading > 0 && strings.TrimSpace(text) != "":
+	case format.role != code && strings.TrimSpace(text) == "":
+	case format.heading > 0:
 		out.Heading(format.heading, m.label+" "+strings.TrimSpace(text))
 	case m.bullet || m.label != "":
 		out.Item(m.depth, m.label, text)

@@ -78,3 +78,8 @@ func (n *Node) FreshTag(others ...*Node) string {
 	}
 	return tag + ">"
 }
+
+// SiblingTag is like [Node.FreshTag], for another name of n's namespace.
+func (n *Node) SiblingTag(local string) string {
+	return "<" + n.Qualify(local) + n.FreshTag()[1+len(n.SourceName()):]
+}

@@ -30,18 +30,19 @@ func cutEscape(s string) (decoded, rest string) {
 		return "\n", strings.TrimPrefix(s[1:], "\n")
 	case '<':
 		if text, rest, ok := cutSpecial(s); ok {
-			return text, rest
+			return lineEndings.Replace(text), rest
 		}
 		return s, ""
 	}
-	const longest = len("&#x0010FFFF;")
-	if name, _, ok := strings.Cut(s[1:min(len(s), longest)], ";"); ok {
-		if decoded := reference(name); decoded != "" {
-			return decoded, s[len(name)+2:]
+	if end := 1 + strings.IndexAny(s[1:], "&;"); s[end] == ';' {
+		if decoded := reference(s[1:end]); decoded != "" {
+			return decoded, s[end+1:]
 		}
 	}
 	return "&", s[1:]
 }
+
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 var entities = map[string]string{"amp": "&", "lt": "<", "gt": ">", "quot": `"`, "apos": "'"}
 

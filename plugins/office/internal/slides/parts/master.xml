@@ -45,51 +45,51 @@
   </p:sldLayoutIdLst>
   <p:txStyles>
     <p:titleStyle>
-      <a:lvl1pPr algn="l">
+      <a:lvl1pPr algn="l" rtl="0">
         <a:lnSpc><a:spcPct val="90000"/></a:lnSpc><a:buNone/>
-        <a:defRPr sz="3400" b="1"><a:solidFill><a:schemeClr val="tx2"/></a:solidFill><a:latin typeface="+mj-lt"/><a:ea typeface="+mj-ea"/><a:cs typeface="+mj-cs"/></a:defRPr>
+        <a:defRPr sz="3200" b="1"><a:solidFill><a:schemeClr val="tx2"/></a:solidFill><a:latin typeface="+mj-lt"/><a:ea typeface="+mj-ea"/><a:cs typeface="+mj-cs"/></a:defRPr>
       </a:lvl1pPr>
     </p:titleStyle>
     <p:bodyStyle>
-      <a:lvl1pPr marL="304800" indent="-304800" algn="l">
+      <a:lvl1pPr marL="304800" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="•"/>
         <a:defRPr sz="2400"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl1pPr>
-      <a:lvl2pPr marL="609600" indent="-304800" algn="l">
+      <a:lvl2pPr marL="609600" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="–"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl2pPr>
-      <a:lvl3pPr marL="914400" indent="-304800" algn="l">
+      <a:lvl3pPr marL="914400" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="•"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl3pPr>
-      <a:lvl4pPr marL="1219200" indent="-304800" algn="l">
+      <a:lvl4pPr marL="1219200" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="–"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl4pPr>
-      <a:lvl5pPr marL="1524000" indent="-304800" algn="l">
+      <a:lvl5pPr marL="1524000" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="•"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl5pPr>
-      <a:lvl6pPr marL="1828800" indent="-304800" algn="l">
+      <a:lvl6pPr marL="1828800" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="–"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl6pPr>
-      <a:lvl7pPr marL="2133600" indent="-304800" algn="l">
+      <a:lvl7pPr marL="2133600" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="•"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl7pPr>
-      <a:lvl8pPr marL="2438400" indent="-304800" algn="l">
+      <a:lvl8pPr marL="2438400" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="–"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl8pPr>
-      <a:lvl9pPr marL="2743200" indent="-304800" algn="l">
+      <a:lvl9pPr marL="2743200" indent="-304800" algn="l" rtl="0">
         <a:spcBef><a:spcPct val="35000"/></a:spcBef><a:buFont typeface="Arial"/><a:buChar char="•"/>
         <a:defRPr sz="2000"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr>
       </a:lvl9pPr>
     </p:bodyStyle>
     <p:otherStyle>
-      <a:lvl1pPr><a:defRPr sz="1800"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr></a:lvl1pPr>
+      <a:lvl1pPr rtl="0"><a:defRPr sz="1800"><a:solidFill><a:schemeClr val="tx1"/></a:solidFill><a:latin typeface="+mn-lt"/><a:ea typeface="+mn-ea"/><a:cs typeface="+mn-cs"/></a:defRPr></a:lvl1pPr>
     </p:otherStyle>
   </p:txStyles>
 </p:sldMaster>
