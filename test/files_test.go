@@ -125,7 +125,12 @@ func TestFilesMoveAcrossVolumes(t *testing.T) {
 	m := rig.New(t)
 	m.Put("tree/sub/run", "#!/bin/sh\necho moved")
 	m.Sh("ln -s sub/run tree/link")
-	m.Start().Call("move_path", rig.Args{"from": "tree", "to": far + "/new/tree"}).OK()
+	s, move := m.Start(), rig.Args{"from": "tree", "to": far + "/new/tree"}
+	envrc := m.Put("tree/.envrc", "kept")
+	s.Call("move_path", move).Fails("refused").Has("protected_writes")
+	m.Lacks(far + "/new")
+	rig.Must(t, os.Remove(envrc))
+	s.Call("move_path", move).OK()
 	m.Lacks("tree")
 	if got := m.Sh(far + "/new/tree/link"); strings.TrimSpace(got) != "moved" {
 		t.Errorf("the moved script printed %q", got)

@@ -151,16 +151,22 @@ func (*incomplete) Unwrap() error   { return ErrUnverified }
 
 // describe names the op's own paths in an error, in place of temporary ones.
 func describe(op Op, err error) error {
-	if detail, ok := errors.AsType[*blame](err); ok {
-		err = detail
-	} else if errno, ok := errors.AsType[unix.Errno](err); ok {
-		err = errno
-	}
 	path := op.Path
 	if op.Kind == Rename {
 		path += " to " + op.To
 	}
-	return &fs.PathError{Op: string(op.Kind), Path: path, Err: err}
+	return &fs.PathError{Op: string(op.Kind), Path: path, Err: bare(err)}
+}
+
+// bare strips from err the paths that package os adds.
+func bare(err error) error {
+	if detail, ok := errors.AsType[*blame](err); ok {
+		return detail
+	}
+	if errno, ok := errors.AsType[unix.Errno](err); ok {
+		return errno
+	}
+	return err
 }
 
 // blame is a failure that lies with a path other than the op's own.

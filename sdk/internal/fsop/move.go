@@ -69,11 +69,11 @@ func removable(root string, info fs.FileInfo) error {
 		}
 		if err == nil && entry.IsDir() {
 			if info, err = entry.Info(); err == nil && identify(info).device != identify(outer).device {
-				err = errMounted
+				return &blame{path, errMounted}
 			}
 		}
 		if err != nil {
-			return &blame{path, err}
+			return &blame{path, bare(err)}
 		}
 		return nil
 	})
@@ -186,7 +186,10 @@ func (c *copier) copy(from, to string) error {
 		c.links[identify(info)] = to
 	}
 	if err := c.copyContent(from, to, info); err != nil {
-		return err
+		if _, placed := errors.AsType[*blame](err); placed {
+			return err
+		}
+		return &blame{"copying " + from, bare(err)}
 	}
 	_ = os.Chtimes(to, time.Time{}, info.ModTime()) // like the attributes, where the volume can
 	return nil

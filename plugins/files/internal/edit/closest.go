@@ -25,7 +25,7 @@ func Closest(content, sent string) (Near, bool) {
 	start = runeStart(content, max(start-margin, end-4*maxCompared, 0))
 	end = runeStart(content, min(end+margin, len(content)))
 	skipped, spans := align(tokens(sent), tokens(content[start:end]))
-	return describe(1+strings.Count(content[:start+skipped], "\n"), spans), true
+	return describe(content, start+skipped, spans), true
 }
 
 // focus cuts a long text down to the part where it first departs from content.

@@ -69,11 +69,15 @@ func TestClosest(t *testing.T) {
 		{"a cafe\u0301 table", "a café table", "a {-café-}{+cafe\u0301+} table", "Line 41 has the same letters in another Unicode form (accents composed or apart)."},
 		{"Hello World", "hello World", "{-hello-}{+Hello+} World", "Line 41 differs in letter case."},
 		{"port = 8080", "port = 9090", "port = {-9090-}{+8080+}", ""},
+		{"let the old cat out", "let the new dog out", "let the {-new dog-}{+old cat+} out", ""},
 		{"colour", "color", "{-color-}{+colour+}", ""},
 	} {
 		near, ok := Closest(source(40)+c.file+"\n"+source(40), c.sent)
 		if !ok || near.Line != 41 || near.Marked != c.marked || strings.Join(near.Notes, "") != c.note {
 			t.Errorf("sent %q: got %#v, want %q and %q", c.sent, near, c.marked, c.note)
+		}
+		if quoted := strings.HasSuffix(near.String(), "\n41\t"+c.file); quoted != (c.note == "") {
+			t.Errorf("sent %q: the line must be quoted just if no note explains it:\n%v", c.sent, near)
 		}
 	}
 	if near, ok := Closest(source(40), "xyzzy qqq"); ok {

@@ -8,41 +8,82 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 )
 
-const maxNotes = 5
+const (
+	maxNotes = 5
+	maxRows  = 15
+)
 
 // Near is the text of a file that comes closest to what was sent.
 type Near struct {
 	Line   int      // where it starts
 	Marked string   // the text, with each difference as {-sent-}{+file+}
 	Notes  []string // the differences that are hard to see, in words
+	// Rows are its whole lines, if it differs in more ways than Notes tell. They
+	// save reading the file before the next try.
+	Rows []string
 }
 
 func (n Near) String() string {
-	head := fmt.Sprintf("The closest text is at line %d (what was sent in {-, what the file has in {+):", n.Line)
-	return strings.Join(append([]string{head, strings.TrimSuffix(n.Marked, "\n")}, n.Notes...), "\n")
+	lines := []string{
+		fmt.Sprintf("The closest text is at line %d (what was sent in {-, what the file has in {+):", n.Line),
+		strings.TrimSuffix(n.Marked, "\n"),
+	}
+	if lines = append(lines, n.Notes...); n.Rows != nil {
+		lines = append(lines, "The file reads:")
+	}
+	for i, row := range n.Rows {
+		lines = append(lines, fmt.Sprintf("%d\t%s", n.Line+i, row))
+	}
+	return strings.Join(lines, "\n")
 }
 
-func describe(line int, spans []span) Near {
-	near := Near{Line: line}
-	visible := strings.NewReplacer("\n", "⏎", "\r", "␍")
-	var marked strings.Builder
+// describe puts into words an alignment that starts at an offset of content.
+func describe(content string, start int, spans []span) Near {
+	spans = merge(spans)
+	near := Near{Line: 1 + strings.Count(content[:start], "\n"), Marked: mark(spans)}
 	var said []string
-	for _, s := range merge(spans) {
-		if s.same() {
-			marked.WriteString(s.file)
-		} else {
-			fmt.Fprintf(&marked, "{-%s-}{+%s+}", visible.Replace(s.sent), visible.Replace(s.file))
-			if note := s.explain(); note != "" && len(said) < maxNotes && !slices.Contains(said, note) {
+	line, explained := near.Line, true
+	for _, s := range spans {
+		if !s.same() {
+			note := s.explain()
+			if explained = explained && note != ""; note != "" && len(said) < maxNotes && !slices.Contains(said, note) {
 				said = append(said, note)
 				near.Notes = append(near.Notes, fmt.Sprintf("Line %d %s.", line, note))
 			}
 		}
 		line += strings.Count(s.file, "\n")
 	}
-	near.Marked = marked.String()
+	if !explained {
+		for row := range strings.Lines(content[strings.LastIndexByte(content[:start], '\n')+1:]) {
+			if len(near.Rows) == min(line-near.Line+1, maxRows) {
+				break
+			}
+			near.Rows = append(near.Rows, text.Cut([]byte(strings.TrimSuffix(row, "\n"))))
+		}
+	}
 	return near
+}
+
+// mark shows changed words that stand side by side as one difference.
+func mark(spans []span) string {
+	visible := strings.NewReplacer("\n", "⏎", "\r", "␍")
+	var out strings.Builder
+	for ; len(spans) > 0; spans = spans[1:] {
+		s := spans[0]
+		if s.same() {
+			out.WriteString(s.file)
+			continue
+		}
+		for len(spans) > 2 && spans[1] == (span{" ", " "}) && !spans[2].same() {
+			s, spans = s.join(spans[1]).join(spans[2]), spans[2:]
+		}
+		fmt.Fprintf(&out, "{-%s-}{+%s+}", visible.Replace(s.sent), visible.Replace(s.file))
+	}
+	return out.String()
 }
 
 // merge joins neighbouring differences. One with an empty side takes in the

@@ -135,7 +135,7 @@ func (e edits) applyToText(ctx context.Context, name string, data []byte) (sdk.E
 		if miss, ok := errors.AsType[*edit.MissError](err); ok {
 			return sdk.Edited{}, e.missed(i, name, miss.Text)
 		} else if many, ok := errors.AsType[*edit.AmbiguousError](err); ok {
-			return sdk.Edited{}, unchanged(sdk.Errorf(sdk.Conflict, "%s matches %v of %s", e.name(i), many, name).
+			return sdk.Edited{}, unchanged(sdk.Errorf(sdk.Conflict, "%s is in %s %v", e.name(i), name, many).
 				WithHint("add neighbouring text until it is unique, or send replace_all=true"))
 		} else if err != nil {
 			return sdk.Edited{}, textError(name, err)

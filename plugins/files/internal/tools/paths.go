@@ -105,10 +105,28 @@ func movePath(ctx context.Context, c *sdk.Call, in moveArgs) (string, error) {
 		return "", failure.WithHint("choose another name, or delete it first")
 	case errors.Is(err, sdk.InvalidArgument) && strings.HasPrefix(to, from+"/"):
 		return "", sdk.Errorf(sdk.InvalidArgument, "%s cannot be moved into itself", from)
+	case errors.Is(err, sdk.PermissionMissing):
+		return "", cmp.Or(copyRefusal(ctx, c, from, to), err)
 	case err != nil:
 		return "", suggest(ctx, c, from, err)
 	}
 	return "moved " + from + " to " + to, nil
+}
+
+// copyRefusal finds the rule, if any, that stopped a move to another volume. That
+// is a copy, and the fence lets nobody write such files as .git/config.
+func copyRefusal(ctx context.Context, c *sdk.Call, from, to string) error {
+	var copies []sdk.Change
+	_ = filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			copies = append(copies, sdk.Change{Kind: sdk.Create, Path: to + path[len(from):]})
+		}
+		return ctx.Err()
+	})
+	if err := c.Check(ctx, copies...); errors.Is(err, sdk.Refused) {
+		return unchanged(fmt.Errorf("a move to another volume copies each file, and %w", err))
+	}
+	return nil
 }
 
 func deletePath(ctx context.Context, c *sdk.Call, in pathArgs) (string, error) {

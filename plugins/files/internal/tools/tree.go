@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/walk"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -67,9 +68,9 @@ func (t *tree) show(path string) string {
 	return printable(filepath.Join(t.name, strings.TrimPrefix(path, t.Root)))
 }
 
-// printable quotes a name that would otherwise break its line.
+// printable quotes a name that would otherwise break its line, or is not UTF-8.
 func printable(name string) string {
-	if strings.ContainsFunc(name, unicode.IsControl) {
+	if strings.ContainsFunc(name, unicode.IsControl) || !utf8.ValidString(name) {
 		return strconv.Quote(name)
 	}
 	return name
