@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	var d desktop.Desktop = freedesktop.Desktop{}
+	var d desktop.Desktop = freedesktop.New()
 	if runtime.GOOS == "darwin" {
 		d = macos.New()
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/paddock-mcp/paddock/core/internal/approval"
 )
@@ -35,8 +34,8 @@ type approveCmd struct {
 }
 
 func (c *approveCmd) Run(f *flags) error {
-	if os.Getenv("PADDOCK") == "1" {
-		return errors.New("only a person may approve, and this runs under Paddock (PADDOCK=1); use a terminal of your own")
+	if err := personOnly("approve"); err != nil {
+		return err
 	}
 	return answer(f, c.ID, (*approval.Store).Approve, "Approved: the same call can now run once, within ten minutes.")
 }

@@ -173,7 +173,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 func TestMistakesNameThePlaceAndTheFix(t *testing.T) {
 	scratchHome(t)
 	for text, words := range map[string][]string{
-		"[fence]\nnetwrok = false":                  {"line 2", "fence.netwrok", "did you mean fence.network?"},
+		"[fence]\nnetwerk = false":                  {"line 2", "fence.netwerk", "did you mean fence.network?"},
 		"[fence]\nNetwork = false":                  {"line 2", "did you mean fence.network?"},
 		"\n[fense]\nnetwork = false":                {"line 2", "did you mean fence?"},
 		"network = false":                           {"line 1", "belongs under [fence]"},
@@ -185,6 +185,7 @@ func TestMistakesNameThePlaceAndTheFix(t *testing.T) {
 		"wait_max_s = 0":                            {"out of range"},
 		"profile = 'read-only'":                     {"profile", `"readonly"`},
 		"profile = readonly":                        {"line 1", "not valid TOML"},
+		"profile\u00a0= 'full'":                     {"line 1", "non-breaking"},
 		"profile = “readonly”":                      {"curly"},
 		"profile = 'full'\nprofile = 'full'":        {"line 2", "only one"},
 		`{"allow": []}`:                             {"--import"},

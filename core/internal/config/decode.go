@@ -43,6 +43,8 @@ func syntaxError(text string, err error) *Error {
 	switch {
 	case strings.ContainsAny(line, "“”‘’"):
 		return e.fix(`replace the curly quotes with straight ones (")`)
+	case strings.ContainsAny(line, "\u00a0\u202f"):
+		return e.fix("replace the non-breaking space, which text copied from a web page often has, with a plain one")
 	case strings.Contains(parse.Message, "escape"):
 		return e.fix("put text that has backslashes in 'single quotes'")
 	case strings.Contains(parse.Message, "already"):

@@ -195,5 +195,6 @@ func (r *Rules) holdsHome(folder string) bool {
 		return false
 	}
 	resolved, err := policy.Resolve(r.env.Home)
-	return policy.Within(r.env.Home, folder) || err == nil && policy.Within(resolved, folder)
+	folder = policy.Fold(folder)
+	return policy.Within(policy.Fold(r.env.Home), folder) || err == nil && policy.Within(policy.Fold(resolved), folder)
 }

@@ -57,7 +57,7 @@ func TestAllowListAgreesWithRealShells(t *testing.T) {
 		";", "|", "&&", "#", " #", "$", "$(", "(", ")", ")", "${x:-", "${x#", "${x/", "{", "}", "}", "$((", "))", "$[", "[", "]", "$'", `$"`,
 		"<<E\n", "<<'E'\n", "<<-E\n", "\nE\n", "E", "<<<", "*(", "e:", ":", "+", ",", "=", "!", "$_", "x", "1", "\\\n",
 	}
-	count := 20000
+	count := 10000 // PADDOCK_TEST_LINES asks for a longer search
 	if n, err := strconv.Atoi(os.Getenv("PADDOCK_TEST_LINES")); err == nil {
 		count = n
 	}

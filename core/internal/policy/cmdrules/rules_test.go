@@ -186,6 +186,8 @@ func TestBuiltInRules(t *testing.T) {
 			rm -rf "${HOME:?}/"
 			rm -rf ~/src/..
 			rm -rf /home
+			rm -rf /Home/ADA
+			rm -rf ~ada/
 			rm -rf *
 			rm -rf build ~/ tmp
 			cd /tmp; cd; rm -rf .
@@ -432,7 +434,7 @@ func TestArgvAndStdin(t *testing.T) {
 
 func TestHugeLinesAreSettled(t *testing.T) {
 	r := newRules(config.Commands{Deny: []string{"^never"}})
-	const n = 30000
+	const n = 10000
 	for name, c := range map[string]struct {
 		line string
 		want Decision

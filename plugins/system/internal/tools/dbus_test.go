@@ -44,7 +44,7 @@ func startBus(t *testing.T) (*dbus.Conn, *sdktest.Client) {
 	conn, err := dbus.Connect(address)
 	check(t, err)
 	t.Cleanup(func() { conn.Close() })
-	return conn, sdktest.Start(t, Plugin(freedesktop.Desktop{}), nil)
+	return conn, sdktest.Start(t, Plugin(freedesktop.New()), nil)
 }
 
 func check(t *testing.T, err error) {
@@ -65,7 +65,7 @@ func TestWithNoDesktop(t *testing.T) {
 	note := args{"title": "a", "message": "b"}
 	t.Run("no bus", func(t *testing.T) {
 		desktoptest.New(t)
-		c := sdktest.Start(t, Plugin(freedesktop.Desktop{}), nil)
+		c := sdktest.Start(t, Plugin(freedesktop.New()), nil)
 		fails(t, c, "notify", note, sdk.Unavailable, "D-Bus")
 		fails(t, c, "keep_awake", nil, sdk.Unavailable, "logind")
 		succeeds(t, c, "keep_awake", args{"mode": "off"}, "is off")

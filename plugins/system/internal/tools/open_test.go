@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -25,7 +26,7 @@ type machine struct {
 }
 
 func linux(t *testing.T) machine {
-	m := machine{desktoptest.New(t), t, freedesktop.Desktop{}, "xdg-open"}
+	m := machine{desktoptest.New(t), t, freedesktop.Desktop{StartWait: time.Minute}, "xdg-open"}
 	m.Program(m.opener, "")
 	return m
 }
@@ -201,6 +202,12 @@ func TestLinuxApps(t *testing.T) {
 	m.fails("", "text", sdk.Unsupported, "window")
 	m.Program("viewer", "exit 1")
 	m.fails("", "viewer", sdk.ActionUnverified, "exit status 1")
+
+	m.Args("viewer")
+	m.desktop = freedesktop.Desktop{StartWait: time.Millisecond}
+	m.Program("viewer", `while [ -e "$0" ]; do sleep 0.1; done`)
+	m.opens("", "viewer", "verified: true")
+	m.Args("viewer")
 }
 
 func TestMacApps(t *testing.T) {

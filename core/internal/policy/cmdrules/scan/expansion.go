@@ -86,17 +86,23 @@ func (s *scanner) parameterOperators(p *syntax.ParamExp) {
 	for _, modifier := range p.Modifiers {
 		s.unparsed(modifier.Value)
 	}
-	risky := p.Excl || p.Flags != nil || p.GlobSubst == syntax.OptOn || p.NestedParam != nil || len(p.Modifiers) > 0
-	// zsh reads $+$(date) and its like as a substitution, where the parser sees the parameter $.
-	risky = risky || p.Short && (p.IsSet || p.Length || p.Split != syntax.OptUnset || p.RcExpand != syntax.OptUnset || p.GlobSubst != syntax.OptUnset)
-	if p.Exp != nil {
-		op := p.Exp.Op
-		risky = risky || op == syntax.OtherParamOps || op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull
-	}
-	// Shells disagree on where an expansion with quotes or brackets in it ends.
-	if s.Doubt == "" && (risky || !p.Short && strings.ContainsAny(strings.TrimPrefix(s.text(p), "${"), "'\"\\{(`")) {
+	if s.Doubt == "" && !isPlain(p, s.text(p)) {
 		s.doubt(Brief(s.text(p)) + " can run code or set a variable")
 	}
+}
+
+// isPlain reports whether an expansion, written as text, only reads its parameter.
+func isPlain(p *syntax.ParamExp, text string) bool {
+	switch {
+	case p.Excl || p.Flags != nil || p.GlobSubst != syntax.OptUnset || p.NestedParam != nil || len(p.Modifiers) > 0:
+		return false
+	case p.Short: // zsh reads $+$(date) and its like as a substitution, where the parser sees the parameter $
+		return !p.IsSet && !p.Length && p.Split == syntax.OptUnset && p.RcExpand == syntax.OptUnset
+	case p.Exp != nil && (p.Exp.Op == syntax.OtherParamOps || p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull):
+		return false
+	}
+	// Shells disagree on where an expansion with quotes or brackets in it ends.
+	return !strings.ContainsAny(strings.TrimPrefix(text, "${"), "'\"\\{(`")
 }
 
 func (s *scanner) test(node syntax.Node) {

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -180,6 +181,9 @@ func (s *scanner) expandStart(b *wordBuilder, text string) string {
 		value, certainty := s.variable("HOME")
 		b.add(cmp.Or(value, "~"), "~", certainty)
 		return text[1:]
+	case name == "~"+path.Base(s.home):
+		b.add(s.home, name, Guessed)
+		return text[len(name):]
 	case len(text) > 1 && text[0] == '=' && text[1] != '=' && dialect(s.shell) == syntax.LangZsh: // =ls is ls's path
 		b.add("", "=", Guessed)
 		return text[1:]

@@ -18,15 +18,24 @@ type wrapper struct {
 	inert string
 	// joins says that the command's words go to a shell as one string.
 	joins bool
-	// special names the wrappers that have rules of their own.
-	special string
+	// special marks the wrappers that have rules of their own.
+	special kind
 }
 
+type kind int
+
+const (
+	isEnv kind = iota + 1
+	isXargs
+	isArch
+	isParallel
+)
+
 var (
-	envWrapper     = wrapper{special: "env", valued: "-u -C -P -S -a --unset --chdir --split-string --argv0"}
+	envWrapper     = wrapper{special: isEnv, valued: "-u -C -P -S -a --unset --chdir --split-string --argv0"}
 	timeoutWrapper = wrapper{valued: "-k -s --kill-after --signal", operands: 1}
 	xargsWrapper   = wrapper{
-		special: "xargs",
+		special: isXargs,
 		valued:  "-a -d -E -I -J -L -n -P -R -S -s --arg-file --delimiter --max-args --max-procs --max-chars --process-slot-var",
 	}
 )
@@ -39,7 +48,7 @@ var wrappers = map[string]wrapper{
 	"-": {}, "builtin": {}, "noglob": {}, "nocorrect": {}, "coproc": {},
 	"nohup": {}, "setsid": {}, "busybox": {}, "chronic": {}, "unbuffer": {},
 
-	"arch":         {special: "arch"},
+	"arch":         {special: isArch},
 	"caffeinate":   {valued: "-t -w"},
 	"chroot":       {valued: "--userspec --groups", operands: 1},
 	"chrt":         {operands: 1, inert: "-p --pid -m --max"},
@@ -49,7 +58,7 @@ var wrappers = map[string]wrapper{
 	"ionice":       {valued: "-c -n --class --classdata", inert: "-p -P -u"},
 	"ltrace":       {valued: "-e -o -p -s -u"},
 	"nice":         {valued: "-n --adjustment"},
-	"parallel":     {special: "parallel", valued: "-j -n -N -a -I -S --jobs", joins: true},
+	"parallel":     {special: isParallel, valued: "-j -n -N -a -I -S --jobs", joins: true},
 	"repeat":       {operands: 1},
 	"sandbox-exec": {valued: "-f -n -p -D"},
 	"script":       {valued: "-c -t -T -I -O -B -E --command", script: "-c --command", operands: 1},
@@ -70,7 +79,7 @@ type option struct {
 
 // wrapped scans the command that a wrapper runs.
 func (s *scanner) wrapped(w wrapper, args []Word, in stream) {
-	if w.special == "arch" { // its options are long, with one dash
+	if w.special == isArch { // its options are long, with one dash
 		s.run(Command{Words: operands(args)}, in)
 		return
 	}
@@ -95,12 +104,12 @@ func (s *scanner) wrapped(w wrapper, args []Word, in stream) {
 		}
 	}
 	switch {
-	case w.special == "env":
+	case w.special == isEnv:
 		s.apart(func() { s.env(options, rest, in) })
-	case w.special == "xargs":
+	case w.special == isXargs:
 		s.xargs(options, rest)
 	case w.joins:
-		if w.special == "parallel" {
+		if w.special == isParallel {
 			s.doubt("parallel builds its commands when it runs")
 		}
 		s.apart(func() { s.code(join(rest), "sh", in) })
@@ -129,11 +138,14 @@ func (s *scanner) env(options []option, rest []Word, in stream) {
 	if len(rest) > 0 && rest[0].Text == "-" {
 		rest = rest[1:]
 	}
-	if i := slices.IndexFunc(rest, func(w Word) bool { return !strings.Contains(w.Prefix, "=") }); i >= 0 {
-		s.command(Command{Assigns: rest[:i], Words: rest[i:]}, in)
-	}
-	if i := slices.IndexFunc(rest, func(w Word) bool { return w.Certainty != Sure || !strings.Contains(w.Text, "=") }); i >= 0 && rest[i].Certainty != Sure {
-		s.doubt(Brief(rest[i].Written) + " may hold a command")
+	for i, word := range rest {
+		if !strings.Contains(word.Prefix, "=") {
+			s.command(Command{Assigns: rest[:i], Words: rest[i:]}, in)
+			return
+		}
+		if word.Certainty != Sure {
+			s.doubt(Brief(word.Written) + " may hold a command")
+		}
 	}
 }
 
@@ -172,7 +184,7 @@ func (w wrapper) options(args []Word) (options []option, rest []Word) {
 func (w wrapper) shortOptions(word Word) (found []option, wantsValue bool) {
 	for i := 1; i < len(word.Text); i++ {
 		name := "-" + word.Text[i:i+1]
-		optional := w.special == "xargs" && listed("-i -e -l", name)
+		optional := w.special == isXargs && listed("-i -e -l", name)
 		if optional || listed(w.valued, name) {
 			word.Text = word.Text[i+1:]
 			return append(found, option{name, word}), word.Text == "" && !optional

@@ -13,24 +13,27 @@ import (
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// startWait is how long a program is watched for an early failure. On some desktops xdg-open lasts
-// as long as the app, so its end cannot be awaited.
-const startWait = 2 * time.Second
-
 // noHandler is xdg-open's status for "a required tool could not be found".
 const noHandler = 3
 
 // Desktop is a desktop that follows the freedesktop.org specifications.
-type Desktop struct{}
+type Desktop struct {
+	// StartWait is how long a program is watched for an early failure. On some desktops xdg-open
+	// lasts as long as the app, so its end cannot be awaited.
+	StartWait time.Duration
+}
+
+// New returns the desktop that the environment points to.
+func New() Desktop { return Desktop{StartWait: 2 * time.Second} }
 
 // Open runs xdg-open, or the command of the app's desktop entry.
-func (Desktop) Open(ctx context.Context, h desktop.Host, target desktop.Target, app *desktop.App) (desktop.Effect, error) {
+func (d Desktop) Open(ctx context.Context, h desktop.Host, target desktop.Target, app *desktop.App) (desktop.Effect, error) {
 	if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
 		return desktop.Effect{}, sdk.Errorf(sdk.Unavailable, "there is no desktop: neither DISPLAY nor WAYLAND_DISPLAY is set").
 			WithHint("tell the user the path or URL; on a desktop, they can set the variable in the client's entry for Paddock")
 	}
 	if app != nil {
-		return launch(ctx, h, *app, target)
+		return d.launch(ctx, h, *app, target)
 	}
 	program, err := h.FindProgram(ctx, "xdg-open")
 	if err != nil {
@@ -44,7 +47,7 @@ func (Desktop) Open(ctx context.Context, h desktop.Host, target desktop.Target, 
 	switch {
 	case err != nil:
 		return desktop.Effect{}, err
-	case !p.Ended(ctx, startWait) || p.ExitCode() == 0:
+	case !p.Ended(ctx, d.StartWait) || p.ExitCode() == 0:
 		return desktop.Effect{Evidence: "xdg-open took it, and does not tell whether a window appeared"}, nil
 	case p.ExitCode() == noHandler:
 		return desktop.Effect{}, sdk.Errorf(sdk.Unavailable, "no app is set to open it: %s", p.Failure()).WithHint("name one in app")
@@ -52,7 +55,7 @@ func (Desktop) Open(ctx context.Context, h desktop.Host, target desktop.Target, 
 	return desktop.Effect{}, sdk.Errorf(sdk.ActionUnverified, "%s", p.Failure())
 }
 
-func launch(ctx context.Context, h desktop.Host, app desktop.App, target desktop.Target) (desktop.Effect, error) {
+func (d Desktop) launch(ctx context.Context, h desktop.Host, app desktop.App, target desktop.Target) (desktop.Effect, error) {
 	if app.InTerminal {
 		return desktop.Effect{}, sdk.Errorf(sdk.Unsupported, "%s has no window of its own", app.Name).
 			WithHint("run %s with session_start", filepath.Base(app.Exec[0]))
@@ -61,7 +64,7 @@ func launch(ctx context.Context, h desktop.Host, app desktop.App, target desktop
 	switch {
 	case err != nil:
 		return desktop.Effect{}, err
-	case !p.Ended(ctx, startWait):
+	case !p.Ended(ctx, d.StartWait):
 		return desktop.Effect{Verified: true, Evidence: app.Name + " is running"}, nil
 	case p.ExitCode() == 0:
 		return desktop.Effect{Evidence: "its command ended at once, as it does when the app is already running"}, nil
