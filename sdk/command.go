@@ -35,11 +35,12 @@ type JobState string
 
 // The states.
 const (
-	JobStarting  JobState = "starting"  // its terminal has not been opened yet
-	JobRunning   JobState = "running"   // a command runs
-	JobAtPrompt  JobState = "prompt"    // a terminal's shell waits for a command
-	JobLingering JobState = "lingering" // it exited, and left background processes
-	JobEnded     JobState = "ended"     // every process has ended
+	JobStarting      JobState = "starting"       // its terminal has not been opened yet
+	JobRunning       JobState = "running"        // a command runs
+	JobShellStarting JobState = "shell starting" // a terminal's shell has yet to show its first prompt
+	JobAtPrompt      JobState = "prompt"         // a terminal's shell waits for a command
+	JobLingering     JobState = "lingering"      // it exited, and left background processes
+	JobEnded         JobState = "ended"          // every process has ended
 )
 
 // Job is a command or a terminal, as it was when Paddock was asked. Any server

@@ -171,6 +171,20 @@ func TestCutOutputKeepsBothEnds(t *testing.T) {
 	}
 }
 
+func TestNoSettingMakesAReplyTooLarge(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Configure("max_output_chars = 900000\n")
+	s := m.Start()
+	const line = "head -c 2000000 /dev/zero | tee /dev/stderr; echo LAST"
+	run := s.Run(line).Exits(0)
+	for _, reply := range []rig.Reply{run, s.Call("shell_run", rig.Args{"command": line}), s.Call("session_read", rig.Args{"name": run.Find(jobName)})} {
+		if reply.OK().Find(`\x00LAST|u0000LAST`); reply.Size > 1_000_000 {
+			t.Errorf("a reply of %d bytes", reply.Size)
+		}
+	}
+}
+
 func TestHugeOutputIsSpooledAtBothEnds(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

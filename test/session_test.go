@@ -42,7 +42,7 @@ func (y tty) stop() rig.Reply               { return y.call("session_stop", rig.
 
 // enter types a command, and waits for the shell's next prompt.
 func (y tty) enter(line string) rig.Reply {
-	return y.send(rig.Args{"text": line, "until": `\bnever\b`}).OK().Has(": shell at its prompt\n")
+	return y.send(rig.Args{"text": line, "until": `\bnever\b`}).OK().Has(" shell at its prompt\n")
 }
 
 const unmatched = "until has not matched"
@@ -68,7 +68,7 @@ func TestSessionRunsAJobAndLeavesAShell(t *testing.T) {
 		y.enter("kill $(cat pid) && echo alive-$((6 * 7))").Has("\nalive-42\n")
 		y.enter("echo x >> .zshr\\c").Find(`blocked write \S+/.zshrc`)
 		y.enter("true").Lacks("blocked write")
-		y.s.Call("session_list", nil).Has("work (fenced): shell at its prompt")
+		y.s.Call("session_list", nil).Has("work (fenced): first command finished; shell at its prompt")
 		y.start(rig.Args{}).Fails("already_exists")
 		y.stop().OK().Has("alive-42")
 		y.read(rig.Args{}).Fails("not_found")

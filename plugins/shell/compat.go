@@ -138,8 +138,10 @@ func runToEnd(ctx context.Context, c *sdk.Call, cmd sdk.Command) (finished, erro
 		return finished{}, err
 	}
 	done := finished{Job: outcome.Job}
-	// Both streams and the command must fit in 1 MB, after being escaped twice.
-	limit := min(c.Limits().MaxOutputChars, mostChars/3)
+	// Both streams and the command must fit in the reply, where they are escaped
+	// a second time. That at most doubles them.
+	share := max(1000, (mostBytes/2-jsonSize(cmd.Line))/2)
+	limit := min(c.Limits().MaxOutputChars, share)
 	tail := func(raw []byte, size int64, stderr bool) (string, error) {
 		from := int64(0)
 		if !outcome.Whole {
@@ -151,7 +153,11 @@ func runToEnd(ctx context.Context, c *sdk.Call, cmd sdk.Command) (finished, erro
 			raw = out.Data
 		}
 		text := strings.ToValidUTF8(string(raw), "\uFFFD")
-		if kept := display.Last(text, limit); from > 0 || len(kept) < len(text) {
+		kept := display.Last(text, limit)
+		for n := limit * 3 / 4; jsonSize(kept) > share; n = n * 3 / 4 {
+			kept = display.Last(text, n)
+		}
+		if from > 0 || len(kept) < len(text) {
 			done.truncated = true
 			return fmt.Sprintf("...[truncated, kept last %d chars]\n%s", utf8.RuneCountInString(kept), kept), nil
 		}

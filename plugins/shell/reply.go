@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -12,9 +13,15 @@ import (
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// mostChars keeps a reply under 1 MB whatever max_output_chars is: JSON spends
-// up to six bytes on a character.
-const mostChars = 150_000
+// mostBytes is the JSON that output may take, whatever max_output_chars is, for
+// the reply to stay under 1 MB.
+const mostBytes = 900_000
+
+// jsonSize is what text takes in a reply.
+func jsonSize(text string) int {
+	encoded, _ := json.Marshal(text) // a string always encodes
+	return len(encoded)
+}
 
 // A header is the part of a reply that only Paddock writes.
 type header []string
@@ -28,7 +35,7 @@ func (h *header) notef(format string, args ...any) {
 func (h header) room(c *sdk.Call) int {
 	const cutNotes = 250
 	limit := c.Limits().MaxOutputChars
-	return min(mostChars, max(limit/2, limit-utf8.RuneCountInString(strings.Join(h, "\n"))-cutNotes))
+	return max(limit/2, limit-utf8.RuneCountInString(strings.Join(h, "\n"))-cutNotes)
 }
 
 func (h header) over(output string) sdk.Result {

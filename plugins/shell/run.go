@@ -49,7 +49,12 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 	if job.Exit != nil && *job.Exit != 0 && wantsTerminal().MatchString(display.Last(printed.tail, 1000)) {
 		h.notef("this may need a terminal, which run does not have; session_start gives it one")
 	}
-	output, cut := printed.fit(h.room(c))
+	room := min(h.room(c), mostBytes)
+	output, cut := printed.fit(room)
+	for jsonSize(output) > mostBytes {
+		room = room * 3 / 4
+		output, cut = printed.fit(room)
+	}
 	if cut > 0 {
 		h.notef("cut %d bytes; session_read name=%s offset=1", cut, job.Name)
 	}

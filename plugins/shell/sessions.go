@@ -42,7 +42,7 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	live := func(job sdk.Job) bool { return job.State != sdk.JobEnded && job.State != sdk.JobStarting }
+	live := func(job sdk.Job) bool { return paneOf(panes, job) != nil || !job.Terminal && job.State != sdk.JobEnded }
 	if activePane(panes, in.Name) != nil || slices.ContainsFunc(earlier, live) {
 		return sdk.Result{}, errExists(in.Name)
 	}
@@ -123,6 +123,10 @@ func (ss *sessions) send(ctx context.Context, c *sdk.Call, in sendArgs) (sdk.Res
 	case s.pane == nil:
 		return sdk.Result{}, errEnded(in.Name)
 	}
+	// Text typed ahead of the first prompt is shown twice, and start-up files may eat it.
+	if err := s.await(ctx, time.Until(w.end)/2, func() bool { return s.job.State != sdk.JobShellStarting }); err != nil {
+		return sdk.Result{}, err
+	}
 	if err := ss.typeInto(ctx, s, input); err != nil {
 		return sdk.Result{}, err
 	}
@@ -199,7 +203,7 @@ func (ss *sessions) stop(ctx context.Context, c *sdk.Call, in stopArgs) (sdk.Res
 		return sdk.Result{}, err
 	}
 	ss.typed.forget(s.job.ID)
-	return h.over(display.Last(last.text, h.room(c))), c.ForgetJob(ctx, s.job.ID)
+	return h.over(display.Last(last.text, s.room(h))), c.ForgetJob(ctx, s.job.ID)
 }
 
 func (ss *sessions) list(ctx context.Context, c *sdk.Call, _ struct{}) (string, error) {

@@ -46,8 +46,6 @@ func confinement(job sdk.Job) string {
 
 func state(job sdk.Job) string {
 	switch {
-	case job.State == sdk.JobAtPrompt:
-		return "shell at its prompt"
 	case job.State == sdk.JobEnded && job.TimedOut:
 		return "timed out"
 	case job.State == sdk.JobEnded && job.Exit == nil:
@@ -60,10 +58,15 @@ func state(job sdk.Job) string {
 		return "exited; background processes go on " + deadline(job)
 	case !job.Terminal:
 		return fmt.Sprintf("running for %.0f s, %s", job.Elapsed.Seconds(), deadline(job))
-	case job.Exit != nil && job.Entered == 0:
-		return "finished; a shell follows"
 	}
-	return string(job.State)
+	now := string(job.State)
+	if job.State == sdk.JobAtPrompt {
+		now = "shell at its prompt"
+	}
+	if job.Exit != nil {
+		return "first command finished; " + now
+	}
+	return now
 }
 
 // header starts a view. It takes the job's notes, so the view must be shown.
@@ -134,9 +137,13 @@ func (s *session) selected(ctx context.Context, h *header, show selection) (text
 	return s.keepEnd(h, last.text, last.first), last.end, err
 }
 
+// room is how many characters fit below a view's header. No character takes more
+// than six bytes of JSON.
+func (s *session) room(h header) int { return min(h.room(s.c), mostBytes/6) }
+
 // keepEnd fits text, which starts at the given line, below the header.
 func (s *session) keepEnd(h *header, text string, line int64) string {
-	kept := display.Last(text, h.room(s.c))
+	kept := display.Last(text, s.room(*h))
 	if cut := len(text) - len(kept); cut > 0 {
 		h.notef("cut %d bytes; session_read name=%s offset=%d", cut, s.job.Name, line)
 	}
@@ -195,7 +202,7 @@ func (s *session) page(ctx context.Context, h *header, show selection) (text str
 	}
 
 	var page strings.Builder
-	room, next, end := h.room(s.c), out.Line, out.Offset
+	room, next, end := s.room(*h), out.Line, out.Offset
 	for raw := range bytes.Lines(out.Data) {
 		line := display.Text(raw, s.width())
 		broken := raw[len(raw)-1] != '\n' && end+int64(len(raw)) < s.job.Size
@@ -214,6 +221,10 @@ func (s *session) page(ctx context.Context, h *header, show selection) (text str
 		h.notef("lines %d-%d of %d; more with offset=%d", out.Line, next-1, total, next)
 	} else {
 		h.notef("lines %d-%d of %d", out.Line, next-1, next-1)
+	}
+	// On a terminal, a line may redraw or erase the ones before it.
+	if together := display.Text(out.Data[:end-out.Offset], s.width()); s.job.Terminal && len(together) < page.Len() {
+		return together, end, nil
 	}
 	return page.String(), end, nil
 }

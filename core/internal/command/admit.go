@@ -72,7 +72,7 @@ func (s *service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*d
 		d.text, d.named = strings.Join(cmd.Argv, " "), func() []string { return rules.NamedPathsArgv(cmd.Argv, dir) }
 		err = s.obey(ctx, rules.JudgeArgv(cmd.Argv, dir))
 	case cmd.Line != "":
-		d.launch.Argv = []string{fence.Shell, "-c", "--", cmd.Line}
+		d.launch.Argv = []string{fence.Shell, "-c", notAnOption(cmd.Line)}
 		d.text, d.named = cmd.Line, func() []string { return rules.NamedPaths(cmd.Line, dir) }
 		err = s.obey(ctx, rules.Judge(cmd.Line, dir))
 	default:
@@ -85,6 +85,15 @@ func (s *service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*d
 	d.meta.Command = summary(d.text)
 	s.confine(ctx, d, fence)
 	return d, nil
+}
+
+// notAnOption keeps a shell from taking a line for its own flags. Not every
+// shell accepts "--" after -c.
+func notAnOption(line string) string {
+	if line[0] == '-' || line[0] == '+' {
+		return " " + line
+	}
+	return line
 }
 
 func checkText(cmd sdk.Command, mayBeEmpty bool) error {
@@ -195,6 +204,7 @@ func (s *service) record(ctx context.Context, d *draft) (job.Record, error) {
 	if err != nil {
 		return "", sdk.Errorf(sdk.Unavailable, "nothing ran: %v", err).WithHint("the user can free some space, or mend the state folder")
 	}
+	s.tidy(d.books, d.meta.Terminal)
 	if d.launch.Follow == 0 {
 		s.checkpoint(ctx, d.books, record, d.meta, d.meta.Dir, d.named)
 		s.announce(d.meta, d.text)

@@ -32,8 +32,8 @@ type Runner struct {
 	closed     bool
 	background sync.WaitGroup // added to only under mu, while not closed
 
-	prunedAt time.Time
-	kept     int // records since then
+	prunedAt   time.Time
+	pruneLater *time.Timer // nil unless a pruning is pending
 }
 
 // compiledRules are the command rules for one version of the settings.

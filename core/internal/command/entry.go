@@ -156,6 +156,8 @@ func (e *entry) stage() sdk.JobState {
 		return sdk.JobLingering
 	case s.Prompt:
 		return sdk.JobAtPrompt
+	case s.ShellStarting:
+		return sdk.JobShellStarting
 	case s.Started.IsZero() && e.meta.Terminal:
 		return sdk.JobStarting
 	}

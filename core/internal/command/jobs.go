@@ -163,7 +163,7 @@ func (s *service) ForgetJob(ctx context.Context, id string) error {
 	}
 	b := s.books(fence)
 	b.update(e)
-	defer s.tidy(b, 1)
+	defer s.tidy(b, true)
 	return errGone(e.meta.Name, e.record.Update(func(ledger *job.Ledger) error {
 		ledger.Forgotten = true
 		return nil

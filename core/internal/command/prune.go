@@ -18,21 +18,45 @@ const (
 	spoolBytes  = 65 << 20 // the most that one stream takes
 )
 
-// tidy counts the records that have just been kept, and prunes in the background
-// when that is due.
-func (r *Runner) tidy(b books, kept int) {
-	const batch = 3
+// inUse is how long an ended job's record is safe from pruning, since the call
+// that ran it may still be reading it.
+const inUse = 10 * time.Second
+
+// tidy prunes in the background: now, if that has not been done lately, and again
+// once a record that has just been kept can be judged.
+func (r *Runner) tidy(b books, kept bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.kept += kept; !r.closed && (r.kept >= batch || time.Since(r.prunedAt) > time.Minute) {
-		r.kept, r.prunedAt = 0, time.Now()
-		r.background.Go(func() { b.prune(time.Now()) })
+	if time.Since(r.prunedAt) > time.Minute {
+		r.startPruning(b)
+	}
+	if kept && r.pruneLater == nil {
+		r.pruneLater = time.AfterFunc(inUse, func() {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			r.pruneLater = nil
+			r.startPruning(b)
+		})
 	}
 }
 
+// startPruning needs r.mu to be held.
+func (r *Runner) startPruning(b books) {
+	if r.closed {
+		return
+	}
+	r.prunedAt = time.Now()
+	r.background.Go(func() {
+		if spared := b.prune(time.Now()); spared {
+			r.tidy(b, true)
+		}
+	})
+}
+
 // prune removes the oldest records of ended jobs, once their outcome is in the
-// books. On the way it ends what any dead launcher left behind.
-func (b books) prune(now time.Time) {
+// books. On the way it ends what any dead launcher left behind. It reports whether
+// it spared any only because they may be in use.
+func (b books) prune(now time.Time) (spared bool) {
 	records, err := job.List(jobsFolder(b.stateDir))
 	if err != nil {
 		b.log.Warn("cannot prune the jobs' records", "error", err)
@@ -55,7 +79,6 @@ func (b books) prune(now time.Time) {
 	slices.SortFunc(ended, func(a, b *entry) int { return b.state.Ended.Compare(a.state.Ended) })
 	var count, size int64
 	for _, e := range ended {
-		const inUse = 10 * time.Second // the call that ran it may still be reading it
 		age := now.Sub(e.state.Ended)
 		if age > inUse || e.meta.Terminal {
 			b.update(e)
@@ -63,8 +86,12 @@ func (b books) prune(now time.Time) {
 		if !e.ledger.Forgotten {
 			count, size = count+1, size+min(e.size, spoolBytes)+min(e.stderrSize, spoolBytes)
 		}
-		if age > keepFor || age > inUse && (e.ledger.Forgotten || count > keepRecords || count > 1 && size > keepBytes) {
+		switch surplus := e.ledger.Forgotten || age > keepFor || count > keepRecords || count > 1 && size > keepBytes; {
+		case surplus && age > inUse:
 			_ = e.record.Remove() // the next pruning tries again
+		case surplus:
+			spared = true
 		}
 	}
+	return spared
 }

@@ -133,14 +133,13 @@ func (r *Runner) finish(l *launched, b books) {
 	<-l.released
 	if l.forget {
 		_ = l.record.Remove() // it would be pruned in time
-		r.tidy(b, 0)
 		return
 	}
 	abandon(l.record, l.complaint, true)
 	if e, err := load(l.record); err == nil {
 		b.update(e)
 	}
-	r.tidy(b, 1)
+	r.tidy(b, true)
 }
 
 // outcome reports on a command at the end of the call's wait.

@@ -54,7 +54,6 @@ func (s *service) NewTerminal(ctx context.Context, t sdk.Terminal) (sdk.Pane, er
 	if err != nil {
 		return sdk.Pane{}, err
 	}
-	s.tidy(d.books, 1)
 	e := entry{record: record, meta: d.meta}
 	return sdk.Pane{Job: e.job(fence.Fingerprint()), Argv: args(d.launcher, record)}, nil
 }

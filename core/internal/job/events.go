@@ -18,7 +18,8 @@ const (
 	Failed   Kind = "failed"   // it could not start: Error and Missing; the last event
 	Denied   Kind = "denied"   // the fence refused something: Denial
 	Fault    Kind = "fault"    // output was lost: Error
-	Finished Kind = "finished" // a session's command ended, and its shell follows: Status
+	Finished Kind = "finished" // a session's command ended: Status
+	Shell    Kind = "shell"    // the session's shell starts
 	Entered  Kind = "entered"  // Enter or an interrupt was typed
 	Prompt   Kind = "prompt"   // the session's shell waits for a command
 	Exited   Kind = "exited"   // the first process ended: Status
@@ -64,7 +65,7 @@ func (r Record) OpenLog() (*Log, error) {
 func (l *Log) Add(events ...Event) error {
 	var lines bytes.Buffer
 	for _, e := range events {
-		e.At = time.Now()
+		e.At = time.Now().UTC()
 		if err := json.NewEncoder(&lines).Encode(e); err != nil {
 			return err
 		}
@@ -92,9 +93,11 @@ type State struct {
 
 	Entered int  // how many Entered events there are
 	Prompt  bool // the shell has shown a prompt since the last of them
-	Exited  bool
-	Ended   time.Time // zero while any process lives
-	Cause   Cause
+	// ShellStarting holds from the Shell event until a prompt or an Enter.
+	ShellStarting bool
+	Exited        bool
+	Ended         time.Time // zero while any process lives
+	Cause         Cause
 }
 
 // Over reports whether every process of the job has ended.
@@ -126,10 +129,12 @@ func (s *State) apply(e *Event) {
 		}
 	case Fault:
 		s.Fault = e.Error
+	case Shell:
+		s.ShellStarting = true
 	case Entered:
-		s.Entered, s.Prompt = s.Entered+1, false
+		s.Entered, s.Prompt, s.ShellStarting = s.Entered+1, false, false
 	case Prompt:
-		s.Prompt = true
+		s.Prompt, s.ShellStarting = true, false
 	case Finished, Exited:
 		if s.Done.IsZero() {
 			s.Status, s.Done = &e.Status, e.At

@@ -33,10 +33,12 @@ func newPromptWatch(editing func() bool, note func(...job.Event)) *promptWatch {
 	return w
 }
 
-func (w *promptWatch) shellStarts() {
+// shellStarts records that, together with the event that leads to it.
+func (w *promptWatch) shellStarts(after job.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.shell, w.waiting, w.fresh, w.line = true, true, true, w.line[:0]
+	w.note(after, job.Event{Kind: job.Shell})
 }
 
 // typed takes input before the terminal does, and reports whether it holds a

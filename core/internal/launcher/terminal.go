@@ -132,7 +132,10 @@ func (s *supervisor) startOnTerminal() (*family, error) {
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = t.slave, t.slave, t.slave
 	cmd.SysProcAttr.Setctty = true
-	cmd.Env = append(cmd.Env, "TERM=screen-256color") // what tmux emulates, in a name that every system knows
+	cmd.Env = append(cmd.Env,
+		"TERM=screen-256color", // what tmux emulates, in a name that every system knows
+		"HISTFILE=",            // what a model types stays out of the user's history
+	)
 	f, err := startFamily(cmd, s.launch.Plan, s.watcher, string(s.record))
 	for _, file := range cmd.ExtraFiles {
 		_ = file.Close()
@@ -142,10 +145,11 @@ func (s *supervisor) startOnTerminal() (*family, error) {
 	}
 
 	prompt := newPromptWatch(func() bool { return t.editing(f.pid) }, s.note)
-	if len(s.launch.Argv) == 0 {
-		prompt.shellStarts()
+	if started := (job.Event{Kind: job.Started, PID: f.pid, Pane: os.Getppid()}); len(s.launch.Argv) == 0 {
+		prompt.shellStarts(started)
+	} else {
+		s.note(started)
 	}
-	s.note(job.Event{Kind: job.Started, PID: f.pid, Pane: os.Getppid()})
 	s.pumps = append(s.pumps, startPump(t.masterFD, func(p []byte) {
 		// The pane first: whoever sees the spool grow may look at the screen.
 		_ = writeAll(1, p) // a pane that has closed also sends SIGHUP
@@ -210,6 +214,5 @@ func (s *supervisor) awaitCommand(report *os.File, t *terminal, prompt *promptWa
 	}
 	s.flush()
 	_ = t.reset() // the shell copes with most modes
-	s.note(job.Event{Kind: job.Finished, Status: status})
-	prompt.shellStarts()
+	prompt.shellStarts(job.Event{Kind: job.Finished, Status: status})
 }
