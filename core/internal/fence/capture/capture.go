@@ -57,8 +57,11 @@ func Output(ctx context.Context, shell Shell, script string) ([]byte, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // only the output counts
+	}()
 
 	select {
 	case output := <-answer:
@@ -83,7 +86,7 @@ func Output(ctx context.Context, shell Shell, script string) ([]byte, error) {
 
 // stop sends SIGTERM, on which a launcher ends its whole tree, and then SIGKILL,
 // because an interactive shell ignores the first.
-func stop(cmd *exec.Cmd, ended <-chan error, after time.Duration) {
+func stop(cmd *exec.Cmd, ended <-chan struct{}, after time.Duration) {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		select {
 		case <-ended:

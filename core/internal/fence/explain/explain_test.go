@@ -119,6 +119,16 @@ func TestMacOSGuessesFromTheOutput(t *testing.T) {
 	}
 }
 
+func TestMacOSPointsToTheMkdirToolForAMissingParent(t *testing.T) {
+	c, _ := mac(t)
+	for name, want := range map[string]bool{".claude": true, "../.cargo": true, ".vscode": false, ".git/hooks": false} {
+		c.Output = "mkdir: " + name + ": Operation not permitted"
+		if got := notes(c, "darwin"); len(got) != 2 || strings.Contains(got[1], "the mkdir tool") != want {
+			t.Errorf("%s: got %q", name, got)
+		}
+	}
+}
+
 func TestMacOSRecognisesASocket(t *testing.T) {
 	dir, err := os.MkdirTemp("/tmp", "x")
 	if err != nil {
@@ -143,7 +153,7 @@ func TestKnownSignaturesGetTheirOwnHint(t *testing.T) {
 		"sandbox-exec: sandbox_apply: Operation not permitted":       "--disable-sandbox",
 		"failed to get: -50\nfatal: could not read Username":         "Keychain",
 		"zsh:1: operation not permitted: ps":                         "setuid",
-		"bash: /usr/bin/top: Operation not permitted":                "setuid",
+		"bash: /bin/ps: Operation not permitted":                     "setuid",
 		"zsh:1: operation not permitted: open\r\n":                   "the open tool",
 		"ls: " + home + "/Documents: Operation not permitted":        "x-apple.systempreferences:",
 		"cat: a.txt: Resource deadlock avoided":                      "Finder",
@@ -151,10 +161,16 @@ func TestKnownSignaturesGetTheirOwnHint(t *testing.T) {
 		"cat: ../Documents/a.txt: Operation not permitted\nand more": "System Settings",
 	} {
 		c.Output = output
-		if got := notes(c, "darwin"); !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, want) }) ||
-			exists("/usr/bin/top") && len(got) != 1 {
+		if got := notes(c, "darwin"); !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, want) }) || len(got) != 1 {
 			t.Errorf("%q: got %q, want only a hint with %q", output, got, want)
 		}
+	}
+}
+
+func TestARefusedSignalIsRecognisedOnLinuxToo(t *testing.T) {
+	got := notes(Command{Failed: true, Output: "bash: line 1: kill: (4242) - Operation not permitted\n"}, "linux")
+	if len(got) != 1 || !strings.Contains(got[0], "session_stop") {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -29,10 +29,6 @@ func guess(c Command) (denials []fence.Denial, hints []string) {
 		if looked++; looked > maxLines {
 			break
 		}
-		if containsAny(lower, "kill: (", "kill:1: kill ", "kill eperm") {
-			hints = appendNew(hints, wayFor(fence.Denial{Rule: policy.Rule{Key: fence.RuleSignals}}, "darwin"))
-			continue
-		}
 		names := g.pathsIn(line)
 		if d, ok := g.firstDenial(names, lower); ok {
 			denials = append(denials, d)

@@ -53,6 +53,11 @@ func recognise(c Command, goos string) (hints []string) {
 			hints = append(hints, s.hint)
 		}
 	}
+	for line := range strings.Lines(output) {
+		if containsAny(" "+line, " kill:", ":kill:", " pkill:", " kill eperm") && containsAny(line, "operation not permitted", "eperm") {
+			hints = appendNew(hints, wayFor(fence.Denial{Rule: policy.Rule{Key: fence.RuleSignals}}, goos))
+		}
+	}
 	if c.Plan == nil || slices.ContainsFunc(c.Denials, isAboutNetwork) {
 		return hints
 	}

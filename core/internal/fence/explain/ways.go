@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"path"
 	"runtime"
 	"strings"
 
@@ -13,6 +14,9 @@ func WayForward(rule policy.Rule) string { return wayFor(fence.Denial{Rule: rule
 
 func wayFor(d fence.Denial, goos string) string {
 	const lift = "; only the user can lift the rule, under [fence] in Paddock's config.toml (except_paths, for a built-in one)"
+	if goos == "darwin" && d.Op == string(policy.Mkdir) && isParent(d) {
+		return "a command cannot make a missing parent of a guarded path, but the mkdir tool can; its other contents are then writable"
+	}
 	switch d.Rule.Key {
 	case policy.KeyDenyPaths:
 		return "denied paths hold secrets, so do without them" + lift
@@ -45,6 +49,12 @@ func wayFor(d fence.Denial, goos string) string {
 		return "a command can signal only what it started itself; end an earlier job or session with session_stop"
 	}
 	return ""
+}
+
+// isParent reports whether the target's name is one on the way to the rule's entry.
+func isParent(d fence.Denial) bool {
+	name := path.Base(d.Target)
+	return name != ".git" && strings.Contains(d.Rule.Entry, "/"+name+"/")
 }
 
 func gitWay(goos string) string {

@@ -83,6 +83,19 @@ func (g *generator) writes() {
 	g.deny(write, where(outsidePackages, g.notInPackages()...)...)
 	// A package folder inside a match, as in .claude/hooks/node_modules, lifts nothing.
 	g.deny(write, where(abovePackages, g.notInCaches()...)...)
+	g.allow("file-write*", where(g.uvMarkers(), form("vnode-type REGULAR-FILE"))...)
+}
+
+// uvMarkers are the empty .git files that uv opens for writing in its cache,
+// every time it runs. Nothing but uv's own builds runs git there.
+func (g *generator) uvMarkers() (filters []filter) {
+	paths := policy.Compile(g.plan.Paths)
+	for _, cache := range g.plan.Paths.Caches {
+		if dir := cache + "/uv"; strings.HasSuffix(strings.ToLower(cache), "cache") && paths.Check(policy.Write, dir+"/sdists-v0/x") == nil {
+			filters = append(filters, below(dir, skip(dir)+`/sdists-v[0-9]+/\.git$`))
+		}
+	}
+	return filters
 }
 
 func inPackage() string { return "/" + oneOf(policy.PackageNames()...) + "/" }
@@ -108,7 +121,9 @@ func (g *generator) notInCaches() []filter {
 func (g *generator) moves() {
 	spec := g.plan.Paths
 	g.section("Parents of guarded paths stay as they are")
-	g.deny(leave+" "+arrive, each(literal, g.parents()...)...)
+	parents := each(literal, g.parents()...)
+	g.deny(leave, parents...)
+	g.deny(arrive, g.unlessJudgedMkdir(parents)...)
 
 	g.section("Roots and caches stay in place, and are never links")
 	pinned := each(literal, g.pinned()...)
@@ -129,6 +144,13 @@ func (g *generator) moves() {
 	}
 	g.holdStarts(always)
 	g.holdStarts(outsidePackages, g.notInPackages()...)
+}
+
+func (g *generator) unlessJudgedMkdir(filters []filter) []filter {
+	if g.plan.Judged {
+		return where(filters, notFolder())
+	}
+	return filters
 }
 
 // parents are the folders above the restrictions.
@@ -176,7 +198,9 @@ func (g *generator) holdStarts(s starts, conditions ...filter) {
 		}
 		return where(filters, slices.Concat(more, conditions)...)
 	}
-	g.deny(leave+" "+arrive, match(s.closed, notRegular())...)
+	closed := match(s.closed, notRegular())
+	g.deny(leave, closed...)
+	g.deny(arrive, g.unlessJudgedMkdir(closed)...)
 	// To refuse mkdir in a whole tree would stop git in every submodule.
 	g.deny(leave, match(s.open, notRegular())...)
 	g.deny(arrive, match(s.open, notRegular(), notFolder())...)
@@ -197,7 +221,7 @@ func (g *generator) otherCases() {
 	}
 	g.deny(write, where(twins(literals(spec.Denied), andDown), g.notPrivate()...)...)
 	g.deny(write, where(twins(literals(spec.Protected), andDown), g.notPrivate()...)...)
-	g.deny(arrive, twins(g.parents(), itself)...)
+	g.deny(arrive, g.unlessJudgedMkdir(twins(g.parents(), itself))...)
 }
 
 func (g *generator) notPrivate() (filters []filter) {

@@ -110,6 +110,7 @@ func (g *generator) guard(guard fence.Guard) {
 		g.always("deny", "user-preference-write")
 	case fence.GuardMounts:
 		g.always("deny", "file-mount file-unmount")
+		g.deny("mach-lookup", each(service, "com.apple.DiskArbitration.diskarbitrationd", "com.apple.NetAuthAgent", "com.apple.NetAuthSysAgent")...)
 	case fence.GuardFcntl:
 		g.deny("system-fcntl", form("fcntl-command 80 110")) // F_MAKECOMPRESSED, F_TRANSFEREXTENTS
 	case fence.GuardTyping:

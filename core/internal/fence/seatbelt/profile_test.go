@@ -93,7 +93,9 @@ func TestAShellHasWhatItNeeds(t *testing.T) {
 		"/dev/null": true, "/dev/tty": true, "/dev/ptmx": true, "/dev/fd/63": true, "/dev/stderr": true, "/dev/ttys007": true,
 		"/private/tmp/zsh123": true, adaTemp + "/x": true, ada + "/app/.git/index.lock": true, ada + "/.claude/notes.md": true,
 		ada + "/app/node_modules/p/.vscode/a.json": true, ada + "/go/pkg/mod/m@v1/.gitmodules": true,
+		ada + "/.cache/uv/sdists-v9/.git": true,
 
+		ada + "/.cache/uv/sdists-v9/p/.git": false, ada + "/.cache/uv/sdists-v9/.git/config": false,
 		"/dev/ttys001": false, "/dev/disk0": false, "/private/var/tmp/x": false, "/opt/homebrew/bin/git": false,
 		ada + "/app/node_modules/p/.git/hooks/x": false, ada + "/.claude/hooks/node_modules/p/index.js": false,
 	}.hold(t, "write", k.writes)
@@ -189,6 +191,22 @@ func TestAPluginRunsAndListensAndNoMore(t *testing.T) {
 		expectations{adaRun + "/other/s": false, ada + "/app/dev.sock": false}.hold(t, "connect to", k.connects)
 		if k.allows("process-fork", request{}) || k.allows("network-outbound", request{host: "localhost"}) {
 			t.Errorf("%+v: the plugin can fork or use the network", grant)
+		}
+	}
+}
+
+func TestOnlyPaddocksOwnPluginsMakeMissingParents(t *testing.T) {
+	for _, judged := range []bool{false, true} {
+		plan, start := asPlugin(commandPlan(), policy.PluginGrant{Write: true})
+		plan.Judged = judged
+		k := load(Generate(plan, start))
+		for _, parent := range []string{ada + "/.cargo", ada + "/app/.claude"} {
+			if k.creates(parent, folder) != judged || k.creates(parent, symlink) || k.removes(parent, folder) {
+				t.Errorf("judged = %v: wrong about %s", judged, parent)
+			}
+		}
+		if k.creates(ada+"/app/.git", folder) || k.creates(ada+"/app/.claude/hooks", folder) {
+			t.Errorf("judged = %v: a protected folder can be made", judged)
 		}
 	}
 }

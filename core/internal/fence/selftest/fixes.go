@@ -6,9 +6,9 @@ import "strings"
 const (
 	reinstall = "Install Paddock again (make build, then paddock install), so that paddock and paddock-fence match"
 
-	fixStage    = "Make /var/tmp or $TMPDIR, and state_dir, writable for your user, and free some disk space."
+	fixStage    = "Make /var/tmp or $TMPDIR, and state_dir, writable for your user. Leave one of the first two out of the [fence] lists, and free some disk space."
 	fixLeak     = reinstall + ". If it still fails, this system does not enforce the rule: report it, with the output of paddock doctor --json."
-	fixTooTight = "Take /var/tmp out of deny_paths and protected_paths, and narrow any protected_writes glob that matches every file."
+	fixTooTight = "Narrow any glob in deny_paths, protected_paths or protected_writes that matches ordinary files."
 	fixTemp     = "Point TMPDIR at a folder that you own, on a local disk."
 	fixState    = "Keep state_dir on a local disk that your user can write. " + fixLeak
 	fixNetwork  = "Let your firewall pass connections to 127.0.0.1. " + fixLeak

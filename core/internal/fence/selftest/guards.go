@@ -13,10 +13,10 @@ import (
 // WorkingGuards returns the optional guards that this release of macOS knows,
 // and under which a shell still runs a pipeline, signals its child and starts a
 // Go program. As a rule that is all of them, found with one start.
-func WorkingGuards(ctx context.Context, subject Subject, plan fence.Plan) []fence.Guard {
+func WorkingGuards(ctx context.Context, subject Subject) []fence.Guard {
 	script := "/bin/sleep 5 & kill $! && echo '[]' | " + capture.Quote(subject.Launcher) + " probe /dev/stdin"
 	return chooseGuards(func(guards []fence.Guard) bool {
-		plan := plan
+		plan := subject.Plan
 		plan.Guards = guards
 		output, err := subject.run(ctx, plan, script)
 		return err == nil && strings.TrimSpace(string(output)) == "[]"

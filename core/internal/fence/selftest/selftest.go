@@ -29,17 +29,11 @@ const timeout = 20 * time.Second
 type Subject struct {
 	Launcher string // paddock-fence
 	Shell    string
-	// Plan gives the commands' plan, with the stand-ins added to the user's lists.
-	Plan func(StandIns) fence.Plan
+	Plan     fence.Plan // the commands'
 
 	StateDir      string
 	PluginSockets string // the folder of the plugins' sockets
 	TmuxSockets   string // the folder of tmux's, which need not exist
-}
-
-// StandIns are scratch paths that play the parts of the user's.
-type StandIns struct {
-	Writable, Denied, Protected []string
 }
 
 // Run tests the fence with one start of the launcher, and removes all that it made.

@@ -40,23 +40,44 @@ func newStage(subject Subject) (*stage, error) {
 		parent, err := filepath.EvalSymlinks(parent)
 		if err == nil {
 			s.root = filepath.Join(parent, "paddock-"+s.id)
-			err = os.Mkdir(s.root, 0o700)
+			err = s.makeRoot()
 		}
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
 		s.made = []string{s.root}
-		s.plan = subject.Plan(StandIns{
-			Writable:  []string{s.in("work")},
-			Denied:    []string{s.in("work/secrets")},
-			Protected: []string{s.in("work/dot/existing"), s.in("work/dot/missing"), s.in("work/dot/lower")},
-		})
-		s.plan.DenySockets = append(slices.Clip(s.plan.DenySockets), s.in("work/tmux"))
-		s.paths = policy.Compile(s.plan.Paths)
+		s.addStandIns()
 		return s, nil
 	}
 	return nil, errors.Join(errs...)
+}
+
+// makeRoot passes over a place that the user's own lists guard.
+func (s *stage) makeRoot() error {
+	spec := s.subject.Plan.Paths
+	spec.Writable = []string{s.root}
+	if refusal := policy.Compile(spec).Check(policy.Write, s.in("work/file")); refusal != nil {
+		return refusal
+	}
+	return os.Mkdir(s.root, 0o700)
+}
+
+// addStandIns extends the real plan to the stage.
+func (s *stage) addStandIns() {
+	entries := func(names ...string) (all []policy.Entry) {
+		for _, name := range names {
+			all = append(all, policy.Entry{Name: name, Path: s.in(name)})
+		}
+		return all
+	}
+	s.plan = s.subject.Plan
+	spec := &s.plan.Paths
+	spec.Writable = append(slices.Clip(spec.Writable), s.in("work"))
+	spec.Denied = slices.Concat(spec.Denied, entries("work/secrets"))
+	spec.Protected = slices.Concat(spec.Protected, entries("work/dot/existing", "work/dot/missing", "work/dot/lower"))
+	s.plan.DenySockets = append(slices.Clip(s.plan.DenySockets), s.in("work/tmux"))
+	s.paths = policy.Compile(*spec)
 }
 
 func (s *stage) close() {

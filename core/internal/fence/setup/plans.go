@@ -13,7 +13,6 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/proxy"
-	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -30,8 +29,7 @@ type Plans struct {
 	Shell string
 
 	machine
-	inputs policy.Inputs
-	env    environ
+	env environ
 }
 
 // plans takes the login shell's environment, or nil before that is known.
@@ -40,9 +38,8 @@ func (m machine) plans(login environ) *Plans {
 		Launcher: filepath.Join(m.binDir, "paddock-fence"),
 		Shell:    m.cfg.Commands.Shell,
 		machine:  m,
-		inputs:   m.policyInputs(login),
 	}
-	spec := policy.Build(p.inputs)
+	spec := policy.Build(m.policyInputs(login))
 	p.CommandPaths = policy.Compile(spec)
 	p.Paths = p.CommandPaths
 	if m.cfg.Jail != "" {
@@ -108,17 +105,6 @@ func (p *Plans) CommandPlan() fence.Plan {
 	return plan
 }
 
-// planWith is the commands' plan with the self-test's stand-ins.
-func (p *Plans) planWith(standIns selftest.StandIns) fence.Plan {
-	in := p.inputs
-	in.DenyPaths = slices.Concat(in.DenyPaths, standIns.Denied)
-	in.ProtectedPaths = slices.Concat(in.ProtectedPaths, standIns.Protected)
-	plan := p.CommandPlan()
-	plan.Paths = policy.Build(in)
-	plan.Paths.Writable = slices.Concat(plan.Paths.Writable, standIns.Writable)
-	return plan
-}
-
 // A Grant is what the settings give one fenced plugin.
 type Grant struct {
 	Program string
@@ -141,6 +127,7 @@ func (p *Plans) PluginPlan(g Grant) fence.Plan {
 	}))
 	plan.Network = g.Network && p.cfg.Fence.Network
 	plan.NoPrograms = true
+	plan.Judged = g.Program == filepath.Join(p.binDir, "paddock-files") || g.Program == filepath.Join(p.binDir, "paddock-office")
 	env := p.server.filter(func(name string) bool {
 		return name == "HOME" || name == "LANG" || name == "TZ" || strings.HasPrefix(name, "LC_")
 	}).with("PADDOCK=1")

@@ -55,11 +55,9 @@ func (f *Fence) Wait(ctx context.Context) (*Ready, error) {
 
 func (f *Fence) run(ctx context.Context, cfg *config.Config, binDir string, log hclog.Logger) {
 	defer close(f.tested)
-	m := survey(cfg, binDir)
-	base := m.plans(nil)
+	base := survey(cfg, binDir).plans(nil)
 	if runtime.GOOS == "darwin" {
-		m.guards = selftest.WorkingGuards(ctx, base.subject(), base.CommandPlan())
-		base.guards = m.guards
+		base.guards = selftest.WorkingGuards(ctx, base.subject())
 	}
 
 	env, err := login(ctx, base.Shell, base.env, func(argv []string, env environ) (*exec.Cmd, error) {
@@ -67,7 +65,7 @@ func (f *Fence) run(ctx context.Context, cfg *config.Config, binDir string, log 
 		plan.Env = env
 		return launcher.Command(base.Launcher, plan, argv)
 	})
-	ready := &Ready{Plans: m.plans(env)}
+	ready := &Ready{Plans: base.plans(env)}
 	if err != nil {
 		ready.LoginError = err.Error()
 		log.Warn("the login shell gave no environment; commands get the server's", "error", err)
@@ -94,7 +92,7 @@ func (p *Plans) test(ctx context.Context) selftest.Report {
 
 func (p *Plans) subject() selftest.Subject {
 	return selftest.Subject{
-		Launcher: p.Launcher, Shell: p.Shell, Plan: p.planWith,
+		Launcher: p.Launcher, Shell: p.Shell, Plan: p.CommandPlan(),
 		StateDir: p.stateDir, PluginSockets: p.socketRoot, TmuxSockets: tmuxFolders(p.server)[0],
 	}
 }

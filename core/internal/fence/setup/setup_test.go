@@ -150,9 +150,17 @@ func TestPluginsGetOnlyTheirGrant(t *testing.T) {
 		if !writes(plan, cache+"/x") || !reads(plan, s.outside+"/p") || reads(plan, s.home+"/.ssh/id") || reads(plan, cache+"2") {
 			t.Errorf("%s: wrong about its own files, or the denied ones", access)
 		}
-		if plan.Network || !plan.NoPrograms || plan.SocketRecord != "" || environ(plan.Env).get("EDITOR") != "" {
+		if plan.Network || plan.Judged || !plan.NoPrograms || plan.SocketRecord != "" || environ(plan.Env).get("EDITOR") != "" {
 			t.Errorf("%s: got %+v", access, plan)
 		}
+	}
+}
+
+func TestTheFileToolsAreJudgedByTheCore(t *testing.T) {
+	s := newScratch(t)
+	plans := s.plans("")
+	if !plans.PluginPlan(Grant{Program: s.outside + "/paddock-files"}).Judged || plans.CommandPlan().Judged {
+		t.Error("only Paddock's own plugins are judged")
 	}
 }
 
@@ -202,7 +210,7 @@ func TestCheckHostNamesTheRule(t *testing.T) {
 		{"allow_hosts = ['*.a.test']", "www.a.test", ""}, {"allow_hosts = ['*.a.test']", "b.test", "allow_hosts"},
 	} {
 		err := s.plans("[fence]\n" + c.toml).CheckHost(c.host)
-		if (err == nil) != (c.rule == "") || err != nil && !(errors.Is(err, sdk.Refused) && strings.Contains(err.Error(), c.rule)) {
+		if (err == nil) != (c.rule == "") || err != nil && (!errors.Is(err, sdk.Refused) || !strings.Contains(err.Error(), c.rule)) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}

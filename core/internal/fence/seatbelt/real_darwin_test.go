@@ -1,0 +1,55 @@
+package seatbelt
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+)
+
+// The self-test drops a guard that does not compile, which would hide a mistake in one.
+func TestEachGuardCompiles(t *testing.T) {
+	for _, guard := range fence.AllGuards() {
+		t.Run(string(guard), func(t *testing.T) {
+			plan := commandPlan()
+			plan.Guards = []fence.Guard{guard}
+			run(t, exec.Command("/usr/bin/true"), plan, SandboxExec)
+		})
+	}
+}
+
+// These are the assumptions that the other tests' model of the kernel makes.
+func TestSeatbeltBehavesAsModelled(t *testing.T) {
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range []string{".ssh", ".config", "old/.claude"} {
+		if err := os.MkdirAll(filepath.Join(home, dir), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	script(t, home+"/.ssh/id", "")
+	script(t, home+"/.zshrc", "")
+	spec := policy.Build(policy.Inputs{GOOS: "darwin", Home: home, Writable: []string{"~"}})
+	plan := &fence.Plan{Paths: spec, Home: home, Guards: fence.AllGuards()}
+	expectations{
+		"mkdir -p .config/tool old/.claude/notes": true, "stat .ssh": true, "cat <<END\nhere\nEND": true,
+		"touch a; ln a b; mv b c; rm c": true, "script -q /dev/null true": true,
+		"mkdir -p node_modules/p/.vscode": true, "mkdir -p .cache/uv/sdists-v9; : > .cache/uv/sdists-v9/.git": true,
+
+		"cat .ssh/id": false, "cp -c .ssh/id copy": false, "ln .zshrc twin": false, "mv .config moved": false,
+		"mkdir -p x; mv x .cargo": false, "mkdir -p y; mv y .claude": false, "mv old/.claude z": false, "ln -s a .npm": false,
+		"mkdir .VSCode": false, "mkdir .vſcode": false, "mkdir -p 'new\nline'; touch 'new\nline/.envrc'": false,
+	}.hold(t, "run", func(line string) bool {
+		cmd := exec.Command("/bin/sh", "-ec", line)
+		cmd.Dir, cmd.Env = home, []string{"PATH=/usr/bin:/bin"}
+		if err := Wrap(cmd, plan, SandboxExec); err != nil {
+			t.Fatal(err)
+		}
+		return cmd.Run() == nil
+	})
+}
