@@ -17,7 +17,10 @@ import (
 // withTmux returns a machine on which sessions can start.
 func withTmux(t testing.TB) *rig.Machine {
 	m := rig.New(t)
-	m.Env["PATH"] += ":" + filepath.Dir(rig.NeedProgram(t, "tmux"))
+	m.Env["PATH"] = filepath.Dir(rig.NeedProgram(t, "tmux")) + ":" + m.Env["PATH"]
+	t.Cleanup(func() { // with the same tmux, as versions may not understand each other
+		m.Sh("tmux -L paddock kill-server 2>/dev/null || true")
+	})
 	return m
 }
 
@@ -121,9 +124,9 @@ func TestSessionDrivesAPromptAndAREPL(t *testing.T) {
 	ask.start(rig.Args{"command": `[ -t 0 ] && read -p 'Go on? ' a </dev/tty && [ "$a" = y ]`, "until": `on\? `}).Lacks(unmatched)
 	ask.send(rig.Args{"text": "y", "until": "never"}).Has("[paddock: exit 0]")
 
-	rig.NeedProgram(t, "python3")
+	python := strings.TrimSpace(m.Sh(rig.NeedProgram(t, "python3") + " -c 'import sys; print(sys.executable)'"))
 	py := tty{s, "py"}
-	py.start(rig.Args{"command": "python3", "until": ">>> "}).Lacks(unmatched)
+	py.start(rig.Args{"command": python, "until": ">>> "}).Lacks(unmatched)
 	py.send(rig.Args{"text": "def double(n):\n    return n * 2\n"}).OK() // ends when the output settles
 	py.send(rig.Args{"text": "double(21)", "until": "^42$"}).Lacks(unmatched, "Error")
 }
