@@ -7,7 +7,9 @@ SYSTEMS  := darwin/arm64 darwin/amd64 linux/arm64 linux/amd64
 LINT     := .tools/golangci-lint-v2.15.0
 
 BIN      ?= bin
-LDFLAGS  := -s -w $(if $(VERSION),-X github.com/paddock-mcp/paddock/core/internal/version.Version=$(VERSION))
+DIST     ?= dist
+VERSION  ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' core/internal/version/version.go)
+LDFLAGS  := -s -w -X github.com/paddock-mcp/paddock/core/internal/version.Version=$(VERSION)
 BUILD    := CGO_ENABLED=0 go build $(BUILDFLAGS) -ldflags='$(LDFLAGS)'
 FUZZTIME ?= 30s
 
@@ -18,7 +20,7 @@ build: ## the six programs, in bin/
 	@set -e; for plugin in $(PLUGINS); do $(BUILD) -o $(BIN)/paddock-$$plugin ./plugins/$$plugin; done
 
 needs:
-	@scripts/need tmux git
+	@scripts/need tmux git unzip
 
 demo: needs build ## a tour of the real server, in a scratch home
 	@PADDOCK_BIN=$(BIN) CGO_ENABLED=0 go run ./test/demo
@@ -31,7 +33,7 @@ test: needs build ## every module's tests, end-to-end ones included; RACE=1 adds
 	@set -e; for example in $(EXAMPLES); do (cd $$example && GOWORK=off CGO_ENABLED=0 go test ./...); done
 
 lint: $(LINT) ## gofmt, go vet and golangci-lint, for Linux and macOS
-	@unformatted=$$(gofmt -l core plugins sdk test *.go); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l core plugins release sdk test *.go); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
 	@set -e; for os in linux darwin; do \
 		export GOOS=$$os CGO_ENABLED=0; echo "lint for $$os"; \
 		go vet work; \
@@ -56,6 +58,15 @@ cross: ## everything compiles for each system
 
 fuzz: ## each fuzz target in turn, for FUZZTIME
 	@scripts/fuzz $(FUZZTIME)
+
+dist: ## archives, the bundle and their sums, in dist/; signed if SIGN_IDENTITY is set
+	@rm -rf $(DIST)/build $(DIST)/paddock-*
+	@set -e; for system in $(SYSTEMS); do \
+		echo "build for $$system"; \
+		GOOS=$${system%/*} GOARCH=$${system#*/} $(MAKE) -s build BIN=$(DIST)/build/$${system%/*}-$${system#*/} BUILDFLAGS='-trimpath -buildvcs=false'; \
+	done
+	$(if $(SIGN_IDENTITY),release/sign $(DIST)/build/darwin-*)
+	@CGO_ENABLED=0 go run ./release $(VERSION) $(DIST)
 
 generate: build ## the protocol's Go code (needs protoc), the tool snapshot and docs/tools.md
 	go generate ./sdk/...

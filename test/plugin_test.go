@@ -1,0 +1,170 @@
+package test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/paddock-mcp/paddock/test/rig"
+)
+
+// tool runs a program with the developer's own environment, as building needs.
+func tool(t *testing.T, dir string, env []string, argv ...string) string {
+	t.Helper()
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(os.Environ(), []string{"CGO_ENABLED=0"}, env)
+	printed, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", cmd, err, printed)
+	}
+	return string(printed)
+}
+
+var outsideWorkspace = []string{"GOWORK=off"}
+
+func succeeds(t *testing.T, exit rig.Exit) string {
+	t.Helper()
+	if exit.Status != 0 {
+		t.Fatalf("exit %d\n%s%s", exit.Status, exit.Stdout, exit.Stderr)
+	}
+	return exit.Stdout
+}
+
+func TestFromNothingToAToolOfOnesOwn(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	succeeds(t, m.CLI("plugin", "new", "greeter", "--sdk", filepath.Join(rig.Root, "sdk")))
+	tool(t, m.Path("greeter"), outsideWorkspace, "go", "test")
+	tool(t, m.Path("greeter"), outsideWorkspace, "go", "build")
+	if byHand := m.Sh("greeter/greeter"); !strings.Contains(byHand, "greeter_hello") || !strings.Contains(byHand, "paddock plugin add") {
+		t.Errorf("run by hand, it prints %q", byHand)
+	}
+
+	config := m.Configure("wait_max_s = 20 # mine\n")
+	unanswered := m.CLI("plugin", "add", "greeter/greeter")
+	m.Env["PADDOCK"] = "1"
+	byModel := m.CLI("plugin", "add", "--yes", "greeter/greeter")
+	delete(m.Env, "PADDOCK")
+	if unanswered.Status != 1 || byModel.Status != 1 || !strings.Contains(unanswered.Stdout, `access = "none"`) {
+		t.Errorf("with no yes: %+v, %+v", unanswered, byModel)
+	}
+	m.Holds(config, "wait_max_s = 20 # mine\n")
+
+	for range 2 { // the second is an upgrade
+		succeeds(t, m.CLI("plugin", "add", "--yes", "greeter/greeter"))
+	}
+	m.Sh("rm -r greeter")
+	m.Start().Call("greeter_hello", rig.Args{"name": "Ada"}).OK().Has("Hello, Ada!")
+	if listed := succeeds(t, m.CLI("plugin", "list")); !strings.Contains(listed, "greeter: access none") {
+		t.Errorf("the list is %q", listed)
+	}
+	succeeds(t, m.CLI("plugin", "remove", "greeter"))
+	m.Holds(config, "wait_max_s = 20 # mine\n\n")
+	m.Lacks(".local/share/paddock/plugins/greeter")
+}
+
+func TestAThirdPartysFormatReachesReadFile(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	tool(t, filepath.Join(rig.Root, "sdk/examples/notebook"), outsideWorkspace, "go", "build", "-o", m.Path("notebook"))
+	succeeds(t, m.CLI("plugin", "add", "--yes", "notebook"))
+	m.Put("a.IPYNB", `{"cells": [{"cell_type": "code", "source": "x = 1"}]}`)
+	s := m.Start()
+	s.Call("read_file", rig.Args{"path": "a.IPYNB"}).OK().Has("lines 1-2 of 2", "## Cell 1 (code)")
+	s.Call("write_file", rig.Args{"path": "b.ipynb", "content": "x"}).Fails("unsupported")
+}
+
+// trial holds the program in testdata/trial.
+type trial struct{ program, sha string }
+
+// start configures the plugin as asking for needs, with a table, and starts a server.
+func (p trial) start(t *testing.T, needs, table string) (*rig.Machine, *rig.Server) {
+	m := rig.New(t)
+	path := filepath.Join(m.Outside, "trial-"+needs)
+	m.Sh("ln " + p.program + " " + path)
+	m.Configure(fmt.Sprintf("[plugins.trial]\npath = %q\nsha256 = %q\n%s\n", path, p.sha, table))
+	return m, m.Start()
+}
+
+func TestThirdPartiesPlugins(t *testing.T) {
+	t.Parallel()
+	p := trial{program: filepath.Join(rig.New(t).Outside, "trial")}
+	tool(t, rig.Root, nil, "go", "build", "-o", p.program, "./test/testdata/trial")
+	built, err := os.ReadFile(p.program)
+	rig.Must(t, err)
+	p.sha = fmt.Sprintf("%x", sha256.Sum256(built))
+
+	t.Run("each access level holds in the kernel", p.testAccess)
+	t.Run("a bad one is not loaded", p.testRefusals)
+	t.Run("one that floods or crashes does no harm", p.testMisbehaviour)
+}
+
+func (p trial) testAccess(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	rig.Must(t, err)
+	defer listener.Close()
+	for table, allowed := range map[string]string{
+		`access = "none"`:                   "cache",
+		"access = \"none\"\nnetwork = true": "cache dial",
+		`access = "read"`:                   "cache kernel-read sdk-read",
+		`access = "write"`:                  "cache kernel-read sdk-read kernel-write sdk-write",
+	} {
+		m, s := p.start(t, "none", table)
+		for _, action := range strings.Fields("cache dial exec find-program kernel-read sdk-read kernel-write sdk-write") {
+			file := m.Put("work/"+action, "the user's")
+			target := map[bool]string{true: listener.Addr().String(), false: file}[action == "dial"]
+			reply := s.Call("trial_it", rig.Args{"action": action, "target": target})
+			want := slices.Contains(strings.Fields(allowed), action)
+			if reply.IsError == want || !want && m.Get(file) != "the user's" {
+				t.Errorf("with %s, %s gave %q", table, action, reply.Text)
+			}
+			if action == "sdk-write" && want {
+				reply.Has("undo id ")
+			}
+		}
+		for _, action := range []string{"kernel-read", "sdk-read", "sdk-document"} {
+			if reply := s.Call("trial_it", rig.Args{"action": action, "target": m.Path(".ssh/id_standin")}).Lacks(rig.Secret); !reply.IsError {
+				t.Errorf("with %s, %s of a key succeeded", table, action)
+			}
+		}
+		s.Call("trial_look", rig.Args{"action": "sdk-write", "target": "made"}).Fails("refused")
+		m.Lacks("made")
+	}
+}
+
+func (p trial) testRefusals(t *testing.T) {
+	changed := trial{p.program, strings.Repeat("0", 64)}
+	for reason, c := range map[string]struct {
+		plugin trial
+		needs  string
+	}{
+		"sha256":                    {changed, "none"},
+		`needs access = "write"`:    {p, "write"},
+		"needs network":             {p, "network"},
+		"already belongs to office": {p, "clash"},
+		"another protocol":          {p, "major"},
+	} {
+		_, s := c.plugin.start(t, c.needs, "")
+		s.Call("status", nil).OK().Has("trial: access none; NOT loaded", reason)
+		s.Call("trial_it", rig.Args{"action": "cache"}).Fails("not_found")
+		s.Run("true").Exits(0)
+	}
+}
+
+func (p trial) testMisbehaviour(t *testing.T) {
+	m, s := p.start(t, "none", "[plugins.trial.settings]\nword = \"set\"")
+	if reply := s.Call("trial_it", rig.Args{"action": "flood"}).OK().Has("[paddock: cut "); reply.Size > 50_000 {
+		t.Errorf("the reply takes %d bytes", reply.Size)
+	}
+	s.Call("trial_it", rig.Args{"action": "exit"}).Fails("unavailable")
+	s.Call("trial_it", rig.Args{"action": "settings"}).OK().Has("set")
+	if size := len(m.Log()); size > 4<<20 {
+		t.Errorf("the log takes %d bytes", size)
+	}
+}
