@@ -48,9 +48,11 @@ func (b *toolbox) run(ctx context.Context, call *dispatch.Call, plugin *host.Plu
 	if err != nil {
 		return result, err
 	}
-	call.NoteHow(audit.Unsandboxed)
-	if plugin.Fenced(fence) {
+	switch {
+	case plugin.Fenced(fence):
 		call.NoteHow(audit.Fenced)
+	case plugin.Name != "shell": // whose work is its commands, each of which says how it ran
+		call.NoteHow(audit.Unsandboxed)
 	}
 
 	files := access.New(call, fence.Paths, plugin.Grant.Access, spec.Effect == sdk.ReadOnly)

@@ -180,10 +180,15 @@ func (f *File) RemoveEntry() {
 		}
 		*next = slices.Concat(kept, *next)
 	}
-	if n := len(servers.Members); n > 0 && i == n && gone.Value.AfterExtra == nil {
-		// What stood before the comma must not make it a trailing one.
-		last := &servers.Members[n-1].Value
+	if i == 0 || i < len(servers.Members) {
+		return
+	}
+	// There is a new last member. It gets a trailing comma only if the old one had one.
+	last := &servers.Members[i-1].Value
+	if gone.Value.AfterExtra == nil {
 		servers.AfterExtra, last.AfterExtra = slices.Concat(last.AfterExtra, servers.AfterExtra), nil
+	} else {
+		last.AfterExtra = append(hujson.Extra{}, last.AfterExtra...)
 	}
 }
 
