@@ -61,6 +61,9 @@ func Run[T any](ctx context.Context, g Guard, work func(context.Context) (T, err
 	for {
 		select {
 		case <-done:
+			if err != nil && ctx.Err() != nil {
+				err = context.Cause(ctx)
+			}
 			return result, err
 		case <-poll.C:
 			if memoryInUse() > g.Memory {

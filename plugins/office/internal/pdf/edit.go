@@ -129,6 +129,6 @@ func edit(ctx context.Context, files [][]byte, args editArgs) (edited, error) {
 		done = append(done, "appended "+path)
 	}
 	data, err := doc.Bytes(ctx)
-	summary := fmt.Sprintf("%s; its last page is %d", strings.Join(done, ", "), doc.Pages())
+	summary := fmt.Sprintf("%s (pages now: %d)", strings.Join(done, ", "), doc.Pages())
 	return edited{data, strings.Join(append([]string{summary}, doc.Notes...), "\n")}, err
 }

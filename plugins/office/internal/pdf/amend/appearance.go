@@ -8,9 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"codeberg.org/go-pdf/fpdf"
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -21,18 +19,19 @@ const (
 )
 
 // draw gives a widget the picture of its new value, which is what viewers show
-// and printers print. It uses Helvetica, since the form's own font often holds
-// only the letters that were needed so far.
+// and printers print.
 func (d *Document) draw(f field, widget types.Dict, value string) error {
-	text, err := charmap.Windows1252.NewEncoder().String(norm.NFC.String(strings.ReplaceAll(value, "\r", "")))
+	text := norm.NFC.String(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(value))
+	font, ok := d.fontFor(text)
 	rect := d.array(widget["Rect"])
-	if err != nil || len(rect) != 4 || d.number(d.dict(widget["MK"])["R"]) != 0 {
+	if !ok || len(rect) != 4 || d.number(d.dict(widget["MK"])["R"]) != 0 {
 		delete(widget, "AP")
 		d.form()["NeedAppearances"] = types.Boolean(true)
 		d.note(fmt.Sprintf("%q is stored, but is left to the PDF viewer to draw, which some do not", f.name))
-		return nil //nolint:nilerr // Helvetica lacks a character.
+		return nil
 	}
 	b := textBox{
+		font:   font,
 		width:  math.Abs(d.number(rect[2]) - d.number(rect[0])),
 		height: math.Abs(d.number(rect[3]) - d.number(rect[1])),
 		align:  d.number(d.inherited(widget, "Q")) / 2,
@@ -48,10 +47,7 @@ func (d *Document) draw(f field, widget types.Dict, value string) error {
 	}
 	stream.Dict["Type"], stream.Dict["Subtype"] = types.Name("XObject"), types.Name("Form")
 	stream.Dict["BBox"] = types.NewNumberArray(0, 0, b.width, b.height)
-	stream.Dict["Resources"] = types.Dict{"Font": types.Dict{"Helv": types.Dict{
-		"Type": types.Name("Font"), "Subtype": types.Name("Type1"),
-		"BaseFont": types.Name("Helvetica"), "Encoding": types.Name("WinAnsiEncoding"),
-	}}}
+	stream.Dict["Resources"] = types.Dict{"Font": types.Dict{"F": font.object}}
 	if err := stream.Encode(); err != nil {
 		return err
 	}
@@ -97,6 +93,7 @@ func (d *Document) frame(widget types.Dict, b textBox) string {
 }
 
 type textBox struct {
+	font          font
 	width, height float64
 	size          float64
 	align         float64 // 0 for left, 1 for right
@@ -104,36 +101,36 @@ type textBox struct {
 	cells         int // if each character has a box of its own
 }
 
-// content draws text that is in Windows-1252, smaller if it would not fit.
+// content draws text, smaller if it would not fit.
 func (b textBox) content(text string) string {
-	ruler := fpdf.New("P", "pt", "A4", "")
-	ruler.SetFont("Helvetica", "", 1)
-	lines := b.lines(text, ruler)
-	for b.size > minSize && !b.fits(lines, ruler) {
+	lines := b.lines(text)
+	for b.size > minSize && !b.fits(lines) {
 		b.size -= 0.5
-		lines = b.lines(text, ruler)
+		lines = b.lines(text)
 	}
 
 	var out strings.Builder
-	show := func(x, y float64, s string) { fmt.Fprintf(&out, "1 0 0 1 %.2f %.2f Tm <%x> Tj\n", x, y, s) }
+	show := func(x, y float64, s string) {
+		fmt.Fprintf(&out, "1 0 0 1 %.2f %.2f Tm <%x> Tj\n", x, y, b.font.encode(s))
+	}
 	y := (b.height - 0.72*b.size) / 2 // Capitals are that high.
 	if b.wraps {
 		y = b.height - padding - 0.85*b.size
 	}
 	for _, line := range lines {
 		if b.cells > 0 {
-			for i := range len(line) {
-				show((float64(i)+0.5)*b.width/float64(b.cells)-b.size*ruler.GetStringWidth(line[i:i+1])/2, y, line[i:i+1])
+			for i, char := range strings.Split(line, "") {
+				show((float64(i)+0.5)*b.width/float64(b.cells)-b.size*b.font.width(char)/2, y, char)
 			}
 		} else {
-			show(padding+b.align*max(b.width-2*padding-b.size*ruler.GetStringWidth(line), 0), y, line)
+			show(padding+b.align*max(b.width-2*padding-b.size*b.font.width(line), 0), y, line)
 		}
 		y -= leading * b.size
 	}
-	return fmt.Sprintf("/Tx BMC q BT /Helv %.1f Tf 0 g\n%sET Q EMC", b.size, out.String())
+	return fmt.Sprintf("/Tx BMC q BT /F %.1f Tf 0 g\n%sET Q EMC", b.size, out.String())
 }
 
-func (b textBox) lines(text string, ruler *fpdf.Fpdf) []string {
+func (b textBox) lines(text string) []string {
 	if !b.wraps {
 		return []string{strings.ReplaceAll(text, "\n", " ")}
 	}
@@ -141,7 +138,7 @@ func (b textBox) lines(text string, ruler *fpdf.Fpdf) []string {
 	for paragraph := range strings.SplitSeq(text, "\n") {
 		line := ""
 		for word := range strings.SplitAfterSeq(paragraph, " ") {
-			if line != "" && b.size*ruler.GetStringWidth(line+strings.TrimRight(word, " ")) > b.width-2*padding {
+			if line != "" && b.size*b.font.width(line+strings.TrimRight(word, " ")) > b.width-2*padding {
 				lines, line = append(lines, line), ""
 			}
 			line += word
@@ -151,8 +148,8 @@ func (b textBox) lines(text string, ruler *fpdf.Fpdf) []string {
 	return lines
 }
 
-func (b textBox) fits(lines []string, ruler *fpdf.Fpdf) bool {
+func (b textBox) fits(lines []string) bool {
 	return float64(len(lines))*leading*b.size <= b.height+padding && !slices.ContainsFunc(lines, func(line string) bool {
-		return b.size*ruler.GetStringWidth(strings.TrimRight(line, " ")) > b.width-2*padding
+		return b.size*b.font.width(strings.TrimRight(line, " ")) > b.width-2*padding
 	})
 }

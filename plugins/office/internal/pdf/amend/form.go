@@ -86,6 +86,29 @@ func (d *Document) Fill(name, value string) error {
 		}
 	}
 	delete(d.form(), "XFA") // Acrobat would show the old values that it holds.
+	if needs, _ := d.pdf.Dereference(d.form()["NeedAppearances"]); needs == types.Boolean(true) && !inHelvetica(value) {
+		return d.drawAll(all)
+	}
+	return nil
+}
+
+// drawAll draws a form that had left this to the viewer, which would use a font
+// that lacks some of the new characters.
+func (d *Document) drawAll(fields []field) error {
+	d.form()["NeedAppearances"] = types.Boolean(false)
+	for _, f := range fields {
+		value := d.text(d.inherited(f.dict, "V"))
+		if stored, shown := d.choices(f); slices.Contains(stored, value) {
+			value = shown[slices.Index(stored, value)]
+		}
+		if f.kind == "Tx" || f.kind == "Ch" && f.flags&comboBox != 0 {
+			if err := d.show(f, value); err != nil {
+				return err
+			}
+		} else if f.kind != "Sig" && slices.ContainsFunc(f.widgets, func(w types.Dict) bool { return w["AP"] == nil }) {
+			d.form()["NeedAppearances"] = types.Boolean(true)
+		}
+	}
 	return nil
 }
 
@@ -132,6 +155,10 @@ func (d *Document) fill(f field, value string) error {
 
 func (d *Document) setText(f field, stored, shown string) error {
 	f.dict["V"] = types.NewHexLiteral([]byte(types.EncodeUTF16String(stored)))
+	return d.show(f, shown)
+}
+
+func (d *Document) show(f field, shown string) error {
 	if f.flags&password != 0 {
 		shown = strings.Repeat("*", utf8.RuneCountInString(shown))
 	}
@@ -151,8 +178,8 @@ func pick(choices []string, value string) int {
 	return slices.IndexFunc(choices, func(c string) bool { return strings.EqualFold(strings.TrimSpace(c), strings.TrimSpace(value)) })
 }
 
-func (d *Document) choose(f field, value string) error {
-	var stored, shown []string
+// choices lists what a list's options store, and what they show.
+func (d *Document) choices(f field) (stored, shown []string) {
 	for _, option := range d.array(d.inherited(f.dict, "Opt")) {
 		pair := d.array(option)
 		if len(pair) < 2 {
@@ -160,6 +187,11 @@ func (d *Document) choose(f field, value string) error {
 		}
 		stored, shown = append(stored, d.text(pair[0])), append(shown, d.text(pair[1]))
 	}
+	return stored, shown
+}
+
+func (d *Document) choose(f field, value string) error {
+	stored, shown := d.choices(f)
 	delete(f.dict, "I") // the index of the old choice
 	if at := pick(slices.Concat(shown, stored), value); at >= 0 {
 		return d.setText(f, stored[at%len(stored)], shown[at%len(shown)])

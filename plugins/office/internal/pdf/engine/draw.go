@@ -24,11 +24,9 @@ func (d *Document) Draw(number int) (sdk.Image, error) {
 	if err != nil {
 		return sdk.Image{}, pageError(number, err)
 	}
-	if err := d.showForm(page); err != nil {
-		return sdk.Image{}, pageError(number, err)
-	}
 	drawn, err := d.pdf.RenderPageInPixels(&requests.RenderPageInPixels{
 		Page: page, Width: longSide, Height: longSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT,
+		RenderForm: true, Document: &d.handle,
 	})
 	if err != nil {
 		return sdk.Image{}, pageError(number, err)
@@ -51,13 +49,4 @@ func encode(picture image.Image) (sdk.Image, error) {
 		mime, err = "image/jpeg", jpeg.Encode(&out, picture, &jpeg.Options{Quality: quality})
 	}
 	return sdk.Image{MIME: mime, Data: out.Bytes()}, err
-}
-
-// showForm makes PDFium work out the look of fields that were saved without one.
-func (d *Document) showForm(page requests.Page) error {
-	kind, err := d.pdf.FPDF_GetFormType(&requests.FPDF_GetFormType{Document: d.handle})
-	if err == nil && kind.FormType != enums.FPDF_FORMTYPE_NONE {
-		_, _ = d.pdf.GetForm(&requests.GetForm{Page: page}) // A page is worth drawing without them.
-	}
-	return err
 }

@@ -95,6 +95,12 @@ func (l line) follows(last line) bool {
 	return l.top < last.top && last.bottom-l.top < 2*last.height() && (l.sharesColumn(last.box) || last.hyphenated)
 }
 
+// continues reports whether a line is just the next words of another.
+func (l line) continues(last line) bool {
+	slack := min(l.height(), last.height())
+	return max(l.bottom-last.bottom, last.bottom-l.bottom) < slack/4 && max(l.left-last.right, last.right-l.left) < slack
+}
+
 func (b block) above(o block) bool {
 	return b.sharesColumn(o.box) && b.bottom >= o.top-o.lines[0].height()/3
 }
@@ -128,6 +134,9 @@ func paragraphs(lines []line) []string {
 			var rest string
 			rest, l.text, _ = strings.Cut(l.text, " ")
 			text[len(text)-1] += hyphenBefore(rest) + rest
+		case l.continues(lines[i-1]):
+			text[len(text)-1] += " " + l.text
+			continue
 		case lines[i-1].bottom-l.top > usual+l.height()/3, l.bottom > lines[i-1].top:
 			text = append(text, "")
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/klippa-app/go-pdfium/enums"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"golang.org/x/text/unicode/norm"
@@ -20,7 +21,7 @@ func (d *Document) Text(number int) ([]string, error) {
 	if err != nil {
 		return nil, pageError(number, err)
 	}
-	lines, err := d.lines(page)
+	lines, err := d.uprightLines(page)
 	if err != nil {
 		return nil, pageError(number, err)
 	}
@@ -44,61 +45,102 @@ type textPage struct {
 	handle references.FPDF_TEXTPAGE
 	runes  []rune
 	chars  int // can be more than len(runes), as the text leaves some out
+	turns  int // to the left, that make most of the text and all boxes upright
 	err    error
 }
 
-func (d *Document) lines(page requests.Page) ([]line, error) {
+// uprightLines reads a page as if it were turned so that its text stands upright.
+// PDFium takes the lines of a page that lies on its side for parts of one line.
+func (d *Document) uprightLines(page requests.Page) ([]line, error) {
+	lines, turns, err := d.lines(page)
+	if err != nil || len(lines) == 0 {
+		return nil, err
+	}
+	shown, err := d.pdf.FPDFPage_GetRotation(&requests.FPDFPage_GetRotation{Page: page})
+	upright := enums.FPDF_PAGE_ROTATION((4 - turns) % 4)
+	if err != nil || shown.PageRotation == upright {
+		return lines, err
+	}
+	if _, err := d.pdf.FPDFPage_SetRotation(&requests.FPDFPage_SetRotation{Page: page, Rotate: upright}); err != nil {
+		return nil, err
+	}
+	lines, _, err = d.lines(page)
+	return lines, err
+}
+
+// lines also tells how often their boxes were turned to the left to stand upright.
+func (d *Document) lines(page requests.Page) (lines []line, turns int, err error) {
 	loaded, err := d.pdf.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	defer d.pdf.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) //nolint:errcheck // It only frees memory.
 	count, err := d.pdf.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
 	if err != nil || count.Count <= 0 {
-		return nil, err
+		return nil, 0, err
 	}
 	text, err := d.pdf.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	p := textPage{Document: d, handle: loaded.TextPage, runes: []rune(text.Text), chars: count.Count}
-	return p.lines(), p.err
+	lines = p.lines()
+	return lines, p.turns, p.err
 }
 
-func (p *textPage) lines() []line {
-	var lines []line
-	longest, longestAt := 0, 0
+// A span is the runes of a line, from the first to the last that is no space.
+type span struct{ first, last int }
+
+func (p *textPage) spans() []span {
+	var spans []span
 	for start, end := 0, 0; start < len(p.runes); start = end + 1 {
 		for end = start; end < len(p.runes) && p.runes[end] != '\n' && p.runes[end] != softBreak; {
 			end++
 		}
-		first, last := start, end-1
-		for first <= last && unicode.IsSpace(p.runes[first]) {
-			first++
+		s := span{start, end - 1}
+		for s.first <= s.last && unicode.IsSpace(p.runes[s.first]) {
+			s.first++
 		}
-		for first <= last && unicode.IsSpace(p.runes[last]) {
-			last--
+		for s.first <= s.last && unicode.IsSpace(p.runes[s.last]) {
+			s.last--
 		}
-		if first > last {
-			continue
+		if s.first <= s.last {
+			spans = append(spans, s)
 		}
-		last = p.withoutOverprint(first, last)
-		p.mendLigatures(first, last)
-		if last-first >= longest {
-			longest, longestAt = last-first, first
-		}
-		lines = append(lines, line{
-			text:       clean(p.runes[first : last+1]),
-			box:        p.box(first).union(p.box(last)),
-			hyphenated: end < len(p.runes) && p.runes[end] == softBreak,
-		})
 	}
-	for range p.quarterTurns(longestAt) {
-		for i := range lines {
-			lines[i].box = lines[i].turned()
-		}
+	return spans
+}
+
+func (p *textPage) lines() []line {
+	spans := p.spans()
+	if len(spans) == 0 {
+		return nil
+	}
+	p.turns = p.quarterTurns(slices.MaxFunc(spans, func(a, b span) int { return (a.last - a.first) - (b.last - b.first) }).first)
+	var lines []line
+	for _, s := range spans {
+		hyphenated := s.last+1 < len(p.runes) && p.runes[s.last+1] == softBreak
+		s.last = p.withoutOverprint(s.first, s.last)
+		p.mendLigatures(s.first, s.last)
+		lines = p.appendLines(lines, s)
+		lines[len(lines)-1].hyphenated = hyphenated
 	}
 	return lines
+}
+
+// appendLines adds a span as one line, or as several where it goes on lower down.
+// PDFium runs lines together when it takes a sparse page for vertical writing.
+func (p *textPage) appendLines(lines []line, s span) []line {
+	start, end := p.box(s.first), p.box(s.last)
+	if end.top < start.bottom+start.height()/4 && p.quarterTurns(s.first) == p.turns {
+		for at := s.first + 2; at <= s.last; at++ {
+			if p.runes[at-1] == ' ' && p.runes[at] != ' ' && p.box(at).top < start.bottom+start.height()/4 {
+				lines = append(lines, line{text: clean(p.runes[s.first : at-1]), box: start.union(p.box(at - 2))})
+				s.first, start = at, p.box(at)
+			}
+		}
+	}
+	return append(lines, line{text: clean(p.runes[s.first : s.last+1]), box: start.union(end)})
 }
 
 // char is the index that PDFium knows a rune of the text by.
@@ -120,7 +162,11 @@ func (p *textPage) box(at int) box {
 		return box{}
 	}
 	r := found.Rect
-	return box{min(r.Left, r.Right), max(r.Left, r.Right), min(r.Bottom, r.Top), max(r.Bottom, r.Top)}
+	b := box{min(r.Left, r.Right), max(r.Left, r.Right), min(r.Bottom, r.Top), max(r.Bottom, r.Top)}
+	for range p.turns {
+		b = b.turned()
+	}
+	return b
 }
 
 // quarterTurns is how often the page must be turned to the left for a character to stand upright.

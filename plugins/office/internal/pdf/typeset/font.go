@@ -2,6 +2,7 @@ package typeset
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"unicode"
 
@@ -64,6 +65,19 @@ func faceFor(r rune, wanted face) (face, error) {
 	}
 	return 0, sdk.Errorf(sdk.Unsupported, "content has the character %q (%U), and %s", r, r, reason).
 		WithHint("replace it, or write a .docx, which takes any character")
+}
+
+// Specimen is a PDF whose one page uses one font, which holds the characters of a
+// text and takes their UTF-16 for codes. The function measures text at size 1.
+func Specimen(text string) (file []byte, width func(string) float64, err error) {
+	t := newTypesetter()
+	s := style{size: 1}
+	t.newPage()
+	t.draw(t.label(strings.ReplaceAll(text, "\n", " "), s), 0, 0, 1)
+	if file, err = t.output(); err != nil {
+		return nil, nil, err
+	}
+	return file, func(text string) float64 { return t.label(text, s).width() }, nil
 }
 
 // invisible is true of the characters that only steer others, such as a soft

@@ -47,9 +47,8 @@ type typesetter struct {
 
 // PDF gives the file for a document.
 func PDF(ctx context.Context, blocks []markdown.Block, loadImage func(ref string) (markdown.Image, error)) ([]byte, error) {
-	t := &typesetter{pdf: fpdf.New("P", "pt", "A4", ""), loadImage: loadImage, widths: map[glyphKey]float64{}}
-	t.pdf.SetAutoPageBreak(false, 0)
-	t.pdf.SetProducer("Paddock", true)
+	t := newTypesetter()
+	t.loadImage = loadImage
 	if at := slices.IndexFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Heading }); at >= 0 {
 		t.pdf.SetTitle(basic(markdown.Plain(blocks[at].Spans)), true)
 	}
@@ -60,6 +59,20 @@ func PDF(ctx context.Context, blocks []markdown.Block, loadImage func(ref string
 		}
 	}
 	t.numberPages()
+	return t.output()
+}
+
+func newTypesetter() *typesetter {
+	t := &typesetter{pdf: fpdf.New("P", "pt", "A4", ""), widths: map[glyphKey]float64{}}
+	t.pdf.SetAutoPageBreak(false, 0)
+	t.pdf.SetProducer("Paddock", true)
+	return t
+}
+
+func (t *typesetter) output() ([]byte, error) {
+	if t.err != nil {
+		return nil, t.err
+	}
 	var out bytes.Buffer
 	if err := t.pdf.Output(&out); err != nil {
 		return nil, fmt.Errorf("writing the PDF: %w", err)
@@ -197,8 +210,8 @@ func (t *typesetter) marker(s style, height float64) {
 	if t.block.Item.Ordered {
 		text = strconv.Itoa(t.block.Item.Number) + "."
 	}
-	l := t.label(text, s)
-	t.draw(l, t.left()-l.width()-5, t.y, height)
+	l := t.label(text+" ", s)
+	t.draw(l, t.left()-l.width()-2, t.y, height)
 }
 
 // label is a short text of our own.

@@ -167,8 +167,23 @@ func layOut(blocks []markdown.Block) []row {
 		case markdown.Heading:
 			rows = append(rows, row{[]string{cellText(b.Spans)}, caption})
 		default:
-			rows = append(rows, row{[]string{cmp.Or(b.Text, cellText(b.Spans))}, remark})
+			rows = append(rows, remarks(cmp.Or(b.Text, cellText(b.Spans)))...)
 		}
+	}
+	return rows
+}
+
+// remarks breaks prose into rows that fit a screen, since they run on over the
+// empty cells beside them.
+func remarks(text string) []row {
+	const width = 90
+	var rows []row
+	for line := range strings.SplitSeq(text, "\n") {
+		for len(line) > width && strings.Contains(line[width:], " ") {
+			end := width + strings.IndexByte(line[width:], ' ')
+			rows, line = append(rows, row{[]string{line[:end]}, remark}), line[end+1:]
+		}
+		rows = append(rows, row{[]string{line}, remark})
 	}
 	return rows
 }

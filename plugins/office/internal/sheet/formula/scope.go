@@ -90,8 +90,6 @@ type Resolved struct {
 	Hidden bool
 	// Foreign is set if it needs something that is not in the workbook.
 	Foreign bool
-	// Elementwise is set if it applies an operator to many cells at once.
-	Elementwise bool
 }
 
 // Alias is a name for a sheet that needs no quotes and looks like no cell.
@@ -102,23 +100,7 @@ func (s *Scope) Resolve(formula string, at Place) Resolved {
 	r := resolver{scope: s, at: at}
 	r.formula(formula)
 	r.Text = r.out.String()
-	r.Elementwise = elementwise(r.Text)
 	return r.Resolved
-}
-
-func elementwise(formula string) bool {
-	var afterArea, afterOperator bool
-	for t := range tokens(formula) {
-		area := t.kind == reference && strings.Contains(t.text, ":")
-		operator := t.kind == symbol && strings.Contains("+-*/^&<>=%", t.text)
-		if area && afterOperator || operator && afterArea {
-			return true
-		}
-		if t.text != " " {
-			afterArea, afterOperator = area, operator
-		}
-	}
-	return false
 }
 
 // maxNames bounds the names that one formula expands, since they can be circular.

@@ -38,6 +38,7 @@ var builtin = [...]string{
 
 // A section is one of a code's parts, for positive, negative and zero values.
 type section struct {
+	code string
 	// text is what the section prints if it has no placeholder for digits or
 	// dates, with generalMark where it asks for the General format.
 	text string
@@ -79,6 +80,9 @@ func sections(code string) []section {
 			s.symbols += strings.ToLower(string(r))
 		default:
 			s.text += string(r)
+		}
+		if r != ';' {
+			s.code += code[:len(code)-len(rest)]
 		}
 		code = rest
 	}

@@ -83,6 +83,8 @@ func (f *Formatter) Format(x float64, code string) string {
 	case !known.sections[0].conditional && strings.Trim(s.symbols, "?") == "" && (s.symbols == "" || x == 0):
 		shown = strings.ReplaceAll(s.text, generalMark, Plain(value))
 	case strings.ContainsAny(s.symbols, "yd") && (x < 0 || x > lastDay+1):
+	case x == 0 && len(known.sections) > 2 && !known.sections[0].conditional: // Excelize would use the first section.
+		shown = f.Format(x, s.code)
 	default:
 		shown = f.throughCell(x, code, known)
 	}

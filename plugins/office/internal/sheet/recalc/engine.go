@@ -3,6 +3,7 @@ package recalc
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -110,7 +111,7 @@ func (e *engine) calculate(at formula.Place, f formula.Resolved) (v book.Value) 
 		}
 	}()
 	sheet, cell := formula.Alias(at.Sheet), at.String()
-	if !e.reach(at) || !e.affords(f.Reads) || e.file.SetCellFormula(sheet, cell, f.Text) != nil {
+	if !e.reach(at) || !e.affords(f.Reads) || e.file.SetCellFormula(sheet, cell, formula.WithBooleanConditions(f.Text)) != nil {
 		return book.Value{}
 	}
 	e.held[at] = book.Value{Kind: book.Error} // so that it is set afresh when it is read
@@ -129,16 +130,18 @@ func (e *engine) calculate(at formula.Place, f formula.Resolved) (v book.Value) 
 }
 
 func (e *engine) typed(result, cell string) book.Value {
-	if e.file.SetCellFormula(probe, "A1", "ISTEXT("+cell+")") != nil {
+	// The mark also keeps excelize from tidying text that looks like a number.
+	if e.file.SetCellFormula(probe, "A1", `IF(TYPE(`+cell+`)=2,"t"&`+cell+`,"")`) != nil {
 		return book.Value{}
 	}
-	isText, _ := e.file.CalcCellValue(probe, "A1")
+	marked, _ := e.file.CalcCellValue(probe, "A1")
+	text, isText := strings.CutPrefix(marked, "t")
 	x, err := strconv.ParseFloat(result, 64)
 	switch {
 	case len(result) > 1 && result[0] == '#': // an error that excelize has turned into text
 		return book.Value{}
-	case isText == "TRUE":
-		return book.Value{Kind: book.Text, Text: result}
+	case isText:
+		return book.Value{Kind: book.Text, Text: text}
 	case result == "TRUE" || result == "FALSE":
 		return book.BoolValue(result == "TRUE")
 	case err == nil && !math.IsInf(x, 0) && !math.IsNaN(x):

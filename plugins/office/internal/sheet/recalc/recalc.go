@@ -129,14 +129,23 @@ func (c *calculation) evaluate(ctx context.Context, at formula.Place, text strin
 		return book.Value{}
 	}
 	f := c.scope.Resolve(text, at)
-	if f.Hidden || f.Foreign || f.Elementwise {
+	if f.Hidden || f.Foreign || formula.IsElementwise(f.Text) {
 		return book.Value{}
 	}
+	testsBlank := formula.ComparesWithEmptyText(f.Text)
 	for _, r := range f.Reads {
+		blanks := r.Cells()
 		for input := range c.cellsIn(r) {
-			if v, ok := valueOf(ctx, input); !ok || !c.engine.hold(input, v) {
+			v, ok := valueOf(ctx, input)
+			if !ok || !c.engine.hold(input, v) {
 				return book.Value{}
 			}
+			if v.Kind != book.None {
+				blanks--
+			}
+		}
+		if testsBlank && blanks > 0 { // Excelize does not take an empty cell for "".
+			return book.Value{}
 		}
 	}
 	return c.engine.calculate(at, f)
@@ -146,7 +155,8 @@ func (c *calculation) evaluate(ctx context.Context, at formula.Place, text strin
 func (c *calculation) cellsIn(r formula.Range) iter.Seq[formula.Place] {
 	return func(yield func(formula.Place) bool) {
 		for ref := range c.book.Sheets[r.Sheet].Cells(r.Area) {
-			if !yield(formula.Place{Sheet: r.Sheet, Ref: ref}) {
+			at := formula.Place{Sheet: r.Sheet, Ref: ref}
+			if _, edited := c.edits[at]; !edited && !yield(at) {
 				return
 			}
 		}

@@ -1,0 +1,53 @@
+package numfmt
+
+import "testing"
+
+const accounting = `_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)`
+
+func TestFormat(t *testing.T) {
+	f := New(From1900)
+	for _, c := range []struct {
+		x          float64
+		code, want string
+	}{
+		{0.1 + 0.7, General, "0.8"},
+		{123456789012, General, "123456789012"},
+		{1.5e300, General, "1.5E+300"},
+		{2.675, "0.00", "2.68"},
+		{-5, accounting, "$(5.00)"},
+		{0, accounting, "$-"},
+		{0, `0.0;-0.0;0.000`, "0.000"},
+		{-3, `General" kg"`, "-3 kg"},
+		{-3, `"up";"down"`, "down"},
+		{12, "@", "12"},
+		{12, ";;;", "12"},
+		{1.5, "[h]:mm", "36:00"},
+		{45360, Builtin(14), "2024-03-09"},
+		{45360, "[$-407]d mmmm yyyy", "9 März 2024"},
+		{45360.75, "DD.MM.YYYY HH:MM", "09.03.2024 18:00"},
+		{-1, Builtin(14), "-1"},
+		{-1200, Builtin(37), "(1,200)"},
+	} {
+		if got := f.Format(c.x, c.code); got != c.want {
+			t.Errorf("%v under %s: got %q, want %q", c.x, c.code, got, c.want)
+		}
+	}
+}
+
+func TestLiteralsDoNotMakeADate(t *testing.T) {
+	for code, want := range map[string]bool{`0" days"`: false, `[Red]0\d`: false, "0.0E+0": false, General: false, "[h]": true, "mmm": true} {
+		if IsDate(code) != want {
+			t.Errorf("IsDate(%s) = %t", code, !want)
+		}
+	}
+}
+
+func FuzzFormat(f *testing.F) {
+	f.Add(-1234.5, accounting)
+	f.Add(45360.5, `[$-409]d\-mmm\-yy h:mm;[<5]# ?/?`)
+	f.Fuzz(func(t *testing.T, x float64, code string) {
+		if New(From1900).Format(x, code) == "" {
+			t.Error("the number is hidden")
+		}
+	})
+}
