@@ -131,7 +131,7 @@ func TestUndoTakesBackWhatGitDid(t *testing.T) {
 		echo 2 > lib/a && git commit -qam two && git branch side HEAD~ &&
 		echo staged > b && git add b && echo uncommitted >> lib/a && mkdir new && echo draft > new/draft && echo x > ignored`)
 	s, root := m.Start(), m.Path("p")
-	before := imageOf(t, root)
+	status, before := m.Sh("cd p && git status --porcelain"), imageOf(t, root)
 	commands := []string{
 		"git reset -q --hard HEAD~", "git clean -qfdx", "git add -A && git commit -qm three", "git stash -qu",
 		"git checkout -qf side", "git gc -q --prune=now",
@@ -141,8 +141,15 @@ func TestUndoTakesBackWhatGitDid(t *testing.T) {
 	}
 	for _, command := range commands {
 		reply := s.Run(command, rig.Args{"cwd": root}).Exits(0).Lacks("not saved")
+		if m.Exists("p") { // looking refreshes the index, which is no change and no later work
+			s.Run("touch .gitignore; git status", rig.Args{"cwd": root}).Exits(0).Lacks("undo id")
+		}
 		s.Call("undo", rig.Args{"id": undoIDOf(reply)}).OK()
+		before["/.git/index"] = imageOf(t, root)["/.git/index"]
 		before.mustBeAt(t, root, "after undoing "+command)
+		if now := m.Sh("cd p && git status --porcelain"); now != status {
+			t.Fatalf("after undoing %s, the status is\n%s", command, now)
+		}
 		if out := m.Sh("cd p && git fsck --strict --no-progress 2>&1"); out != "" {
 			t.Fatalf("after undoing %s, fsck says %s", command, out)
 		}

@@ -36,7 +36,7 @@ func (s *Store) collect(name string, meta Meta, failed bool) (summary Summary, e
 		summary.add(receipt{Gaps: []record.Gap{{Reason: "the change could not be stored: " + disk.Cause(err)}}})
 	}
 	if journal.TakeFailed(s.dir, name) || failed {
-		summary.add(receipt{Gaps: []record.Gap{{Reason: "some changes could not be recorded; the disk may be full"}}})
+		summary.add(receipt{Gaps: []record.Gap{{Reason: "some changes could not be recorded; the disk may be full or busy"}}})
 	}
 	if summary.ID != "" {
 		s.sweepIfDue()
@@ -85,6 +85,9 @@ func (s *Store) drain(name string, meta Meta, summary *Summary) error {
 // are in the history and under the store's limits. The next Collect, if one
 // ever comes, still reports them.
 func (s *Store) adopt(name string) {
+	if disk.Held(filepath.Join(s.dir, journal.Folder, name)) {
+		return // it is in use, perhaps for as long as a large copy takes
+	}
 	reader, err := journal.Read(name, s.settings(record.Label{}), s.scope)
 	if err != nil {
 		return

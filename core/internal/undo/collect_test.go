@@ -224,3 +224,38 @@ func TestACheckpointNamesWhatItHadNoRoomFor(t *testing.T) {
 	w.holds("a", "old")
 	w.holds("big", "new")
 }
+
+func TestAWriteThroughAnotherLinkReopensAStampedFile(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("a", "alpha")
+	before := w.snapshot()
+	w.undo(w.run(func(j *job) {
+		j.link("a", "b")
+		j.awaitStamp("a", 1)
+		j.append("b", " and more")
+	}).ID)
+	w.is(before, "after the undo")
+}
+
+func TestASessionsCheckpointIsNotBlamedForOtherCalls(t *testing.T) {
+	w := newWorld(t)
+	w.put("a", "0")
+	w.put("b", "0")
+	session := w.unseen()
+	send := func() { w.must(w.Checkpoint(context.Background(), session.name, w.root, []string{w.root})) }
+	send()
+	edit := w.run(func(j *job) { j.write("a", "edited"); j.mkdir("new"); j.write("new/c", ""); j.remove("b") })
+	if idle := session.sofar(); idle.ID != "" {
+		t.Fatalf("an idle session says %s", notes(idle))
+	}
+	w.undo(edit.ID)
+	w.checkpointed(w.root, []string{w.root}, func(j *job) { j.write("a", "by another command") })
+	send()
+	session.write("a", "the session's")
+	summary := session.end()
+	w.has(notes(summary), "changed 1 file;")
+	w.undo(summary.ID)
+	w.holds("a", "by another command")
+	w.holds("b", "0")
+}

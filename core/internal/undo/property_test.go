@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -55,6 +56,9 @@ func drawOperation(t *rapid.T, j *job, hardLinks bool) {
 		return rapid.SampledFrom([]string{"", "x", "y", "first c", "longer text"}).Draw(t, "content")
 	}
 	ops := []string{"rename", "write", "rename", "append", "remove", "rm -r", "mkdir", "symlink", "chmod", "save", "link", "via temp"}
+	if rapid.IntRange(0, 20).Draw(t, "pause") == 7 {
+		time.Sleep(40 * time.Millisecond) // long enough for the journal to stamp what it has
+	}
 	switch rapid.SampledFrom(ops).Draw(t, "op") {
 	case "write":
 		j.write(name, content())

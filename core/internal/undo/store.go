@@ -176,7 +176,20 @@ func (s *Store) Checkpoint(ctx context.Context, dir, cwd string, named []string)
 
 // keeper leaves at least half of the store to changes.
 func (s *Store) keeper() *checkpoint.Keeper {
-	return &checkpoint.Keeper{Store: s.dir, MaxBytes: s.maxBytes / 2, Scope: s.scope}
+	return &checkpoint.Keeper{Store: s.dir, MaxBytes: s.maxBytes / 2, Scope: s.scope, Since: s.since}
+}
+
+func (s *Store) since(t time.Time) (later []*record.Change) {
+	changes, _ := s.changes()
+	for _, c := range changes {
+		if !c.at.After(t) {
+			continue
+		}
+		if change, err := record.Read(s.folder(c)); err == nil {
+			later = append(later, change)
+		}
+	}
+	return later
 }
 
 // newID starts with a letter, so that no client takes it for a number.

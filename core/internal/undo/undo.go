@@ -148,6 +148,9 @@ func (s *Store) report(c *record.Change, plan *restore.Plan, title string) strin
 	if len(plan.Staying) > 0 {
 		fmt.Fprintf(&out, "keep      %s, for the caches or packages inside\n", showSome(plan.Staying))
 	}
+	if len(plan.Rewritten) > 0 {
+		fmt.Fprintf(&out, "a program wrote to %s after its deletion, and that is included\n", showSome(plan.Rewritten))
+	}
 	s.listGaps(&out, c)
 	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -244,11 +244,36 @@ func TestADeletedFileThatIsStillOpenComesBackAsItWas(t *testing.T) {
 	_, err = f.WriteString(" and after")
 	w.must(err)
 	if runtime.GOOS != "linux" { // only Linux tells who has a file open
-		w.fails(id, sdk.Unavailable, "altered")
+		w.undo(id)
+		w.holds("log", "before and after")
 		return
 	}
 	w.undo(id)
 	w.holds("log", "before")
+}
+
+func TestAnAlteredBlobIsNeverPassedOffAsTheOriginal(t *testing.T) {
+	w := newWorld(t)
+	spoil := func(id string) {
+		blobs, _ := filepath.Glob(w.dir + "/changes/*-" + id + "-*/0")
+		w.put(blobs[0], "something else")
+	}
+	w.put("copied", "alpha")
+	id := w.run(func(j *job) { j.write("copied", "new") }).ID
+	spoil(id)
+	w.fails(id, sdk.Unavailable, "altered")
+
+	w.put("linked", "alpha")
+	id = w.run(func(j *job) { j.remove("linked") }).ID
+	spoil(id)
+	w.inputs.ProtectedWrites = []string{"**/linked"}
+	w.reopen()
+	w.fails(id, sdk.Unavailable, "altered")
+	w.inputs.ProtectedWrites = nil
+	w.reopen()
+	report, _, err := w.try(id)
+	w.must(err)
+	w.has(report, "a program wrote to "+w.path("linked"))
 }
 
 func TestAStoreOnAnotherFileSystemWorks(t *testing.T) {

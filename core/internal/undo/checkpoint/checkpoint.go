@@ -44,12 +44,15 @@ type Keeper struct {
 	// MaxBytes bounds the copies for one job.
 	MaxBytes int64
 	Scope    *scope.Scope
+	// Since returns the changes stored after a time, oldest first.
+	Since func(time.Time) []*record.Change
 	// Added is what the copies that this keeper made cost.
 	Added int64
 }
 
 type manifest struct {
 	Version int
+	Taken   time.Time
 	Trees   []tree
 	// Skipped are the roots that were too large to list in time.
 	Skipped []string
@@ -57,7 +60,7 @@ type manifest struct {
 	Renewed bool
 }
 
-// A tree is what one root held, parents first. It is empty if the root did not exist.
+// A tree is what one root held. It is empty if the root did not exist.
 type tree struct {
 	Root  string
 	Files []file
@@ -73,7 +76,7 @@ type file struct {
 }
 
 // Take records the git work tree that holds cwd, and the named paths, for the
-// job with this name. What the job's checkpoint already covers stays as it is.
+// job with this name. A job that has a checkpoint keeps it, and adds to it.
 func (k *Keeper) Take(ctx context.Context, name, cwd string, named []string) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
@@ -84,11 +87,14 @@ func (k *Keeper) Take(ctx context.Context, name, cwd string, named []string) err
 	defer release()
 	m, err := k.load(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		m = &manifest{Version: record.Version}
+		m = &manifest{Version: record.Version, Taken: time.Now()}
 	} else if err != nil {
 		return err
 	}
-	room := k.MaxBytes
+	room := k.MaxBytes - m.cost()
+	if now := time.Now(); k.absorb(m, true) {
+		m.Taken, room = now, k.refresh(ctx, name, m)
+	}
 	for _, root := range k.roots(cwd, named) {
 		if m.covers(root) || slices.Contains(m.Skipped, root) || len(m.Trees) == maxRoots {
 			continue
@@ -174,6 +180,18 @@ func firstMissing(path string) string {
 		path = dir
 	}
 	return path
+}
+
+// cost is that of the manifest's copies.
+func (m *manifest) cost() (total int64) {
+	for _, t := range m.Trees {
+		for _, f := range t.Files {
+			if f.Unsaved == "" {
+				total += record.Cost(f.Info.Size)
+			}
+		}
+	}
+	return total
 }
 
 func (m *manifest) covers(path string) bool { return covered(m.Trees, path) }

@@ -42,6 +42,7 @@ func (k *Keeper) Compare(name, dir string, ended time.Time, commit func(*record.
 	if err != nil {
 		return err
 	}
+	k.absorb(m, m.Renewed)
 	c := comparison{Keeper: k, Draft: record.Draft{Dir: dir}, ended: ended}
 	for _, root := range m.Skipped {
 		c.Gaps = append(c.Gaps, record.Gap{Reason: root + " is too large for a checkpoint"})
@@ -75,11 +76,9 @@ func (k *Keeper) Compare(name, dir string, ended time.Time, commit func(*record.
 func (k *Keeper) renew(name string, trees []tree) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
-	room := k.MaxBytes
-	for i := range trees {
-		k.copyTree(ctx, name, &trees[i], &room)
-	}
-	return k.save(name, &manifest{Version: record.Version, Trees: trees, Renewed: true})
+	m := &manifest{Version: record.Version, Taken: time.Now(), Trees: trees, Renewed: true}
+	k.refresh(ctx, name, m)
+	return k.save(name, m)
 }
 
 type comparison struct {

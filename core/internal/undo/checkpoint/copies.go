@@ -61,6 +61,7 @@ func (k *Keeper) copyTree(ctx context.Context, job string, t *tree, room *int64)
 	for i := range t.Files {
 		if f := &t.Files[i]; f.Info.Kind == disk.File {
 			name := copyName(&f.Info)
+			f.Unsaved = ""
 			if _, ok := unwanted[name]; ok {
 				unwanted[name] = false
 				*room -= record.Cost(f.Info.Size)

@@ -36,6 +36,7 @@ type event struct {
 	To      string        `json:"to,omitempty"`
 	Number  int           `json:"number,omitempty"`
 	Hash    string        `json:"sha256,omitempty"`
+	Staged  string        `json:"staged,omitempty"`
 	Reason  string        `json:"reason,omitempty"`
 }
 
@@ -48,7 +49,7 @@ const (
 	opRename op = "rename" // Path is about to move To
 	opMoved  op = "moved"  // the rename with this Number happened
 	opStayed op = "stayed" // it did not
-	opStamp  op = "stamp"  // Path's change is over, and left Info and Hash
+	opStamp  op = "stamp"  // Path's change is over, and left Info, Hash and Staged
 	opGap    op = "gap"    // Path changes unrecorded, for a Reason
 )
 

@@ -129,7 +129,7 @@ func (s *segment) stamp(path string) {
 		return
 	}
 	if state := record.Stamp(path, e.Info); state != nil {
-		e.Hash = state.Hash
+		e.Hash, e.Staged = state.Hash, state.Staged
 	}
 	s.add(e)
 }
@@ -149,9 +149,6 @@ func (s *segment) stampAll() {
 
 // disturbed reports whether someone else has changed path since it was stamped.
 func (s *segment) disturbed(path string) bool {
-	if len(path) < 2 {
-		return false
-	}
 	at := s.slot(path)
 	if !at.known {
 		parent := at.newParent()
@@ -161,14 +158,10 @@ func (s *segment) disturbed(path string) bool {
 		return false
 	}
 	was, found := at.now, look(path)
-	switch {
-	case was == nil || found == nil:
+	if was == nil || found == nil {
 		return (was == nil) != (found == nil)
-	case s.originalOf(at, found) != nil && s.originalOf(at, found).Shared() || was.Shared() || found.Shared():
-		return false // the job may have written it by another name
-	default:
-		return was.Kind != found.Kind || was.Size != found.Size || was.MTime != found.MTime || was.Target != found.Target
 	}
+	return was.Info != *found && !was.Matches(path, found)
 }
 
 // awaitRecent gives the changes announced last a moment to be made, so that

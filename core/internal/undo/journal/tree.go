@@ -24,6 +24,8 @@ type tree struct {
 	// recent holds the last slots touched, whose changes may not be made yet.
 	recent    []*slot
 	originals map[disk.ID]*original
+	// names finds the slots that a regular file was stamped in.
+	names     map[disk.ID][]*slot
 	renames   []*rename // announced, and not yet seen to have happened
 	announced int
 	gaps      []record.Gap
@@ -79,7 +81,7 @@ type rename struct {
 }
 
 func newTree() *tree {
-	return &tree{root: &slot{}, unstamped: map[*slot]struct{}{}, originals: map[disk.ID]*original{}}
+	return &tree{root: &slot{}, unstamped: map[*slot]struct{}{}, originals: map[disk.ID]*original{}, names: map[disk.ID][]*slot{}}
 }
 
 // slot returns the slot at path, adding it and its parents if need be.
@@ -180,12 +182,7 @@ func (t *tree) apply(e *event, when time.Time) {
 			t.renames = slices.Delete(t.renames, i, i+1)
 		}
 	case opStamp:
-		s := t.slot(e.Path)
-		s.stamped, s.now = true, nil
-		if e.Info != nil {
-			s.now = &record.State{Info: *e.Info, Hash: e.Hash}
-		}
-		delete(t.unstamped, s)
+		t.stamped(t.slot(e.Path), e)
 	case opGap:
 		t.gaps = append(t.gaps, record.Gap{Path: e.Path, Reason: e.Reason})
 	}
@@ -199,8 +196,26 @@ func (t *tree) touch(s *slot, e *event, when time.Time) {
 		if o := t.originalOf(s, e.Info); o != nil {
 			o.altered = true
 		}
+		// The file's other hard links change with it.
+		for _, other := range t.names[e.Info.ID] {
+			if other.stamped && other.now != nil && other.now.ID == e.Info.ID {
+				t.open(other, e.Info, false, when)
+			}
+		}
+		delete(t.names, e.Info.ID)
 	}
 	t.open(s, e.Info, e.Leaving, when)
+}
+
+func (t *tree) stamped(s *slot, e *event) {
+	s.stamped, s.now = true, nil
+	if e.Info != nil {
+		s.now = &record.State{Info: *e.Info, Hash: e.Hash, Staged: e.Staged}
+	}
+	if e.Info.Is(disk.File) {
+		t.names[e.Info.ID] = append(t.names[e.Info.ID], s)
+	}
+	delete(t.unstamped, s)
 }
 
 // open marks a slot as about to change.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -58,8 +59,24 @@ func (d *Draft) lose(e Entry, reason string) Entry {
 	return e
 }
 
-// Finish puts the change in order.
+// refreshed reports whether the entry is a git index that has the same things staged.
+func (d *Draft) refreshed(e Entry) bool {
+	if e.Before == nil || e.Before.Blob == "" || e.After == nil || e.After.Staged == "" || e.Moved {
+		return false
+	}
+	blob, _, err := disk.Open(filepath.Join(d.Dir, e.Before.Blob), os.O_RDONLY)
+	if err != nil {
+		return false
+	}
+	defer blob.Close()
+	return stagedIn(blob) == e.After.Staged
+}
+
+// Finish puts the change in order. Refreshing git's index, by itself, is no change.
 func (d *Draft) Finish() *Change {
+	if !slices.ContainsFunc(d.Entries, func(e Entry) bool { return !d.refreshed(e) }) {
+		d.Entries = nil
+	}
 	slices.SortStableFunc(d.Entries, func(a, b Entry) int { return cmp.Compare(a.Path(), b.Path()) })
 	slices.SortFunc(d.Gaps, func(a, b Gap) int { return cmp.Compare(a.Path, b.Path) })
 	return &d.Change

@@ -62,6 +62,8 @@ type State struct {
 	Path string `json:"path"`
 	disk.Info
 	Hash string `json:"sha256,omitempty"`
+	// Staged is set for git's index, and stands in for Hash when comparing.
+	Staged string `json:"staged,omitempty"`
 	// Blob names the saved content in the change's folder. A Before has none
 	// if the content did not change. An After has one only to show a diff.
 	Blob string `json:"blob,omitempty"`
@@ -83,6 +85,8 @@ func (s *State) Is(kind disk.Kind) bool { return s != nil && s.Kind == kind }
 // content. Identity plays no part, so a file that an undo put back matches.
 func (s *State) Matches(path string, found *disk.Info) bool {
 	switch {
+	case s.Staged != "" && found.Is(disk.File):
+		return stagedHash(path) == s.Staged
 	case !found.Is(s.Kind) || found.Size != s.Size || found.Target != s.Target:
 		return false
 	case s.Kind == disk.File && s.Hash != "":
@@ -164,7 +168,7 @@ func Stamp(path string, info *disk.Info) *State {
 	}
 	state := &State{Path: path, Info: *info}
 	if info.Kind == disk.File && info.Size <= MaxHashed {
-		state.Hash = disk.HashPath(path)
+		state.Hash, state.Staged = disk.HashPath(path), stagedHash(path)
 	}
 	return state
 }

@@ -93,7 +93,12 @@ func (w *work) prepare(ctx context.Context, it *item) error {
 		return err
 	}
 	if !info.Is(disk.File) || info.Size != was.Size || was.Linked && info.MTime != was.MTime {
-		return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
+		// A program that had the file open may have gone on writing to it. That
+		// is still the user's file, and better than none.
+		if !info.Is(disk.File) || !was.Linked || !w.scope.Free(it.dest) {
+			return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
+		}
+		w.Rewritten, was.Hash = append(w.Rewritten, it.dest), ""
 	}
 	if info.Mode&0o400 == 0 {
 		_ = disk.Chmod(blob, 0o400) // the copy reports a blob that stays unreadable

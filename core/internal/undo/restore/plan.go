@@ -33,6 +33,8 @@ type Plan struct {
 	Unmatched []string
 	// Staying are the new folders that remain, for the sake of left-out files in them.
 	Staying []string
+	// Rewritten are the files that Apply found to have been written after their deletion.
+	Rewritten []string
 
 	scope *scope.Scope
 	items []*item
@@ -320,7 +322,8 @@ func (p *Plan) checkEmptied(it *item) error {
 
 // excused reports whether a file is nobody's later work, though it is no part of the change.
 func (p *Plan) excused(path string) bool {
-	return !p.scope.Covers(path) || filepath.Base(path) == ".DS_Store" || slices.Contains(p.Staying, path)
+	name := filepath.Base(path)
+	return !p.scope.Covers(path) || name == ".DS_Store" || name == "__pycache__" || slices.Contains(p.Staying, path)
 }
 
 // checkReturn sees whether Before's name is free. Folders must be checked before their contents.
