@@ -84,9 +84,11 @@ func (r Record) formatEnd(l *line) {
 	}
 	l.add(map[Result]style{OK: green, Refused: red, Error: yellow}[r.Result], outcome)
 	r.formatExit(l)
-	if r.How == Unsandboxed {
+	switch {
+	case r.Result == Refused: // nothing ran anywhere
+	case r.How == Unsandboxed:
 		l.add(yellow, "UNSANDBOXED")
-	} else {
+	default:
 		l.add(faint, string(r.How))
 	}
 	l.add(faint, fmt.Sprintf("%d ms", r.MS))
