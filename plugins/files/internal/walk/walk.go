@@ -5,6 +5,7 @@ package walk
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"iter"
 	"os"
@@ -145,7 +146,7 @@ func (w *Walker) read(dir string, rules *ignore.Rules) listing {
 // readDir is os.ReadDir without the sorting or the following of links.
 func readDir(dir string) ([]fs.DirEntry, error) {
 	fd, err := syscall.Open(dir, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_NOFOLLOW|syscall.O_CLOEXEC, 0)
-	if err == syscall.EINTR { //nolint:errorlint // a bare errno
+	if errors.Is(err, syscall.EINTR) {
 		return readDir(dir)
 	}
 	if err != nil {
