@@ -171,6 +171,21 @@ func TestCutOutputKeepsBothEnds(t *testing.T) {
 	}
 }
 
+func TestALongLineCanBeReadInParts(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Start()
+	name := s.Run(`perl -e 'print "FIRST\n", "é" x 70000, "\nLAST\n"'`).Exits(0).Find(jobName)
+	part := s.Call("session_read", rig.Args{"name": name, "offset": 2}).OK()
+	read := part.Output()
+	for strings.Contains(part.Header(), "only_new") {
+		part = s.Call("session_read", rig.Args{"name": name, "only_new": true}).OK()
+		read += part.Output()
+	}
+	if read != strings.Repeat("é", 70000)+"\nLAST\n" {
+		t.Errorf("read %d bytes, ending in %q", len(read), read[len(read)-10:])
+	}
+}
+
 func TestNoSettingMakesAReplyTooLarge(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
@@ -195,7 +210,7 @@ func TestHugeOutputIsSpooledAtBothEnds(t *testing.T) {
 	}
 	read(30_000).Has("\n\nrow-30000 ", "offset=30001")
 	read(70_000).Has("\n\nrow-70000 ")
-	gap := read(50_000).Has("not kept")
+	gap := read(50_000).Has("are gone")
 	gap.Has("\n\nrow-" + gap.Find(`lines (\d+)-\d+ of 100000`) + " ")
 	read(100_001).Has("nothing from line 100001")
 	s.Call("session_read", rig.Args{"name": name, "lines": 1}).Has("\n\nrow-100000 ")

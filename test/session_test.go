@@ -97,7 +97,7 @@ func TestUntilSeesOnlyNewOutput(t *testing.T) {
 }
 
 func TestTextArrivesAsTyped(t *testing.T) {
-	withEachShell(t, func(t *testing.T, m *rig.Machine, y tty) {
+	withEachShell(t, func(_ *testing.T, m *rig.Machine, y tty) {
 		word, dir := strings.Repeat("w", 40_000), filepath.Dir(m.Put("#(touch ran);/keep", ""))
 		text := strings.Repeat("a\tb é #{pane_id} #(touch ran) C-c ;\n", 1000) + strings.Repeat("long ", 5000) + "\n-n ;"
 		y.start(rig.Args{"command": "printf %s " + word + " > word; cat > text;", "cwd": dir, "wait_s": 0}).OK()

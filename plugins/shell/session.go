@@ -31,6 +31,14 @@ type bookmark struct {
 	Offset  int64 `json:"offset"`
 	Exit    bool  `json:"exit"`    // the end of the job's command
 	Entered int   `json:"entered"` // the job's count, at the last prompt shown
+	// Rest is set if the last look stopped inside a line too long for one reply.
+	Rest position `json:"rest,omitzero"`
+}
+
+// A position is an offset in the output, and the number of the line that holds it.
+type position struct {
+	Offset int64 `json:"offset"`
+	Line   int64 `json:"line"`
 }
 
 func newSession(c *sdk.Call, job sdk.Job) *session {

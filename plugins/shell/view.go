@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/tmux"
@@ -109,8 +108,12 @@ func (s *session) view(ctx context.Context, h header, show selection) (sdk.Resul
 // selected gives the text for a view and the offset that it reaches, and notes
 // what it leaves out.
 func (s *session) selected(ctx context.Context, h *header, show selection) (text string, end int64, err error) {
-	if show.from > 0 {
-		return s.page(ctx, h, show)
+	rest := s.seen.Rest
+	switch s.seen.Rest = (position{}); {
+	case show.from > 0:
+		return s.page(ctx, h, position{Line: show.from}, show.lines)
+	case show.onlyNew && rest.Offset > 0:
+		return s.page(ctx, h, rest, show.lines)
 	}
 	if s.pane != nil && s.job.State != sdk.JobEnded {
 		// tmux knows best what is on the screen, but not what is new there.
@@ -183,48 +186,3 @@ func (s *session) lastLines(ctx context.Context, show selection) (excerpt, error
 	return e, nil
 }
 
-// page renders whole lines from the selected one on, as many as fit.
-func (s *session) page(ctx context.Context, h *header, show selection) (text string, end int64, err error) {
-	out, err := s.c.ReadOutput(ctx, sdk.OutputRequest{ID: s.job.ID, Line: show.from, Limit: endSize})
-	if err != nil {
-		return "", 0, err
-	}
-	total := out.Newlines
-	if last, err := s.output(ctx, s.job.Size-1, s.job.Size); err == nil && len(last.Data) > 0 && last.Data[0] != '\n' {
-		total++
-	}
-	if out.Line > show.from {
-		h.notef("lines %d-%d were not kept: only the first and last 32 MB are", show.from, out.Line-1)
-	}
-	if len(out.Data) == 0 {
-		h.notef("nothing from line %d on; there are %d lines", show.from, total)
-		return "", 0, nil
-	}
-
-	var page strings.Builder
-	room, next, end := s.room(*h), out.Line, out.Offset
-	for raw := range bytes.Lines(out.Data) {
-		line := display.Text(raw, s.width())
-		broken := raw[len(raw)-1] != '\n' && end+int64(len(raw)) < s.job.Size
-		size := utf8.RuneCountInString(line)
-		if next-out.Line == int64(show.lines) || next > out.Line && (size > room || broken) {
-			break
-		}
-		if size > room {
-			h.notef("line %d is cut after %d characters; pipe the command through fold to see it all", next, room)
-			line = display.First(line, room)
-		}
-		page.WriteString(line)
-		room, next, end = room-size, next+1, end+int64(len(raw))
-	}
-	if next <= total {
-		h.notef("lines %d-%d of %d; more with offset=%d", out.Line, next-1, total, next)
-	} else {
-		h.notef("lines %d-%d of %d", out.Line, next-1, next-1)
-	}
-	// On a terminal, a line may redraw or erase the ones before it.
-	if together := display.Text(out.Data[:end-out.Offset], s.width()); s.job.Terminal && len(together) < page.Len() {
-		return together, end, nil
-	}
-	return page.String(), end, nil
-}

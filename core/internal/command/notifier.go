@@ -69,7 +69,10 @@ func (n *notifier) deliver(watcher *fsnotify.Watcher) {
 				return
 			}
 			n.wake(event.Name)
-		case <-watcher.Errors: // a lost event costs one lookAgain
+		case _, open := <-watcher.Errors: // a lost event costs one lookAgain
+			if !open {
+				return
+			}
 		}
 	}
 }

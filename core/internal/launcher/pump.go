@@ -26,7 +26,8 @@ type pump struct {
 func startPump(fd int, sink func([]byte)) *pump {
 	p := &pump{fd: fd, sink: sink, buf: make([]byte, 16<<10)}
 	go func() {
-		for await(fd, readable) == nil && p.flush() {
+		for more := true; more && await(fd, readable) == nil; {
+			more = p.flush()
 		}
 	}()
 	return p
