@@ -46,6 +46,7 @@ type matcher struct {
 	rule         Rule
 	base         string
 	glob         []string
+	needle       string // text that a path must hold to be anything but apart
 	itself       bool
 	skipPackages bool
 }
@@ -55,12 +56,17 @@ func newMatcher(key string, e Entry) matcher {
 	if e.Glob != "" {
 		m.glob = strings.Split(Fold(e.Glob), "/")
 	}
+	if m.base == "/" && len(m.glob) > 1 && m.glob[0] == "**" && !strings.ContainsAny(m.glob[1], `*?[\`) {
+		m.needle = "/" + m.glob[1]
+	}
 	return m
 }
 
 // relate takes a folded path.
 func (m *matcher) relate(name string) relation {
 	switch {
+	case m.needle != "" && name != "/" && !strings.Contains(name, m.needle):
+		return apart
 	case !Within(name, m.base):
 		if Within(m.base, name) {
 			return above

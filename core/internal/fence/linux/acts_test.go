@@ -3,6 +3,7 @@
 package linux_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
@@ -19,6 +20,8 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence/linux"
 )
 
 // acts are small programs for what a shell cannot do.
@@ -39,7 +42,7 @@ var acts = map[string]func(args []string) error{
 
 	"xattr": setXattr, "tmpfile": linkUnnamed, "reopen": reopen, "echo": echo, "serve": serveOnce, "fastopen": fastOpen,
 	"pty": usePty, "closed": tryClosedCalls, "race": raceOpens, "swaprename": raceRenames, "interrupted": interrupted,
-	"steps": takeSteps, "impatient": impatient,
+	"steps": takeSteps, "nest": func([]string) error { return second(linux.Features(0)) }, "impatient": impatient,
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -134,6 +137,7 @@ func tryClosedCalls([]string) (err error) {
 		{unix.SYS_SETXATTRAT, bad, 0, unix.ENOSYS},
 		{unix.SYS_UNSHARE, unix.CLONE_NEWUSER | 1, 0, unix.EPERM},
 		{unix.SYS_SETNS, bad, 0, unix.EPERM},
+		{unix.SYS_PIDFD_GETFD, bad, 0, unix.EPERM},
 		{unix.SYS_KEYCTL, bad, 0, unix.EPERM},
 		{unix.SYS_IOCTL, bad, unix.FS_IOC_SETFLAGS, unix.EPERM},
 		{unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unix.EBUSY},
@@ -153,16 +157,16 @@ func tryClosedCalls([]string) (err error) {
 func raceOpens([]string) error {
 	check(os.Symlink("open", "link"))
 	check(os.Symlink(".ssh", "other"))
-	word := func(s string) uint32 { return *(*uint32)(unsafe.Pointer(unsafe.StringData(s))) }
+	word := func(s string) uint32 { return binary.NativeEndian.Uint32([]byte(s)) }
 	path := new(struct {
 		folder atomic.Uint32
 		rest   [8]byte
 	})
 	copy(path.rest[:], "/key")
 	go func() {
-		for {
-			path.folder.Store(word("open"))
-			path.folder.Store(word(".ssh"))
+		for free, denied := word("open"), word(".ssh"); ; {
+			path.folder.Store(free)
+			path.folder.Store(denied)
 		}
 	}()
 	go func() {

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence/linux"
 )
 
 func TestOrdinaryWork(t *testing.T) {
@@ -21,7 +23,7 @@ func TestOrdinaryWork(t *testing.T) {
 			`mkdir src; printf '#!/bin/sh\n' > src/tool; chmod +x src/tool; src/tool; ln -s tool src/l; ln src/tool src/h`,
 			`touch -d 2001-02-03 src/tool; tar czf a.tgz src; mkdir out; tar xzf a.tgz -C out; test $(date -r out/src/l +%F) = 2001-02-03`,
 			`cp -a src copy; sed -i s/sh/bash/ copy/tool; copy/tool; truncate -s 1 copy/tool; test $(wc -c < copy/tool) = 1`,
-			`echo x | cat /dev/stdin <(echo y) > both; grep y both > /dev/null; echo z > /dev/stderr; head -c1 /dev/urandom`,
+			`echo x | cat /dev/stdin <(echo y) > both; grep y both > /dev/null; echo z > /dev/stderr; head -c1 /dev/urandom; touch /dev/null`,
 			`mkfifo pipe; echo z > pipe & grep z pipe; cat pipe > got & echo y > pipe; wait; grep y got; : > pipe & cat pipe`,
 			`umask 077; touch own; mkdir dir; umask 0; touch all; test "$(stat -c %a own dir all | xargs)" = "600 700 666"`,
 			`ln -s target dangling; echo t > dangling; grep t target; cd /proc/self/cwd; grep -q grep /proc/self/comm`,
@@ -185,4 +187,30 @@ func TestWithoutTheBrokerNothingOpens(t *testing.T) {
 		t.Errorf("a file was opened: %s", r.output)
 	}
 	m.absent("after")
+}
+
+func TestTheBrokerItselfCannotWriteOutside(t *testing.T) {
+	for _, abi := range []int{0, 2} { // confined in place, and by starting again
+		m := newMachine(t)
+		m.plan.MaxABI = abi
+		if features := must(linux.Features(abi)); features[0] == "Landlock ABI 1" {
+			t.Skip("Landlock confines the broker from Linux 5.19")
+		}
+		m.works("touch stray")
+		m.absent("../outside/stray")
+	}
+}
+
+func TestASlowCallDoesNotHoldUpOthers(t *testing.T) {
+	newMachine(t).works(`mkdir slow & until [ -e held ]; do :; done; mkdir fast; wait $!`)
+}
+
+func TestAFenceInsideAFenceSaysWhyItCannotStart(t *testing.T) {
+	if r := newMachine(t).sh("act nest"); r.ok || !strings.Contains(r.output, "start Paddock outside") {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestAFIFOIsReusedWithoutLosingData(t *testing.T) {
+	newMachine(t).works(`mkfifo p; for i in {1..50}; do echo $i > p & read -r got < p; wait; test $got = $i; done`)
 }

@@ -31,6 +31,7 @@ const (
 	launchArg    = "-as-launcher"
 	actArg       = "-as-act"
 	planVariable = "TEST_PLAN"
+	quickExit    = "GORACE=atexit_sleep_ms=0"
 	secret       = "stand-in secret"
 )
 
@@ -67,8 +68,21 @@ func (w *eventWriter) write(e event) {
 	_ = w.out.Encode(e)
 }
 
-func (w *eventWriter) Denied(d fence.Denial)   { w.write(event{Denial: &d}) }
-func (w *eventWriter) Changing(c fence.Change) { w.write(event{Change: &c}) }
+func (w *eventWriter) Denied(d fence.Denial) { w.write(event{Denial: &d}) }
+
+// Changing has two side lines. It holds up the making of "slow" until "fast"
+// exists, and for "stray" it writes outside, as a faulty broker might.
+func (w *eventWriter) Changing(c fence.Change) {
+	switch dir, name := filepath.Split(c.Path); name {
+	case "slow":
+		for check(os.WriteFile(dir+"held", nil, 0o600)); unix.Access(dir+"fast", unix.F_OK) != nil; {
+			time.Sleep(time.Millisecond)
+		}
+	case "stray":
+		_ = os.WriteFile(dir+"../outside/stray", nil, 0o600)
+	}
+	w.write(event{Change: &c})
+}
 
 func launch(argv []string) error {
 	plan, err := fence.Decode([]byte(os.Getenv(planVariable)))
@@ -125,7 +139,7 @@ func newMachine(t testing.TB) *machine {
 	m.inputs = policy.Inputs{GOOS: "linux", Home: m.home, Writable: []string{"~"}}
 	m.plan = fence.Plan{Version: fence.Version, Network: true, SocketRecord: root + "/record", Env: []string{
 		"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + m.home, "TMPDIR=" + m.home + "/tmp", "LC_ALL=C",
-		"OUTSIDE=" + m.outside, "SELF=" + must(os.Executable()), "GIT_CONFIG_NOSYSTEM=1",
+		"OUTSIDE=" + m.outside, "SELF=" + must(os.Executable()), "GIT_CONFIG_NOSYSTEM=1", quickExit,
 	}}
 	m.put(".ssh/key", secret)
 	m.put(".zshrc", "kept")
@@ -224,7 +238,7 @@ func (m *machine) start(argv ...string) (launcher *os.Process, wait func() resul
 	cmd := exec.CommandContext(ctx, must(os.Executable()), append([]string{launchArg}, argv...)...)
 	var output bytes.Buffer
 	events := must(os.CreateTemp(filepath.Dir(m.home), "events"))
-	cmd.Dir, cmd.Env = m.home, []string{planVariable + "=" + string(must(json.Marshal(plan)))}
+	cmd.Dir, cmd.Env = m.home, []string{quickExit, planVariable + "=" + string(must(json.Marshal(plan)))}
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles, cmd.WaitDelay = &output, &output, []*os.File{events}, time.Minute
 	if m.stdin != nil {
 		cmd.Stdin = m.stdin

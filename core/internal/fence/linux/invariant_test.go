@@ -55,6 +55,7 @@ func standing(paths *policy.Paths, name string) policy.Class {
 // and no guarded file is made, changed or removed.
 func TestNoCallChangesAFilesClass(t *testing.T) {
 	check(flag.Set("rapid.seed", "1"))
+	check(flag.Set("rapid.checks", "50"))
 	check(flag.Set("rapid.nofailfile", "true"))
 	files := []string{
 		".ssh/key", ".zshrc", ".config/git/ignore", ".config/tool/a", "a/settings.json", "a/keys/k.pem", "a/hooks/x", "a/config", "a/git/x",

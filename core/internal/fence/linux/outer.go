@@ -47,7 +47,7 @@ func Enter(plan *fence.Plan, own []string) error {
 	if err != nil {
 		return err
 	}
-	if os.Getenv(enteredVariable) != strconv.Itoa(os.Getpid()) {
+	if !restarted() {
 		if err := confineSelf(abi, plan, own); err != nil {
 			return err
 		}
@@ -62,6 +62,15 @@ func Enter(plan *fence.Plan, own []string) error {
 	}
 	entered = abi
 	return os.Unsetenv(enteredVariable)
+}
+
+// restarted reports whether this program was started by confineSelf.
+func restarted() bool {
+	if os.Getenv(enteredVariable) != strconv.Itoa(os.Getpid()) {
+		return false
+	}
+	set, err := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0)
+	return err == nil && set == 1
 }
 
 func confineSelf(abi landlock.ABI, plan *fence.Plan, own []string) error {

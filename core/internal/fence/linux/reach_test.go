@@ -129,8 +129,8 @@ func TestTerminals(t *testing.T) {
 			t.Errorf("/dev/tty with no terminal: %+v", r)
 		}
 		m.stdin = own
-		m.works(`echo x > /dev/tty; test -t 5 5< /dev/tty; echo x > ` + own.Name())
-		m.fails(`echo x > `+other.Name(), `: < `+other.Name(), `act type`)
+		m.works(`chmod 600 "$(tty)"; echo x > /dev/tty; test -t 5 5< /dev/tty; echo x > ` + own.Name())
+		m.fails(`echo x > `+other.Name(), `: < `+other.Name(), `chmod 600 `+other.Name(), `act type`)
 	})
 }
 

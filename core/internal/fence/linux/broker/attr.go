@@ -3,6 +3,8 @@
 package broker
 
 import (
+	"os"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
@@ -12,13 +14,21 @@ import (
 // Landlock covers none of these calls but truncate, and a read-only descriptor
 // is enough for them. So their fd forms come here too.
 
-// judged finds a file on which op is allowed.
-func (c *call) judged(op policy.Op, r ref) (node, error) {
+// adjustable finds a file whose attributes may be changed.
+func (c *call) adjustable(r ref) (node, error) {
 	n, err := c.node(r)
-	if err == nil {
-		err = c.judge(op, n.path)
+	if err != nil {
+		return n, err
 	}
-	return n, err
+	return n, c.judgeAttr(&n)
+}
+
+func (c *call) judgeAttr(n *node) error {
+	if n.is(unix.S_IFCHR) && c.terminals.has(*n) {
+		n.unlinked = true // it goes with the tree, so there is nothing to undo
+		return nil
+	}
+	return c.judge(policy.Attr, n.path)
 }
 
 func (c *call) truncate(r ref, size int64) error {
@@ -41,7 +51,7 @@ func (c *call) truncate(r ref, size int64) error {
 }
 
 func (c *call) chmod(r ref, mode uint32) error {
-	n, err := c.judged(policy.Attr, r)
+	n, err := c.adjustable(r)
 	if err != nil {
 		return err
 	}
@@ -55,7 +65,7 @@ func (c *call) chmod(r ref, mode uint32) error {
 }
 
 func (c *call) chown(r ref, uid, gid int) error {
-	n, err := c.judged(policy.Attr, r)
+	n, err := c.adjustable(r)
 	if err == nil {
 		err = c.commit()
 	}
@@ -80,11 +90,14 @@ func (c *call) touch(r ref, address uint64, unit precision) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.judged(policy.Attr, r)
-	if err == nil {
-		err = c.commit()
+	n, err := c.node(r)
+	if err != nil || n.path == os.DevNull { // scripts touch it when it stands in for a log
+		return err
 	}
-	if err != nil {
+	if err := c.judgeAttr(&n); err != nil {
+		return err
+	}
+	if err := c.commit(); err != nil {
 		return err
 	}
 	return unix.UtimesNanoAt(n.fd, "", times, unix.AT_EMPTY_PATH)
@@ -126,7 +139,7 @@ func (c *call) xattr(r ref, act func(path, name string) error) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.judged(policy.Attr, r)
+	n, err := c.adjustable(r)
 	if err == nil {
 		err = c.changeNode(fence.Attr, n)
 	}

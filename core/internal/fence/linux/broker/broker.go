@@ -90,6 +90,8 @@ func (b *Broker) work() {
 		fatal(fmt.Errorf("unshare: %w", err))
 	}
 	blockSignals()
+	desk := new(desk)
+	defer desk.clear()
 	for {
 		request, err := b.listener.receive()
 		if errors.Is(err, errNoCallers) {
@@ -98,7 +100,7 @@ func (b *Broker) work() {
 			fatal(err)
 		}
 		b.pool.begin()
-		b.serve(&call{Broker: b, request: request, file: -1})
+		b.serve(&call{Broker: b, request: request, desk: desk, file: -1})
 		if !b.pool.end() {
 			return
 		}

@@ -16,16 +16,19 @@ import (
 type call struct {
 	*Broker
 	request
+	desk *desk // only while it is on the worker that received it
 
 	held   []int    // descriptors to close at the end
 	copies []copied // what was read from the caller, kept only for replays
 	acted  bool     // doing it again would give another result
 
-	// The answer is err, or else file, or else success.
+	// The answer is err, or else file, or else value.
 	err       error
+	value     int
 	file      int
 	fileFlags int
-	// closeFirst makes the broker drop the file before the caller wakes.
+	// closeFirst makes the broker drop the file before the caller wakes. It
+	// costs a second round trip.
 	closeFirst bool
 	// retry, when set with errWait, is tried until it gives another result.
 	retry func() error
@@ -57,27 +60,31 @@ func (c *call) perform() bool {
 	return true
 }
 
-// answer wakes the caller, and reports whether it was still there.
+// answer wakes the caller, and reports whether it was still there. If not, it
+// can be called again for the same call's repeat.
 func (c *call) answer() bool {
-	r := response{id: c.id}
-	err := c.err
-	if err == nil && c.file >= 0 {
-		if !c.closeFirst || c.replays != nil {
-			if _, err = c.listener.addFile(c.id, c.file, c.fileFlags, unix.SECCOMP_ADDFD_FLAG_SEND); err == nil {
-				return true
-			}
-		} else {
-			var number int
-			number, err = c.listener.addFile(c.id, c.file, c.fileFlags, 0)
-			r.value = int64(number)
-			c.release()
+	if c.err == nil && c.file >= 0 {
+		flags := uint32(unix.SECCOMP_ADDFD_FLAG_SEND)
+		if c.closeFirst {
+			flags = 0
 		}
+		number, err := c.listener.addFile(c.id, c.file, c.fileFlags, flags)
+		switch {
+		case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ESRCH):
+			return false
+		case err == nil && !c.closeFirst:
+			return true
+		}
+		c.file, c.value, c.err = -1, number, err
 	}
-	if errors.Is(err, errLetThrough) {
+	c.release() // the caller's own close of a socket or file should be the last
+
+	r := response{id: c.id, value: int64(c.value)}
+	if errors.Is(c.err, errLetThrough) {
 		r.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
-	} else if errno, ok := errors.AsType[unix.Errno](err); ok {
+	} else if errno, ok := errors.AsType[unix.Errno](c.err); ok {
 		r.errno = -int32(errno)
-	} else if err != nil {
+	} else if c.err != nil {
 		r.errno = -int32(unix.EIO)
 	}
 	return c.listener.send(r) == nil
@@ -154,7 +161,7 @@ func (c *call) words(address uint64, words []int64) error {
 // text copies a C string, in pieces that never cross into another page.
 func (c *call) text(address uint64) (string, error) {
 	const piece, page = 256, 4096
-	var buffer [unix.PathMax]byte
+	buffer := c.desk.buffer[:]
 	for n := 0; n < len(buffer); {
 		at := address + uint64(n)
 		next := buffer[n:min(n+max(piece, n), n+page-int(at%page), len(buffer))]
@@ -174,15 +181,4 @@ func (c *call) remember(address uint64, data []byte) {
 	if c.replays != nil {
 		c.copies = append(c.copies, copied{address, bytes.Clone(data)})
 	}
-}
-
-// takeUmask gives this worker the caller's umask. The kernel then applies it,
-// or a folder's default ACL, as it would have for the caller.
-func (c *call) takeUmask() error {
-	s, err := c.proc.status(int(c.tid))
-	if err != nil {
-		return err
-	}
-	unix.Umask(int(s.number("Umask", 8)))
-	return nil
 }

@@ -40,7 +40,7 @@ func (c *call) openDevice(n node, flags int) error {
 		return c.openOwnTerminal(flags)
 	case is(ttyMajor, ptmxMinor):
 		return c.openNewTerminal(n, flags)
-	case c.terminals.has(n), n.path == "/dev/null", slices.Contains(Devices(), n.path):
+	case c.terminals.has(n), n.path == os.DevNull, slices.Contains(Devices(), n.path):
 		return c.give(c.proc.reopen(n.fd, flags))
 	}
 	c.report("open", n.path, policy.Rule{Key: "devices"})

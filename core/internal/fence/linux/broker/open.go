@@ -150,6 +150,7 @@ func (c *call) openUnnamed(folder node, flags int, mode uint32) error {
 // openFIFO waits for the other end without blocking in the kernel, where the
 // wait could not be cancelled.
 func (c *call) openFIFO(n node, flags int) error {
+	c.closeFirst = true // or the next to open it could take the broker for the other end
 	access := flags & unix.O_ACCMODE
 	if flags&unix.O_NONBLOCK != 0 || access == unix.O_RDWR {
 		return c.give(c.proc.reopen(n.fd, flags))

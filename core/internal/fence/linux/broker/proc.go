@@ -86,12 +86,6 @@ func (s status) number(field string, base int) uint64 {
 	return n
 }
 
-// process returns the id of the process that a thread belongs to.
-func (p procfs) process(tid int) (int, error) {
-	s, err := p.status(tid)
-	return int(s.number("Tgid", 10)), err
-}
-
 // kin is where a thread stands among the others.
 type kin struct{ parent, group, terminal int }
 

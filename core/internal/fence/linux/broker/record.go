@@ -60,6 +60,9 @@ func coarseNow() time.Time {
 // the bind is somebody else's, moved there in the hope of being recorded.
 func (r *socketRecord) add(s slot, before time.Time) {
 	id, born, ok := identify(s.dir, s.name)
+	if born.Nanosecond() == 0 { // a file system that keeps whole seconds
+		before = before.Truncate(time.Second)
+	}
 	if !ok || born.Before(before) {
 		return
 	}

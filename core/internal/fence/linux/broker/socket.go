@@ -56,7 +56,7 @@ func (a address) use(nr uintptr, socket int) error {
 
 // socketArguments takes the caller's socket itself, and copies the address.
 func (c *call) socketArguments() (socket int, a address, err error) {
-	pid, err := c.proc.process(int(c.tid))
+	pid, err := c.callerPID()
 	if err != nil {
 		return -1, nil, err
 	}
@@ -110,7 +110,7 @@ func (c *call) bindPath(socket int, name string) error {
 	if err != nil {
 		return err
 	}
-	status, err := c.proc.status(int(c.tid))
+	umask, err := c.callerUmask()
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (c *call) bindPath(socket int, name string) error {
 		spelled = s.name
 	}
 	before := coarseNow()
-	if err := bindIn(s.dir, socket, spelled, int(status.number("Umask", 8))); err != nil {
+	if err := bindIn(s.dir, socket, spelled, umask); err != nil {
 		return err
 	}
 	if c.plan.SocketDir == "" || !policy.Within(s.path, c.plan.SocketDir) {
@@ -251,7 +251,7 @@ func (c *call) unixPeer(a address) (address, error) {
 		return nil, unix.ECONNREFUSED
 	case c.mayConnect(n):
 		return unixAddress(alias(n.fd)), nil
-	case !resolvesHosts(n.path):
+	case !resolvesHosts(n.path) && !resolvesUsers(n.path): // the C library does without them
 		c.report("connect", n.path, policy.Rule{Key: fence.RuleAllowSockets})
 	}
 	return nil, unix.EACCES
@@ -266,12 +266,18 @@ func (c *call) mayConnect(n node) bool {
 		return true
 	case in(c.plan.DenySockets...):
 		return false
-	case in(c.plan.AllowSockets...), in("/run/systemd/userdb", "/var/lib/sss/pipes/nss"):
+	case in(c.plan.AllowSockets...):
 		return true
+	case resolvesUsers(n.path): // systemd itself serves one of these, and obeys root
+		return unix.Geteuid() != 0
 	case resolvesHosts(n.path): // a look-up can carry data out
 		return c.plan.Network && !c.plan.Proxied()
 	}
 	return c.sockets.has(n)
+}
+
+func resolvesUsers(path string) bool {
+	return policy.Within(path, "/run/systemd/userdb") || path == "/var/lib/sss/pipes/nss"
 }
 
 func resolvesHosts(path string) bool {

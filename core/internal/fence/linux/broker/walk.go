@@ -252,7 +252,7 @@ func (c *call) passProcLink(dir int, link, rest string) (int, string, error) {
 		target, err := readlink(dir, link)
 		return dir, target + rest, err
 	}
-	pid, err := c.proc.process(int(c.tid))
+	pid, err := c.callerPID()
 	if link == "thread-self" {
 		rest = "/task/" + strconv.Itoa(int(c.tid)) + rest
 	}

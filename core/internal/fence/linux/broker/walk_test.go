@@ -39,7 +39,7 @@ func FuzzWalk(f *testing.F) {
 		if name == "" || name[0] == '/' || len(name) > 1000 || strings.Count(name, "..") > 2 {
 			t.Skip("this could leave the maze")
 		}
-		c := &call{Broker: &Broker{proc: proc}, request: request{tid: uint32(os.Getpid())}}
+		c := &call{Broker: &Broker{proc: proc}, request: request{tid: uint32(os.Getpid())}, desk: new(desk)}
 		defer c.release()
 		flags := noFollow
 		if follow {

@@ -88,6 +88,9 @@ func (r rules) escapes() {
 		unix.SYS_FSOPEN, unix.SYS_FSCONFIG, unix.SYS_FSMOUNT, unix.SYS_FSPICK,
 		unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_FANOTIFY_INIT, unix.SYS_BPF, unix.SYS_USERFAULTFD,
 		unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_KEYCTL)
+	// The thread that installs the filter shares the command's Landlock domain, and
+	// the broker's descriptors. As it exits, some kernels stop shielding them.
+	r.always(fail(unix.EPERM), unix.SYS_PIDFD_GETFD)
 
 	namespaces := []clause{when(allow, lacks(0, unix.CLONE_NEWUSER|unix.CLONE_NEWNS)), when(fail(unix.EPERM))}
 	r[unix.SYS_CLONE], r[unix.SYS_UNSHARE] = namespaces, namespaces
