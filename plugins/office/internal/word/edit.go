@@ -50,7 +50,7 @@ func (d dialect) following(p, element *xmltree.Node, text string) string {
 	run := element.Parent()
 	var paragraphProperties, runProperties string
 	if !d.heading {
-		paragraphProperties = untracked(p.Child("w:pPr"))
+		paragraphProperties, runProperties = untracked(p.Child("w:pPr")), untracked(p.Child("w:pPr", "w:rPr"))
 		if run.Ancestor("w:hyperlink") == nil && run.Child("w:rPr", "w:rStyle") == nil {
 			runProperties = untracked(run.Child("w:rPr"))
 		}
