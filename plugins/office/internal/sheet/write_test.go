@@ -25,6 +25,7 @@ func TestATableIsTheSameHoweverItWasSaved(t *testing.T) {
 	for name, content := range map[string]string{
 		"Windows":    "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"),
 		"old Mac":    strings.ReplaceAll(plain, "\n", "\r"),
+		"fenced":     "```csv\n" + plain + "```\n",
 		"no end":     strings.TrimSpace(plain),
 		"German":     "name;cost;day\n\"Ash, \"\"J\"\"\nJr\";1234,5;2024-03-09\n=1+1;-0,25;007\n",
 		"hinted":     "sep=;\nname;cost;day\n\"Ash, \"\"J\"\"\nJr\";1234.5;2024-03-09\n=1+1;-0.25;007\n",

@@ -47,7 +47,7 @@ var tableRule = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func parse(content string) (source, error) {
-	content = strings.TrimPrefix(content, "\uFEFF")
+	content = unfenced(strings.TrimPrefix(content, "\uFEFF"))
 	for line := range strings.Lines(content) {
 		if strings.Contains(line, "|") && tableRule().MatchString(line) {
 			if blocks := markdown.Parse(content); slices.ContainsFunc(blocks, isTable) {
@@ -57,6 +57,15 @@ func parse(content string) (source, error) {
 		}
 	}
 	return fromDelimited(content)
+}
+
+// unfenced takes off the code fence around a table that was copied from a chat.
+func unfenced(content string) string {
+	opening, rest, _ := strings.Cut(strings.TrimSpace(content), "\n")
+	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") && !strings.Contains(inside, "```") {
+		return inside
+	}
+	return content
 }
 
 func fromDelimited(content string) (source, error) {
@@ -91,7 +100,7 @@ func fromDelimited(content string) (source, error) {
 func filled(cells []string) int {
 	n := 0
 	for _, cell := range cells {
-		if cell != "" {
+		if strings.TrimSpace(cell) != "" {
 			n++
 		}
 	}
