@@ -59,6 +59,13 @@ cross: ## everything compiles for each system
 fuzz: ## each fuzz target in turn, for FUZZTIME
 	@scripts/fuzz $(FUZZTIME)
 
+bench: build ## speed beside bash, cat and rg; PEERS=1 adds two servers from npm
+	@scripts/need rg=ripgrep
+	@PADDOCK_BIN=$(BIN) CGO_ENABLED=0 go run ./test/bench $(if $(PEERS),-peers) $(ARGS)
+
+soak: needs build ## the long form of the stress tests; SEED picks the run
+	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=0 go test ./test -v -count=1 -timeout=60m -run Soak -soak.calls=20000 -soak.kills=100 -soak.seed=$(or $(SEED),1)
+
 dist: ## archives, the bundle and their sums, in dist/; signed if SIGN_IDENTITY is set
 	@rm -rf $(DIST)/build $(DIST)/paddock-*
 	@set -e; for system in $(SYSTEMS); do \
