@@ -36,16 +36,13 @@ func awaitEndOf(t *testing.T, pids []int) {
 	rig.Eventually(t, "every process to end", func() bool { return !slices.ContainsFunc(pids, rig.Alive) })
 }
 
-// launcherOf finds the launcher that runs this machine's one job.
-func launcherOf(t *testing.T, m *rig.Machine, mode string) int {
-	t.Helper()
+func launchersOf(m *rig.Machine, mode string) (pids []int) {
 	for _, p := range rig.Processes() {
 		if strings.Contains(p.Command, "paddock-fence "+mode+" ") && strings.Contains(p.Command, m.State+"/jobs/") {
-			return p.PID
+			pids = append(pids, p.PID)
 		}
 	}
-	t.Fatal("no launcher runs")
-	return 0
+	return pids
 }
 
 const (
@@ -95,7 +92,7 @@ func TestRunEndsTheWholeTree(t *testing.T) {
 			call.Wait().OK().Has("; stopped;")
 		},
 		"launcher killed": func(t *testing.T, m *rig.Machine, _ *rig.Server, call *rig.Pending) {
-			rig.Must(t, syscall.Kill(launcherOf(t, m, "job"), syscall.SIGKILL))
+			rig.Must(t, syscall.Kill(launchersOf(m, "job")[0], syscall.SIGKILL))
 			call.Wait().OK().Has("launcher was killed")
 		},
 	} {
@@ -234,10 +231,48 @@ func TestManyRunsLoseNothingAndLeaveNothing(t *testing.T) {
 			call.Wait().Exits(7).Has(fmt.Sprintf("\n\nno-%d\n", n))
 		}
 	}
-	rig.Eventually(t, "the records to go", func() bool {
-		records, err := os.ReadDir(m.State + "/jobs")
-		return err == nil && len(records) == 0
-	})
+	s.Close()
+	if records, err := os.ReadDir(m.State + "/jobs"); err != nil || len(records) > 0 {
+		t.Errorf("left %v, %v", records, err)
+	}
+}
+
+// From the second command on, a launcher waits for the next.
+func TestAWaitingLauncherIsNeverOutOfDate(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("a/keep", "")
+	m.Configure("[fence]\nwritable = [\"~/a\"]\n")
+	s := m.Start()
+	waiting := func() int {
+		s.Run("true").Exits(0)
+		s.Run("true").Exits(0)
+		var pids []int
+		rig.Eventually(t, "one launcher to wait", func() bool {
+			pids = launchersOf(m, "job")
+			claimed, _ := filepath.Glob(m.State + "/jobs/*/*.json")
+			return len(pids) == 1 && len(claimed) == 0
+		})
+		return pids[0]
+	}
+
+	waiting()
+	m.Sh("mv a old; mkdir a")
+	s.Run("touch a/made").Exits(0)
+
+	waiting()
+	m.Configure("[fence]\nwritable = [\"~/a\"]\nprotected_paths = [\"~/a/late\"]\n")
+	s.Call("reload_config", nil).OK()
+	s.Run("touch a/late").Exits(1)
+
+	pid := waiting()
+	rig.Must(t, syscall.Kill(pid, syscall.SIGKILL))
+	rig.Eventually(t, "it to be reaped", func() bool { return syscall.Kill(pid, 0) != nil })
+	s.Run("true").Exits(0)
+
+	pid = waiting()
+	s.Kill()
+	awaitEndOf(t, []int{pid})
 }
 
 func TestRunGetsTheLoginEnvironment(t *testing.T) {

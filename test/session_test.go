@@ -166,7 +166,7 @@ func TestASessionLeavesNoOrphan(t *testing.T) {
 	t.Parallel()
 	kill := func(mode string) func(*testing.T, *rig.Machine, tty) {
 		return func(t *testing.T, m *rig.Machine, _ tty) {
-			rig.Must(t, syscall.Kill(launcherOf(t, m, mode), syscall.SIGKILL))
+			rig.Must(t, syscall.Kill(launchersOf(m, mode)[0], syscall.SIGKILL))
 		}
 	}
 	for name, end := range map[string]func(*testing.T, *rig.Machine, tty){

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -173,14 +172,12 @@ func (s *service) obey(ctx context.Context, v cmdrules.Verdict) error {
 
 // confine gives a draft its fence and its environment.
 func (s *service) confine(ctx context.Context, d *draft, fence *setup.Ready) {
-	pwd := "PWD=" + d.meta.Dir // so that the shell spells the folder as the caller did
 	if d.meta.Unsandboxed != "" {
 		// The captured environment came from inside the fence, and must not steer anything outside.
-		d.launch.Env = append(slices.Clip(setup.LoginEnv(ctx, fence.Shell, s.call.Config.Home)), pwd)
+		d.launch.Env = setup.LoginEnv(ctx, fence.Shell, s.call.Config.Home)
 		return
 	}
 	plan := fence.CommandPlan()
-	plan.Env = append(plan.Env, pwd)
 	d.launch.Plan, d.meta.Fence = &plan, fence.Fingerprint()
 	if brokered {
 		d.launch.Undo = d.books.undo.Settings(undo.Meta{Tool: d.meta.Tool, Summary: d.meta.Command})
@@ -194,25 +191,26 @@ func launcherFor(fence *setup.Ready) []string {
 	return []string{fence.Launcher}
 }
 
-// record is the last step before a command starts.
-func (s *service) record(ctx context.Context, d *draft) (job.Record, error) {
+// enter makes a record the draft's, which is the last step before it starts.
+func (s *service) enter(ctx context.Context, d *draft, record job.Record) error {
 	d.meta.Created = time.Now()
 	if d.launch.Timeout > 0 {
 		d.meta.Deadline = d.meta.Created.Add(d.launch.Timeout)
 	}
-	record, err := job.Create(jobsFolder(s.call.Config.StateDir), &d.meta, &d.launch)
-	if err != nil {
-		return "", sdk.Errorf(sdk.Unavailable, "nothing ran: %v", err).WithHint("the user can free some space, or mend the state folder")
+	if err := record.Describe(&d.meta); err != nil {
+		return errNoRecord(err)
 	}
 	s.tidy(d.books, d.meta.Terminal)
 	if d.launch.Follow == 0 {
 		s.checkpoint(ctx, d.books, record, d.meta, d.meta.Dir, d.named)
 		s.announce(d.meta, d.text)
 	}
-	if err := ctx.Err(); err != nil {
-		return "", errors.Join(err, record.Remove())
-	}
-	return record, nil
+	return ctx.Err()
+}
+
+func errNoRecord(err error) error {
+	return sdk.Errorf(sdk.Unavailable, "nothing ran, because the job's record cannot be made: %v", err).
+		WithHint("the user can free some space, or mend the state folder")
 }
 
 // checkpoint saves what a command is likely to change, where no broker will.

@@ -32,6 +32,10 @@ type Runner struct {
 	closed     bool
 	background sync.WaitGroup // added to only under mu, while not closed
 
+	standby   *standby // nil if there is none
+	preparing bool     // one is being started
+	commands  int      // how many fenced ones there have been
+
 	prunedAt   time.Time
 	pruneLater *time.Timer // nil unless a pruning is pending
 }
@@ -61,6 +65,9 @@ func (r *Runner) Close() {
 		l.stop()
 	}
 	r.mu.Unlock()
+	if s := r.takeStandby(nil); s != nil {
+		s.dismiss()
+	}
 
 	done := make(chan struct{})
 	go func() {

@@ -22,8 +22,9 @@ func TestPruneKeepsLiveAndRecentRecords(t *testing.T) {
 	b := books{stateDir: t.TempDir(), log: hclog.NewNullLogger()}
 	root := jobsFolder(b.stateDir)
 	add := func(events ...job.Event) job.Record {
-		record, err := job.Create(root, &job.Meta{Created: time.Now()}, &job.Launch{})
+		record, err := job.Create(root, "", job.Launch{})
 		check(t, err)
+		check(t, record.Describe(&job.Meta{Created: time.Now()}))
 		log, err := record.OpenLog()
 		check(t, err)
 		defer log.Close()

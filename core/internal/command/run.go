@@ -1,18 +1,10 @@
 package command
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"io"
-	"os"
-	"os/exec"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/job"
-	"github.com/paddock-mcp/paddock/core/internal/launcher"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -24,26 +16,6 @@ const (
 	statusTimedOut = 124
 	statusKilled   = 137
 )
-
-// A launched is a launcher that this process started.
-type launched struct {
-	record job.Record
-	cmd    *exec.Cmd
-
-	answered  chan struct{} // closed when the command's outcome is recorded, or the launcher has died
-	died      bool          // it was the latter
-	complaint string        // and this is what it said
-
-	// released is closed when the call has done with the job. If forget is set
-	// by then, the call has told all there is to tell.
-	released chan struct{}
-	forget   bool
-}
-
-// stop works from the launcher's first instant, as its control FIFO does not.
-func (l *launched) stop() {
-	_ = l.cmd.Process.Signal(syscall.SIGTERM) // it may have ended
-}
 
 func (s *service) Run(ctx context.Context, cmd sdk.Command) (sdk.Outcome, error) {
 	var impatient <-chan time.Time
@@ -57,16 +29,17 @@ func (s *service) Run(ctx context.Context, cmd sdk.Command) (sdk.Outcome, error)
 	if d.launch.Timeout = s.call.Limits().CommandTimeoutMax; cmd.Timeout > 0 {
 		d.launch.Timeout = min(cmd.Timeout, d.launch.Timeout)
 	}
-	record, err := s.record(ctx, d)
+	l, err := s.launcherOf(d)
 	if err != nil {
 		return sdk.Outcome{}, err
 	}
-	l, err := s.launch(d, record)
-	if err != nil {
-		_ = record.Remove() // it would be pruned in time
-		return sdk.Outcome{}, sdk.Errorf(sdk.Unavailable, "cannot start the launcher: %v", err).WithHint(seeDoctor)
+	if err := s.enter(ctx, d, l.record); err != nil {
+		l.dismiss()
+		return sdk.Outcome{}, err
 	}
+	l.begin(d)
 	defer close(l.released)
+	defer s.prepareStandby(d) // not sooner, or the two would compete
 	s.call.Defer(func() {
 		if s.call.Cancelled() { // its caller will never learn the job's name
 			l.stop()
@@ -76,7 +49,7 @@ func (s *service) Run(ctx context.Context, cmd sdk.Command) (sdk.Outcome, error)
 	select {
 	case <-l.answered:
 		if l.died {
-			abandon(record, l.complaint, true)
+			abandon(l.record, l.complaint, true)
 		}
 	case <-impatient:
 	case <-ctx.Done():
@@ -87,60 +60,6 @@ func (s *service) Run(ctx context.Context, cmd sdk.Command) (sdk.Outcome, error)
 }
 
 const seeDoctor = "the user can run `paddock doctor`"
-
-// launch starts a job's launcher, and looks after it to its end.
-func (r *Runner) launch(d *draft, record job.Record) (*launched, error) {
-	says, out, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer out.Close()
-	l := &launched{
-		record: record, cmd: launcher.JobCommand(d.launcher, record),
-		answered: make(chan struct{}), released: make(chan struct{}),
-	}
-	l.cmd.Stdout, l.cmd.Stderr, l.cmd.Dir = out, out, "/"
-	if err := l.cmd.Start(); err != nil {
-		return nil, errors.Join(err, says.Close())
-	}
-
-	watch := func() {
-		defer says.Close()
-		text, err := bufio.NewReader(io.LimitReader(says, 64<<10)).ReadString(0)
-		l.died, l.complaint = err != nil, strings.TrimSpace(text)
-		close(l.answered)
-		_, _ = io.Copy(io.Discard, says) // waiting here ties up no thread
-		_ = l.cmd.Wait()                 // the record holds the outcome
-		r.finish(l, d.books)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.closed {
-		l.stop()
-		go watch()
-	} else {
-		r.launched[l] = true
-		r.background.Go(watch)
-	}
-	return l, nil
-}
-
-// finish completes the record of a job whose launcher has exited.
-func (r *Runner) finish(l *launched, b books) {
-	r.mu.Lock()
-	delete(r.launched, l)
-	r.mu.Unlock()
-	<-l.released
-	if l.forget {
-		_ = l.record.Remove() // it would be pruned in time
-		return
-	}
-	abandon(l.record, l.complaint, true)
-	if e, err := load(l.record); err == nil {
-		b.update(e)
-	}
-	r.tidy(b, true)
-}
 
 // outcome reports on a command at the end of the call's wait.
 func (s *service) outcome(ctx context.Context, d *draft, l *launched) (sdk.Outcome, error) {

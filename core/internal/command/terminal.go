@@ -49,9 +49,12 @@ func (s *service) NewTerminal(ctx context.Context, t sdk.Terminal) (sdk.Pane, er
 			d.launch.Shell = []string{fence.Shell, "-i"} // the login files' work is in its environment already
 		}
 	}
-	d.meta.Name = t.Name
-	record, err := s.record(ctx, d)
+	record, err := job.Create(jobsFolder(d.books.stateDir), t.Name, d.launch)
 	if err != nil {
+		return sdk.Pane{}, errNoRecord(err)
+	}
+	if err := s.enter(ctx, d, record); err != nil {
+		_ = record.Remove() // it would be pruned in time
 		return sdk.Pane{}, err
 	}
 	e := entry{record: record, meta: d.meta}

@@ -64,9 +64,10 @@ type Meta struct {
 }
 
 // Launch is what the launcher needs to start a job. It may hold secrets, so it
-// stays on disk only until the launcher has read it.
+// stays on disk only until the launcher has read it. A launcher that is the
+// server's child finds only Plan and Undo there, and reads the rest from its input.
 type Launch struct {
-	Version int      `json:"v"`
+	Version int      `json:"v,omitempty"`
 	Argv    []string `json:"argv,omitempty"`
 	Dir     string   `json:"dir,omitempty"`
 	Stdin   string   `json:"stdin,omitempty"`
@@ -105,28 +106,34 @@ func (r Record) Name() string {
 // Path locates one of the record's files.
 func (r Record) Path(file string) string { return filepath.Join(string(r), file) }
 
-// Create makes a record in the folder root. A job that is no terminal gets a
-// name of the form run-XXXX.
-func Create(root string, meta *Meta, launch *Launch) (Record, error) {
-	r, err := makeFolder(root, meta)
+// Create makes the folder of a record in root, for a launcher to start on. With
+// no name given, the job gets one of the form run-XXXX.
+func Create(root, name string, launch Launch) (Record, error) {
+	r, err := makeFolder(root, name)
 	if err != nil {
-		return "", fmt.Errorf("making the job's record: %w", err)
+		return "", err
 	}
-	meta.Version, launch.Version, meta.Name = Version, Version, r.Name()
+	launch.Version = Version
 	err = errors.Join(
 		writeJSON(r.Path(launchFile), launch),
 		os.WriteFile(r.Path(EventsFile), nil, 0o600),
 		os.WriteFile(r.Path(OutputFile), nil, 0o600),
 		unix.Mkfifo(r.Path(controlFile), 0o600),
-		writeJSON(r.Path(metaFile), meta), // last: it makes the folder a record
 	)
 	if err != nil {
-		return "", errors.Join(fmt.Errorf("making the job's record: %w", err), r.Remove())
+		return "", errors.Join(err, r.Remove())
 	}
 	return r, nil
 }
 
-func makeFolder(root string, meta *Meta) (Record, error) {
+// Describe fills in meta's version and name, and stores it. Until then the folder
+// holds no job that a server could find.
+func (r Record) Describe(meta *Meta) error {
+	meta.Version, meta.Name = Version, r.Name()
+	return writeJSON(r.Path(metaFile), meta)
+}
+
+func makeFolder(root, name string) (Record, error) {
 	others, err := List(root)
 	if err == nil && len(others) == 0 {
 		err = os.MkdirAll(root, 0o700)
@@ -134,8 +141,7 @@ func makeFolder(root string, meta *Meta) (Record, error) {
 	if err != nil {
 		return "", err
 	}
-	name := meta.Name
-	for taken := !meta.Terminal; taken; {
+	for taken := name == ""; taken; {
 		name = "run-" + randomHex(2)
 		taken = slices.ContainsFunc(others, func(r Record) bool { return r.Name() == name })
 	}

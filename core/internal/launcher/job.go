@@ -1,11 +1,14 @@
 package launcher
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -19,11 +22,15 @@ import (
 const stragglers = 100 * time.Millisecond
 
 // JobCommand returns a Cmd that runs the job in a record, until it ends or the
-// calling process does. The launcher writes one NUL to its standard output when
-// the record holds the command's outcome; background processes may keep it
-// running after that. A launcher that fails explains itself on standard error.
+// calling process does. launcher is the program's path and any words that precede
+// the mode.
 //
-// launcher is the program's path and any words that precede the mode.
+// The launcher enters the record's fence, and then reads the rest of the
+// [job.Launch] as JSON from its standard input, so it can be started before the
+// command is known. If the input closes first, it exits. It writes one NUL to its
+// standard output when the record holds the command's outcome; background
+// processes may keep it running after that. If it fails, it says why on standard
+// error.
 func JobCommand(launcher []string, record job.Record) *exec.Cmd {
 	return command(launcher, "job", string(record))
 }
@@ -54,10 +61,12 @@ func runJob(parent int, record job.Record) error {
 	if err != nil {
 		return err
 	}
-	start := s.startPiped
-	if launch.Terminal {
-		start = s.startOnTerminal
-	} else {
+	start := s.startOnTerminal
+	if !launch.Terminal {
+		if err := json.NewDecoder(os.Stdin).Decode(launch); err != nil {
+			return fmt.Errorf("no command came: %w", err)
+		}
+		start = s.startPiped
 		s.answer = func() { _, _ = unix.Write(1, []byte{0}) } // nobody may be listening
 	}
 	f, err := start()
@@ -100,7 +109,8 @@ func (s *supervisor) program(argv []string) (*exec.Cmd, error) {
 	if s.launch.Plan != nil {
 		env = s.launch.Plan.Env
 	}
-	return program(argv, s.launch.Dir, env)
+	// PWD makes a shell spell the folder as the caller did, links and all.
+	return program(argv, s.launch.Dir, append(slices.Clip(env), "PWD="+s.launch.Dir))
 }
 
 // startPiped starts a command whose streams are pipes.
