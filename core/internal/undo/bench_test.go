@@ -50,6 +50,7 @@ func BenchmarkCreate1000Files(b *testing.B) {
 				j.mkdir(j.name)
 				for i := range 1000 {
 					j.write(fmt.Sprint(j.name, "/", i), "content")
+					j.chmod(fmt.Sprint(j.name, "/", i), 0o644)
 				}
 			})
 		}

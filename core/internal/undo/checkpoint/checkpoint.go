@@ -200,27 +200,6 @@ func covered(trees []tree, path string) bool {
 	return slices.ContainsFunc(trees, func(t tree) bool { return policy.Within(path, t.Root) })
 }
 
-// list describes a tree, without what undo leaves out or must not read.
-func (k *Keeper) list(ctx context.Context, root string) (tree, error) {
-	t := tree{Root: root}
-	guarded := k.Scope.Paths().MayHoldDenied(root)
-	err := disk.Walk(root, func(path string, info *disk.Info, err error) error {
-		switch {
-		case err != nil:
-			t.Unlisted = append(t.Unlisted, path)
-		case !k.Scope.Covers(path) || guarded && !k.Scope.Readable(path):
-			return fs.SkipDir
-		case info.Kind == disk.Dir && info.Remote:
-			t.Unlisted = append(t.Unlisted, path)
-			return fs.SkipDir
-		default:
-			t.Files = append(t.Files, file{Path: path, Info: *info})
-		}
-		return ctx.Err()
-	})
-	return t, err
-}
-
 func (k *Keeper) manifestPath(name string) string {
 	return filepath.Join(k.Store, Manifests, filepath.Base(name))
 }

@@ -110,9 +110,7 @@ func (c *comparison) add(was, now tree, earlier []tree) {
 		}
 	}
 	for path, before := range left {
-		if !slices.Contains(now.Unlisted, path) {
-			enter(path, before, nil)
-		}
+		enter(path, before, nil)
 	}
 }
 

@@ -83,7 +83,7 @@ func (j *Journal) Changing(c fence.Change) {
 	}
 	_ = j.write(func() { // the failure is marked in the store
 		j.active.settle(false)
-		if j.covers(c.Path) && j.active.disturbed(c.Path) || j.covers(c.To) && j.active.disturbed(c.To) {
+		if j.covers(c.Path) && j.active.disturbed(c.Path, c.Op == fence.Create) || j.covers(c.To) && j.active.disturbed(c.To, false) {
 			j.restart()
 		}
 		if j.active != nil {

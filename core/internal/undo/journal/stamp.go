@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"os"
 	"slices"
 	"time"
 
@@ -97,22 +98,39 @@ func (s *segment) stampFinished() bool {
 		if age < firstPause/2 || s.inTransit(at) {
 			continue
 		}
-		found := look(path)
-		if !at.shows(found) && age < patience {
-			continue
-		}
-		use := disk.Idle
-		if found.Is(disk.File) {
-			use = writers(path)
-		}
-		switch use {
-		case disk.Idle:
-			s.stamp(path)
-		case disk.Unknown:
-			delete(s.unstamped, at) // it is stamped at the end
-		}
+		s.stampIfFinished(at, path, age >= patience)
 	}
 	return true
+}
+
+func (s *segment) stampIfFinished(at *slot, path string, overdue bool) {
+	found, err := disk.Look(path)
+	switch {
+	case err == nil && !overdue && !at.shows(found):
+	case err == nil && !found.Is(disk.File):
+		s.stamp(path, record.Stamp(path, found))
+	default:
+		s.stampIfClosed(at, path)
+	}
+}
+
+// stampIfClosed leaves a file for the end if there is no telling who has it open.
+func (s *segment) stampIfClosed(at *slot, path string) {
+	f, _, err := disk.Open(path, os.O_RDONLY)
+	if err != nil {
+		delete(s.unstamped, at)
+		return
+	}
+	defer f.Close()
+	switch disk.Writers(f) {
+	case disk.Idle:
+		// The writer may have finished only since the file was opened.
+		if info, err := disk.Stat(f); err == nil {
+			s.stamp(path, record.StampOpen(f, info))
+		}
+	case disk.Unknown:
+		delete(s.unstamped, at)
+	}
 }
 
 // inTransit reports whether a rename may take the slot elsewhere at any moment.
@@ -122,14 +140,10 @@ func (s *segment) inTransit(at *slot) bool {
 	})
 }
 
-func (s *segment) stamp(path string) {
+func (s *segment) stamp(path string, state *record.State) {
 	e := &event{Op: opStamp, Path: path}
-	var err error
-	if e.Info, err = disk.Look(path); err != nil {
-		return
-	}
-	if state := record.Stamp(path, e.Info); state != nil {
-		e.Hash, e.Staged = state.Hash, state.Staged
+	if state != nil {
+		e.Info, e.Hash, e.Staged = &state.Info, state.Hash, state.Staged
 	}
 	s.add(e)
 }
@@ -142,17 +156,20 @@ func (s *segment) stampAll() {
 			continue
 		}
 		if path := s.path(at); path != "" {
-			s.stamp(path)
+			if found, err := disk.Look(path); err == nil {
+				s.stamp(path, record.Stamp(path, found))
+			}
 		}
 	}
 }
 
-// disturbed reports whether someone else has changed path since it was stamped.
-func (s *segment) disturbed(path string) bool {
+// disturbed reports whether someone else has changed path since it was stamped, or
+// has put it in a new folder. A name that is being created was not put there.
+func (s *segment) disturbed(path string, creating bool) bool {
 	at := s.slot(path)
 	if !at.known {
 		parent := at.newParent()
-		return parent != nil && parent.stamped && look(path) != nil
+		return parent != nil && parent.stamped && !creating && look(path) != nil
 	}
 	if !at.stamped {
 		return false

@@ -3,6 +3,7 @@ package record
 
 import (
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -166,9 +167,21 @@ func Stamp(path string, info *disk.Info) *State {
 	if info == nil {
 		return nil
 	}
-	state := &State{Path: path, Info: *info}
-	if info.Kind == disk.File && info.Size <= MaxHashed {
-		state.Hash, state.Staged = disk.HashPath(path), stagedHash(path)
+	if info.Kind == disk.File && !info.Remote {
+		if f, opened, err := disk.Open(path, os.O_RDONLY); err == nil {
+			defer f.Close()
+			return StampOpen(f, opened)
+		}
+	}
+	return &State{Path: path, Info: *info}
+}
+
+// StampOpen is [Stamp] for a regular file that [disk.Open] has opened.
+func StampOpen(f *os.File, info *disk.Info) *State {
+	state := &State{Path: f.Name(), Info: *info}
+	if info.Size <= MaxHashed {
+		state.Hash, _ = disk.Hash(f) // without it, size and time are compared
+		state.Staged = stagedHash(f.Name())
 	}
 	return state
 }

@@ -1,0 +1,77 @@
+package checkpoint
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
+)
+
+// maxListers is how many folders are listed at once. More only contend in the kernel.
+const maxListers = 4
+
+// list describes a tree, without what undo leaves out or must not read.
+func (k *Keeper) list(ctx context.Context, root string) (tree, error) {
+	info, err := disk.Look(root)
+	if info == nil {
+		return tree{Root: root}, err
+	}
+	l := &lister{
+		scope: k.Scope, guarded: k.Scope.Paths().MayHoldDenied(root), tree: tree{Root: root},
+		helpers: make(chan struct{}, min(maxListers, runtime.GOMAXPROCS(0))-1),
+	}
+	l.add(ctx, []disk.Child{{Path: root, Info: info}})
+	l.running.Wait()
+	return l.tree, ctx.Err()
+}
+
+type lister struct {
+	scope   *scope.Scope
+	guarded bool // something in the tree may be denied
+	helpers chan struct{}
+	running sync.WaitGroup
+
+	mu   sync.Mutex
+	tree tree
+}
+
+func (l *lister) add(ctx context.Context, children []disk.Child) {
+	children = slices.DeleteFunc(children, func(c disk.Child) bool {
+		return !l.scope.Covers(c.Path) || l.guarded && !l.scope.Readable(c.Path)
+	})
+	l.mu.Lock()
+	for _, child := range children {
+		l.tree.Files = append(l.tree.Files, file{Path: child.Path, Info: *child.Info})
+	}
+	l.mu.Unlock()
+	for _, child := range children {
+		if child.Kind != disk.Dir || ctx.Err() != nil {
+			continue
+		}
+		select {
+		case l.helpers <- struct{}{}:
+			l.running.Go(func() {
+				l.descend(ctx, child)
+				<-l.helpers
+			})
+		default:
+			l.descend(ctx, child)
+		}
+	}
+}
+
+// descend does not list a folder that is only in a cloud, as that would download it.
+func (l *lister) descend(ctx context.Context, folder disk.Child) {
+	if !folder.Remote {
+		if children, err := disk.List(folder.Path); err == nil {
+			l.add(ctx, children)
+			return
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tree.Unlisted = append(l.tree.Unlisted, folder.Path)
+}
