@@ -3,6 +3,7 @@ package undo
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,7 +34,7 @@ func (s *Store) collect(name string, meta Meta, failed bool) (summary Summary, e
 		err = s.drain(name, meta, &summary)
 	}
 	if err != nil {
-		summary.add(receipt{Gaps: []record.Gap{{Reason: "the change could not be stored: " + disk.Cause(err)}}})
+		summary.add(receipt{Gaps: []record.Gap{{Reason: fmt.Sprintf("the change could not be stored (%v); history may have it later", disk.Cause(err))}}})
 	}
 	if journal.TakeFailed(s.dir, name) || failed {
 		summary.add(receipt{Gaps: []record.Gap{{Reason: "some changes could not be recorded; the disk may be full or busy"}}})

@@ -51,7 +51,7 @@ func (k *Keeper) Compare(name, dir string, ended time.Time, commit func(*record.
 	for i, was := range m.Trees {
 		now, err := k.list(ctx, was.Root)
 		if err != nil {
-			c.Gaps = append(c.Gaps, record.Gap{Reason: was.Root + " could not be compared: " + disk.Cause(err)})
+			c.Gaps = append(c.Gaps, record.Gap{Reason: was.Root + " could not be compared: " + disk.Cause(err).Error()})
 			continue
 		}
 		c.add(was, now, m.Trees[:i])
@@ -144,7 +144,7 @@ func (c *comparison) fetch(root string, state *record.State) string {
 	from, to := filepath.Join(c.copiesDir(root), copyName(&state.Info)), filepath.Join(c.Dir, name)
 	if disk.Link(from, to) != nil {
 		if _, err := disk.CopyPath(context.Background(), from, to); err != nil {
-			return "its copy was lost: " + disk.Cause(err)
+			return "its copy was lost: " + disk.Cause(err).Error()
 		}
 	}
 	state.Blob = name

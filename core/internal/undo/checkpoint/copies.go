@@ -123,7 +123,7 @@ func (k *Keeper) copyFiles(ctx context.Context, dir string, files []*file, room 
 		if errors.Is(err, context.DeadlineExceeded) {
 			f.Unsaved = "the checkpoint ran out of time"
 		} else if err != nil {
-			f.Unsaved = disk.Cause(err)
+			f.Unsaved = disk.Cause(err).Error()
 		}
 	}
 }

@@ -298,10 +298,13 @@ func findBoth(op, from, to string, do func(int, string, int, string) error) erro
 	})
 }
 
-// Cause words an error without its operation and path.
-func Cause(err error) string {
-	if named, ok := errors.AsType[*fs.PathError](err); ok {
-		err = named.Err
+// Cause strips an error of its operation and path.
+func Cause(err error) error {
+	if errno, ok := errors.AsType[unix.Errno](err); ok {
+		return errno
 	}
-	return err.Error()
+	if named, ok := errors.AsType[*fs.PathError](err); ok {
+		return named.Err
+	}
+	return err
 }

@@ -42,7 +42,7 @@ func (j *Journal) Batch(changes []fence.Change) error {
 		unsaved = j.keepAll(doomed)
 	})
 	if len(doomed) > 0 && err != nil {
-		return &fs.PathError{Op: "save", Path: doomed[0], Err: errors.New(disk.Cause(err))}
+		return &fs.PathError{Op: "save", Path: doomed[0], Err: disk.Cause(err)}
 	}
 	return unsaved
 }

@@ -86,7 +86,7 @@ func (j *Journal) enterTransfer(from, to string, source fate) {
 
 func (j *Journal) gap(path string, err error) {
 	if j.covers(path) {
-		j.active.add(&event{Op: opGap, Path: path, Reason: disk.Cause(err)})
+		j.active.add(&event{Op: opGap, Path: path, Reason: disk.Cause(err).Error()})
 	}
 }
 
@@ -135,7 +135,7 @@ func (j *Journal) keep(path string, info *disk.Info, o *original, f fate) {
 		err = copyOf(path, info, blob)
 	}
 	if err != nil {
-		e.Blob, e.Reason = "", disk.Cause(err)
+		e.Blob, e.Reason = "", disk.Cause(err).Error()
 	}
 	s.add(e)
 }

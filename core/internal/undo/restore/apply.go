@@ -105,19 +105,12 @@ func (w *work) prepare(ctx context.Context, it *item) error {
 	}
 	it.ready = w.scratchName()
 	if _, err := disk.CopyPath(ctx, blob, it.ready); err != nil {
-		return &fs.PathError{Op: "restore", Path: was.Path, Err: cause(err)}
+		return &fs.PathError{Op: "restore", Path: was.Path, Err: disk.Cause(err)}
 	}
 	if was.Hash != "" && disk.HashPath(it.ready) != was.Hash {
 		return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
 	}
 	return nil
-}
-
-func cause(err error) error {
-	if named, ok := errors.AsType[*fs.PathError](err); ok {
-		return named.Err
-	}
-	return err
 }
 
 func (w *work) execute() error {
