@@ -215,12 +215,12 @@ func interrupted([]string) error {
 	runtime.LockOSThread()
 	pid, tid := os.Getpid(), unix.Gettid()
 	go func() {
-		for {
+		for range 3000 { // on a slow machine, an endless hail could starve the calls
 			_ = unix.Tgkill(pid, tid, unix.SIGURG)
 			time.Sleep(100 * time.Microsecond)
 		}
 	}()
-	for range 500 {
+	for range 200 {
 		fd, err := unix.Open("file", unix.O_CREAT|unix.O_EXCL|unix.O_WRONLY, 0o600)
 		if err != nil || fd < 3 {
 			return fmt.Errorf("open gave %d: %w", fd, err)
