@@ -4,8 +4,10 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"os"
-	"path/filepath"
+	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -17,8 +19,7 @@ func main() {
 	flag.Parse()
 	rig.Standalone(func(t testing.TB) {
 		m := rig.New(t)
-		m.Env["PATH"] = filepath.Dir(rig.NeedProgram(t, "go")) + ":" + m.Env["PATH"]
-		m.Put(".bash_profile", "export PATH='"+m.Env["PATH"]+"'\n")
+		lendGo(t, m)
 		tour := &tour{m: m, server: m.Start(), screen: newScreen(m.Home)}
 		tour.work()
 		tour.refusals()
@@ -30,6 +31,17 @@ func main() {
 			rig.Must(t, os.WriteFile(*picture, tour.svg(), 0o644))
 		}
 	})
+}
+
+// lendGo gives the scratch home this machine's Go and its build cache, without
+// which the tour would start by compiling the standard library.
+func lendGo(t testing.TB, m *rig.Machine) {
+	printed, err := exec.Command("go", "env", "GOROOT", "GOCACHE").Output()
+	rig.Must(t, err)
+	root, cache, _ := strings.Cut(strings.TrimSpace(string(printed)), "\n")
+	m.Put(".bash_profile", fmt.Sprintf("export PATH=%q:$PATH GOCACHE=%q CGO_ENABLED=0\n", root+"/bin", cache))
+	m.Env["XDG_CACHE_HOME"] = cache // undo leaves caches out
+	m.Configure(fmt.Sprintf("wait_max_s = 55\n[fence]\nwritable = [\"~\", %q]\n", cache))
 }
 
 type tour struct {
@@ -49,9 +61,6 @@ func (t *tour) call(tool, gist string, args rig.Args) rig.Reply {
 func (t *tour) run(command, dir string) rig.Reply {
 	t.show(request, "→ run "+command)
 	reply := t.server.Run(command, rig.Args{"cwd": dir})
-	if strings.Contains(reply.Header(), "still running") { // a slow machine
-		reply = t.server.Call("session_read", rig.Args{"name": reply.Find(`run-\w+`), "wait_s": 45})
-	}
 	_, rest, _ := strings.Cut(reply.Text, "\n") // the first line repeats the command
 	t.show(response, rest)
 	return reply
@@ -73,7 +82,6 @@ func TestTotal(t *testing.T) {
 	t.m.Sh("cd shop; git init -q; git add .; git commit -qm 'Open the shop'")
 
 	t.chapter("Real work, inside a kernel sandbox", false)
-	t.show(aside, "This home is new, so Go first compiles its own library.")
 	t.run("go test -vet=off", "shop").Has("four at 3 cost 7")
 	t.call("edit_file", "shop/price.go", rig.Args{"path": "shop/price.go", "old_string": "price + count", "new_string": "price * count"}).OK()
 	t.run("go test -vet=off", "shop").Has("PASS")
@@ -89,8 +97,11 @@ func (t *tour) refusals() {
 
 func (t *tour) undo() {
 	t.chapter("Even rm -rf can be taken back", true)
-	// On macOS the fence keeps a command from removing .git.
-	id := t.run("rm -rf shop", "~").Find(`undo id (\w+)`)
+	wipe := "rm -rf shop"
+	if runtime.GOOS == "darwin" { // where the fence does not let a command remove .git
+		wipe += "/*"
+	}
+	id := t.run(wipe, "~").Find(`undo id (\w+)`)
 	t.call("undo", id, rig.Args{"id": id}).OK()
 	t.run("git status --short && git log --format=%s", "shop").Exits(0).Has("M price.go", "Open the shop")
 }
