@@ -96,6 +96,10 @@ func TestPromptsStandInForTokensAndApprovals(t *testing.T) {
 			if got := officialCall(t, session, "run", rig.Args{"command": "touch accept"}); !m.Exists("accept") || asked.Load() != 2 {
 				t.Errorf("after %d questions: %s", asked.Load(), got)
 			}
+			before, large := asked.Load(), rig.Args{"path": "large", "content": strings.Repeat("x", 2<<20)}
+			if got := officialCall(t, session, "write_file", large); asked.Load() != before || !strings.HasPrefix(got, "confirmation_required: ") {
+				t.Errorf("a call too large to show gave %s", got)
+			}
 			for name, want := range map[string]string{"decline": "refused: ", "cancel": "confirmation_required: "} {
 				if got := officialCall(t, session, "run", rig.Args{"command": "touch " + name}); m.Exists(name) || !strings.HasPrefix(got, want) {
 					t.Errorf("on %s: %s", name, got)

@@ -58,15 +58,19 @@ type token struct {
 
 // Issue returns a new token for the call.
 func (s *Store) Issue(call string) (string, error) {
-	issued := token{rand.Text(), call, s.now().Add(TokenLife)}
-	err := s.update(func(g *grants) error {
-		g.Tokens = appendBounded(g.Tokens, issued, maxTokens)
-		return nil
-	})
-	if err != nil {
+	secret := rand.Text()
+	if err := s.Restore(secret, call); err != nil {
 		return "", err
 	}
-	return issued.Token, nil
+	return secret, nil
+}
+
+// Restore makes a token good again, for a call that redeemed it and then did not run.
+func (s *Store) Restore(secret, call string) error {
+	return s.update(func(g *grants) error {
+		g.Tokens = appendBounded(g.Tokens, token{secret, call, s.now().Add(TokenLife)}, maxTokens)
+		return nil
+	})
 }
 
 // Redeem uses up the token if it was issued for this call. Of many racing callers, one gets true.

@@ -37,6 +37,7 @@ type Call struct {
 	ctx      context.Context
 	deadline time.Time
 	token    string
+	redeemed bool // the token was good
 
 	approving sync.Mutex
 	approved  bool

@@ -49,7 +49,7 @@ func (c *Call) checkOutside() error {
 func (c *Call) confirm(ctx context.Context) error {
 	const rule = `profile = "standard"`
 	grants := approval.Open(c.Config.StateDir)
-	if c.token != "" && grants.Redeem(c.token, c.digest()) {
+	if c.redeemed = c.token != "" && grants.Redeem(c.token, c.digest()); c.redeemed {
 		return nil
 	}
 	if answered, err := c.askUser(ctx, rule, "it may overwrite or delete ("+rule+")"); answered {
@@ -68,20 +68,24 @@ func (c *Call) confirm(ctx context.Context) error {
 }
 
 // Approve returns nil if a person has approved this call, and otherwise the
-// failure that says how they can. One approval covers the whole call, whatever
-// the reasons for which it is asked.
+// failure that says how they can. The approval is bound to reason too, which
+// must hold whatever the arguments leave open, such as a line typed in pieces.
+// Once a call has one, it is not asked again.
 func (c *Call) Approve(ctx context.Context, reason string) error {
 	c.approving.Lock()
 	defer c.approving.Unlock()
-	grants := approval.Open(c.Config.StateDir)
-	if c.approved = c.approved || grants.Take(c.digest()); c.approved {
+	grants, subject := approval.Open(c.Config.StateDir), c.digest()+" "+reason
+	if c.approved = c.approved || grants.Take(subject); c.approved {
 		return nil
 	}
 	if answered, err := c.askUser(ctx, "approval", reason); answered {
 		c.approved = err == nil
 		return err
 	}
-	id, err := grants.Request(c.digest(), c.Tool, c.describe(), reason)
+	id, err := grants.Request(subject, c.Tool, c.describe(), reason)
+	if err == nil && c.redeemed { // nothing ran, and the same call is to be repeated
+		err = grants.Restore(c.token, c.digest())
+	}
 	if err != nil {
 		return sdk.Errorf(sdk.Unavailable, "cannot store the request for approval: %v", err)
 	}
@@ -94,11 +98,14 @@ func (c *Call) askUser(ctx context.Context, rule, reason string) (answered bool,
 	if !c.Config.Elicitation || c.request.Ask == nil {
 		return false, nil
 	}
+	text := fmt.Sprintf("Allow %s? Paddock asks because %s.\n\n%s", c.Tool, reason, c.describe())
+	if cut(text, maxReply, maxReply) != text { // a part of a call is not worth an answer
+		return false, nil
+	}
 	// Some clients declare prompts and never show them. The rest of the call's
 	// time is for its work.
 	ctx, cancel := context.WithTimeout(ctx, c.Limits().Wait*2/3)
 	defer cancel()
-	text := fmt.Sprintf("Allow %s? Paddock asks because %s.\n\n%s", c.Tool, reason, c.describe())
 	switch c.request.Ask(ctx, Question{Call: c.digest(), Text: text}) {
 	case Yes:
 		return true, nil
