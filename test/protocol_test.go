@@ -185,3 +185,28 @@ func TestProgressComesWhenAskedForAndBeforeTheResult(t *testing.T) {
 		t.Errorf("after the result came %s", late[0].Params)
 	}
 }
+
+func TestTheLogReadsACallAsTheToolDoes(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	s := m.Start()
+	for _, arguments := range []any{
+		`{"command": "true ` + strings.Repeat("x", 20_000) + `; echo last", "why": "7"}`,
+		json.RawMessage(`{"command": "true", "wh\u0079": "7"}`),
+		rig.Args{"command": "true", "why": 7},
+	} {
+		s.Send("tools/call", rig.Args{"name": "run", "arguments": arguments}).Wait().Exits(0)
+	}
+	for _, start := range m.Audit("start") {
+		if start.Why != "7" {
+			t.Errorf("the reason was logged as %q", start.Why)
+		}
+	}
+	if !strings.Contains(m.Get(m.State+"/audit.jsonl"), "echo last") {
+		t.Error("the end of the long command is not in the log")
+	}
+	s.Send("tools/call", rig.Args{"name": 3}).Try()
+	if ends := m.Audit("end"); len(ends) != 4 || ends[3].Code != "invalid_argument" {
+		t.Errorf("after a call that cannot be read, the log has %+v", ends)
+	}
+}

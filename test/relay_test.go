@@ -69,6 +69,9 @@ func TestTheRelayAnswersOnlyItsOwnPage(t *testing.T) {
 			t.Errorf("%s got %d %s", body, status, text)
 		}
 	}
+	if ends := m.Audit("end"); len(ends) != 4 {
+		t.Errorf("of four calls, the log has %+v", ends)
+	}
 }
 
 func TestTheRelayKeepsItsTokenOutOfArguments(t *testing.T) {

@@ -61,13 +61,32 @@ func (c *Call) readArguments(tool Tool) error {
 	return nil
 }
 
-// reasonIn finds why in arguments that have not been validated, for the start record.
+// reasonIn finds why in arguments that have not been validated, for the start
+// record. Like readArguments, it takes a number or a boolean as its text.
 func reasonIn(arguments json.RawMessage) string {
-	var values struct{ Why string }
-	if bytes.Contains(arguments, []byte(`"why"`)) {
-		_ = json.Unmarshal(arguments, &values) // a why that is not a string is no reason
+	var values struct{ Why json.RawMessage }
+	_ = json.Unmarshal(arguments, &values) // what is not an object has no reason
+	return textOf(values.Why)
+}
+
+// textOf returns what a JSON string holds, nothing for null, and any other value as JSON.
+func textOf(value json.RawMessage) string {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return string(value)
 	}
-	return values.Why
+	return text
+}
+
+// unwrapped returns the object that some clients send inside a string, so that
+// the log reads the arguments as the tool will.
+func unwrapped(arguments json.RawMessage) json.RawMessage {
+	if bytes.HasPrefix(arguments, []byte(`"`)) {
+		if inner := bytes.TrimSpace([]byte(textOf(arguments))); bytes.HasPrefix(inner, []byte("{")) {
+			return inner
+		}
+	}
+	return arguments
 }
 
 // describe shows a person the whole call, an argument to a line.
@@ -76,9 +95,7 @@ func (c *Call) describe() string {
 	_ = json.Unmarshal(c.Arguments, &arguments) // they have been coerced to an object
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
-		text := string(arguments[name])
-		_ = json.Unmarshal(arguments[name], &text) // any other type shows as JSON
-		lines = append(lines, name+": "+text)
+		lines = append(lines, name+": "+textOf(arguments[name]))
 	}
 	lines = append(lines, "default folder: "+c.Dir)
 	if c.Outside {

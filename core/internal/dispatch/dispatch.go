@@ -28,12 +28,17 @@ const (
 	grace = 8 * time.Second
 )
 
+// ErrTooLarge is the [Request].Fault of one that is past MaxRequest.
+var ErrTooLarge = sdk.Errorf(sdk.TooLarge, "the request is larger than %d MB", MaxRequest>>20).
+	WithHint("send it in parts; write_file can append")
+
 // Request is a call as it arrived.
 type Request struct {
 	Tool      string
 	Arguments json.RawMessage
-	// TooLarge says that the request was past MaxRequest, and Arguments were dropped.
-	TooLarge bool
+	// Fault, unless nil, is why the request could not be read. The call is logged,
+	// and fails with it.
+	Fault error
 	// Client names the caller, for the log.
 	Client string
 	// Dir is where relative paths start. The default is default_cwd.
@@ -71,6 +76,7 @@ func New(settings *live.Holder, tools func() []Tool, log hclog.Logger) *Dispatch
 // Call runs one call. Nothing happens unless its start is in the audit log.
 func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 	began := time.Now()
+	request.Arguments = unwrapped(request.Arguments)
 	call := newCall(request, d.settings.Current())
 	tool, found := d.find(request.Tool, call.Config)
 
@@ -86,9 +92,8 @@ func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 
 	var result sdk.Result
 	switch {
-	case request.TooLarge:
-		err = sdk.Errorf(sdk.TooLarge, "the request is larger than %d MB", MaxRequest>>20).
-			WithHint("send it in parts; write_file can append")
+	case request.Fault != nil:
+		err = request.Fault
 	case call.settings.Err != nil && !tool.Essential:
 		err = sdk.Errorf(sdk.Unavailable, "%v", call.settings.Err).
 			WithHint("nothing runs until the user has mended the settings; then call reload_config")

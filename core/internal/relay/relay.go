@@ -140,16 +140,12 @@ func (r *Relay) call(w http.ResponseWriter, request *http.Request) {
 		Args json.RawMessage `json:"args"`
 	}
 	body, err := io.ReadAll(io.LimitReader(request.Body, dispatch.MaxRequest+1))
-	tooLarge := len(body) > dispatch.MaxRequest
-	if err == nil && !tooLarge {
-		err = json.Unmarshal(body, &call)
+	if err == nil && len(body) > dispatch.MaxRequest {
+		err = dispatch.ErrTooLarge
+	} else if err = errors.Join(err, json.Unmarshal(body, &call)); err != nil {
+		err = sdk.Errorf(sdk.InvalidArgument, "the call is not valid: %v", err).WithHint(`send one JSON object: {"tool": "…", "args": {…}}`)
 	}
-	if err != nil {
-		e := sdk.Errorf(sdk.InvalidArgument, "the call is not valid: %v", err).WithHint(`send one JSON object: {"tool": "…", "args": {…}}`)
-		writeJSON(w, result{Tool: call.Tool, Error: e.Text()})
-		return
-	}
-	reply := r.dispatcher.Call(request.Context(), dispatch.Request{Tool: call.Tool, Arguments: call.Args, TooLarge: tooLarge, Client: "relay"})
+	reply := r.dispatcher.Call(request.Context(), dispatch.Request{Tool: call.Tool, Arguments: call.Args, Fault: err, Client: "relay"})
 	if reply.Failure != "" {
 		writeJSON(w, result{Tool: call.Tool, Error: reply.Text})
 		return

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -33,6 +34,7 @@ type Server struct {
 	Instructions string
 	Log          hclog.Logger
 
+	client  mcpserver.SessionWithClientInfo // set before the first line is read
 	out     *writer
 	prompts prompts
 }
@@ -45,6 +47,15 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	hooks.AddBeforeCallTool(func(_ context.Context, _ any, request *mcp.CallToolRequest) {
 		request.Header = http.Header{toolHeader: {request.Params.Name}}
 		request.Params.Name = door
+	})
+	hooks.AddOnRegisterSession(func(_ context.Context, session mcpserver.ClientSession) {
+		s.client = session.(mcpserver.SessionWithClientInfo)
+	})
+	hooks.AddOnError(func(ctx context.Context, _ any, method mcp.MCPMethod, _ any, err error) {
+		if _, unread := errors.AsType[*mcpserver.UnparsableMessageError](err); unread && method == mcp.MethodToolsCall {
+			// mcp-go answers it. This is for the log.
+			s.Dispatcher.Call(ctx, dispatch.Request{Client: s.client.GetClientInfo().Name, Fault: sdk.InvalidArgument})
+		}
 	})
 	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
 		result.Tools = s.tools()
@@ -101,14 +112,11 @@ func toolOf(spec host.ToolSpec) mcp.Tool {
 }
 
 func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call := dispatch.Request{Tool: request.Header.Get(toolHeader), Arguments: request.Params.RawArguments}
+	call := dispatch.Request{Tool: request.Header.Get(toolHeader), Arguments: request.Params.RawArguments, Client: s.client.GetClientInfo().Name}
 	var prompt *prompt
-	if client, ok := mcpserver.ClientSessionFromContext(ctx).(mcpserver.SessionWithClientInfo); ok {
-		call.Client = client.GetClientInfo().Name
-		if client.GetClientCapabilities().Elicitation != nil {
-			prompt = s.prompts.resume(request.Params.MultiRoundTripParams)
-			call.Ask = prompt.ask
-		}
+	if s.client.GetClientCapabilities().Elicitation != nil {
+		prompt = s.prompts.resume(request.Params.MultiRoundTripParams)
+		call.Ask = prompt.ask
 	}
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		progress := startProgress(s.out, meta.ProgressToken)
@@ -145,7 +153,7 @@ func (s *Server) refuseOversized(ctx context.Context, outline []byte) {
 	switch {
 	case request.ID.IsNil():
 	case request.Method == mcp.MethodToolsCall:
-		result := resultOf(s.Dispatcher.Call(ctx, dispatch.Request{Tool: request.Params.Name, TooLarge: true}))
+		result := resultOf(s.Dispatcher.Call(ctx, dispatch.Request{Tool: request.Params.Name, Client: s.client.GetClientInfo().Name, Fault: dispatch.ErrTooLarge}))
 		result.ResultType = mcp.ResultTypeComplete
 		s.out.send(mcp.NewJSONRPCResultResponse(request.ID, result))
 	default:
