@@ -23,9 +23,10 @@ const (
 	// MaxRequest is the size of the largest request, in bytes.
 	MaxRequest = 16 << 20
 
-	// grace is how long a call may last beyond wait_max_s. With the time that a
-	// reply takes to write, it stays under the promised 9 seconds.
-	grace = 8 * time.Second
+	// grace is how long a call may last beyond wait_max_s, and windUp how long it
+	// then has to stop. Together they stay under the promised 9 seconds.
+	grace  = 8 * time.Second
+	windUp = 600 * time.Millisecond
 )
 
 // ErrTooLarge is the [Request].Fault of one that is past MaxRequest.
@@ -90,33 +91,48 @@ func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 			WithHint("the user can free some space, or mend %s", audit.Path(call.Config.StateDir)), call.Config)
 	}
 
-	var result sdk.Result
-	switch {
-	case request.Fault != nil:
-		err = request.Fault
-	case call.settings.Err != nil && !tool.Essential:
-		err = sdk.Errorf(sdk.Unavailable, "%v", call.settings.Err).
-			WithHint("nothing runs until the user has mended the settings; then call reload_config")
-	case !found:
-		err = sdk.Errorf(sdk.NotFound, "there is no tool %q", request.Tool).
-			WithHint("status shows which plugins are switched on")
-	default:
-		result, err = d.run(ctx, call, tool, began)
-	}
-	reply := call.finish(result, err)
-
-	if err := call.Audit.End(call.end(reply, time.Since(began))); err != nil {
-		d.log.Error("cannot write the audit log", "error", err)
-	}
-	return reply
-}
-
-func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, began time.Time) (result sdk.Result, err error) {
 	allowed := call.Config.WaitMax() + grace
-	if tool.Unhurried || call.request.Patient {
+	if tool.Unhurried || request.Patient {
 		allowed += call.Limits().CommandTimeoutMax
 	}
 	call.deadline = began.Add(allowed)
+	overdue := sdk.Errorf(sdk.Timeout, "%s did not finish within %s", request.Tool, allowed)
+
+	// A tool can be stuck where no context reaches, as on a dead volume. The caller
+	// is answered in time all the same, and the log gets the real outcome later.
+	replies := make(chan Reply, 1)
+	go func() {
+		result, err := d.run(ctx, call, tool, found)
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = overdue
+		} else if errors.Is(err, context.Canceled) {
+			err = sdk.Errorf(sdk.Unavailable, "the call was cancelled")
+		}
+		reply := call.finish(result, err)
+		if err := call.Audit.End(call.end(reply, time.Since(began))); err != nil {
+			d.log.Error("cannot write the audit log", "error", err)
+		}
+		replies <- reply
+	}()
+	select {
+	case reply := <-replies:
+		return reply
+	case <-time.After(max(0, time.Until(call.deadline)) + windUp):
+		return failure(overdue.WithHint("it is still busy; check whether it took effect before repeating it"), call.Config)
+	}
+}
+
+func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, found bool) (result sdk.Result, err error) {
+	switch {
+	case call.request.Fault != nil:
+		return result, call.request.Fault
+	case call.settings.Err != nil && !tool.Essential:
+		return result, sdk.Errorf(sdk.Unavailable, "%v", call.settings.Err).
+			WithHint("nothing runs until the user has mended the settings; then call reload_config")
+	case !found:
+		return result, sdk.Errorf(sdk.NotFound, "there is no tool %q", call.Tool).
+			WithHint("status shows which plugins are switched on")
+	}
 	ctx, cancel := context.WithDeadline(ctx, call.deadline)
 	defer cancel()
 	call.ctx = ctx
@@ -128,16 +144,10 @@ func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, began time.
 		}
 	}()
 
-	if err = call.admit(ctx, tool); err == nil {
-		result, err = tool.Run(ctx, call)
+	if err := call.admit(ctx, tool); err != nil {
+		return result, err
 	}
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		err = sdk.Errorf(sdk.Timeout, "%s did not finish within %s", tool.Name, allowed)
-	case errors.Is(err, context.Canceled):
-		err = sdk.Errorf(sdk.Unavailable, "the call was cancelled")
-	}
-	return result, err
+	return tool.Run(ctx, call)
 }
 
 // admit applies the policy that does not depend on what a tool does with its arguments.
