@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/paddock-mcp/paddock/test/rig"
 )
@@ -199,4 +200,24 @@ func TestAnApprovedEnterHoldsForOneLine(t *testing.T) {
 	succeeds(t, m.CLI("approve", enter("touch shown").Fails("approval_required").Find(approvalID)))
 	enter("touch other").Fails("approval_required")
 	enter("touch shown").OK()
+}
+
+func TestAWriteThatIsCancelledInTheQueueDoesNotHappen(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	s := m.Start()
+	write := func(text string) *rig.Pending {
+		return s.Begin("write_file", rig.Args{"path": "file", "content": text, "mode": "overwrite"})
+	}
+	write("first").Wait().OK()
+	lock, err := os.Open(strings.TrimSpace(m.Sh("ls " + m.State + "/locks/*")))
+	rig.Must(t, err)
+	rig.Must(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	queued := write("second")
+	time.Sleep(300 * time.Millisecond) // a cancel that comes sooner must work too
+	queued.Cancel()
+	s.Call("status", nil).OK()
+	rig.Must(t, lock.Close())
+	queued.Wait().Fails("unavailable")
+	m.Holds("file", "first")
 }

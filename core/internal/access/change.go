@@ -25,7 +25,6 @@ func (f *Files) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepare
 	if err := f.checkMayWrite(); err != nil {
 		return host.Prepared{}, err
 	}
-	f.changing.Store(true)
 	targets, err := f.targets(ctx, changes)
 	if err != nil {
 		return host.Prepared{}, err
@@ -42,6 +41,10 @@ func (f *Files) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepare
 	defer f.mu.Unlock()
 	if err := f.locks.take(ctx, paths); err != nil {
 		return host.Prepared{}, err
+	}
+	// Until here a cancel ends the call at once. From here it waits for the change.
+	if f.changing.Store(true); f.call.Cancelled() {
+		return host.Prepared{}, context.Canceled
 	}
 	if f.recording == nil && len(paths) > 0 {
 		f.recording = undo.Open(f.call.Config, f.rules).Begin(undo.Meta{Tool: f.call.Tool, Summary: paths[0]})
