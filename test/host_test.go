@@ -221,3 +221,23 @@ func TestAWriteThatIsCancelledInTheQueueDoesNotHappen(t *testing.T) {
 	queued.Wait().Fails("unavailable")
 	m.Holds("file", "first")
 }
+
+func TestAReloadDoesNotMoveTheJail(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Sh("mkdir work; ln -s work link")
+	s := m.Start("--dir", m.Path("link"))
+	m.Sh("rm link; ln -s . link")
+	s.Call("reload_config", nil).Has(`"ok":false`, "--dir")
+	s.Call("read_file", rig.Args{"path": "~/.zshrc"}).Fails("refused")
+}
+
+func TestAStateFolderThatAwaitsARestartIsDenied(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Configure("state_dir = \"~/state\"\ntypo = 1\n")
+	s := m.Start()
+	m.Configure("state_dir = \"~/state\"\n")
+	s.Call("reload_config", nil).Has(`"restart_required":["state_dir"]`)
+	s.Call("write_file", rig.Args{"path": "state/audit.jsonl", "content": "", "make_dirs": true}).Fails("refused")
+}

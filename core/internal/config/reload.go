@@ -14,6 +14,9 @@ import (
 func KeepStartup(old, next *Config) *Config {
 	kept := *next
 	kept.StateDir, kept.ListCompatTools, kept.Plugins = old.StateDir, old.ListCompatTools, maps.Clone(old.Plugins)
+	if next.StateDir != old.StateDir { // other servers may use it already, and this one will
+		kept.Fence.DenyPaths = append(slices.Clip(next.Fence.DenyPaths), next.StateDir)
+	}
 	if !old.standIn {
 		kept.Profile = old.Profile
 		return &kept

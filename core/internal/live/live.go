@@ -4,6 +4,7 @@ package live
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -74,6 +75,9 @@ func (h *Holder) Reload() (restartRequired []string, err error) {
 	defer h.reloading.Unlock()
 	next, err := config.Load(h.options)
 	old := h.Current()
+	if jail := old.Config.Jail; err == nil && jail != "" && next.Jail != jail {
+		err = fmt.Errorf("--dir was %s and now leads to %s; only a restart moves it", jail, next.Jail)
+	}
 	if err != nil {
 		if old.Err != nil { // later calls should name the mistake that is there now
 			h.current.Store(&Settings{Config: old.Config, Audit: old.Audit, Err: err})
