@@ -160,3 +160,17 @@ func TestInstallAwayFromTheCheckout(t *testing.T) {
 	fromBundle.Sh("mkdir -p '" + bundle + "'; cd '" + bundle + "'; unzip -q " + build + "/dist/*.mcpb; chmod 600 launch.sh */paddock*")
 	runsFenced(t, fromBundle, "/bin/sh", bundle+"/launch.sh")
 }
+
+func TestInstallNeverDropsAJail(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("work/policy.json", `{"network": false}`)
+	if exit := m.CLI("install", "--client", "cursor", "--import", "work/policy.json", "--dir", "typo"); exit.Status != 1 || m.Exists(cursorFile) {
+		t.Errorf("with a missing folder: %+v", exit)
+	}
+	m.Env["XDG_CONFIG_HOME"] = m.Path("xdg")
+	succeeds(t, m.CLI("install", "--client", "cursor", "--dir", "work"))
+	entry := m.Get(cursorFile)
+	succeeds(t, m.CLI("install", "--client", "cursor"))
+	m.Holds(cursorFile, entry)
+}

@@ -26,7 +26,9 @@ func (c *installCmd) Run(ctx context.Context, f *flags) error {
 	}
 	cfg, err := f.load()
 	if err != nil {
-		if cfg = config.Defaults(f.options()); !c.Remove && (cfg.FileExists || c.Import == "") {
+		// An import may create the config, but a bad --dir must not drop out of the entry.
+		cfg = config.Defaults(f.options())
+		if creates := c.Import != "" && !cfg.FileExists && (f.Dir == "" || cfg.Jail != ""); !c.Remove && !creates {
 			return err
 		}
 	}

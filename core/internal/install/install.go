@@ -85,7 +85,8 @@ func (in *Installer) Install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	file.SetEntry(in.program(), in.entryFlags())
+	old, _ := file.Entry()
+	file.SetEntry(in.program(), in.entryFlags(old.Args))
 	entry, _ := file.Entry()
 	if err := errors.Join(in.planPrograms(), in.planLink()); err != nil {
 		return err
@@ -114,13 +115,21 @@ func (in *Installer) Install(ctx context.Context) error {
 	return nil
 }
 
-// entryFlags names the config if the client, which lacks this shell's
-// variables, would not find it.
-func (in *Installer) entryFlags() []string {
-	if in.Config.Path == filepath.Join(in.Config.Home, ".config/paddock/config.toml") {
-		return in.Flags
+// entryFlags keeps the entry's old flags unless there are new ones. It names the
+// config if the client, which lacks this shell's variables, would not find it.
+func (in *Installer) entryFlags(old []string) []string {
+	flags := in.Flags
+	if len(flags) == 0 {
+		flags = old
 	}
-	return append([]string{"--config", in.Config.Path}, in.Flags...)
+	if in.Config.Path == filepath.Join(in.Config.Home, ".config/paddock/config.toml") {
+		return flags
+	}
+	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "--config=") })
+	if i := slices.Index(flags, "--config"); i >= 0 {
+		flags = slices.Delete(flags, i, min(i+2, len(flags)))
+	}
+	return append([]string{"--config", in.Config.Path}, flags...)
 }
 
 func (in *Installer) planPrograms() error {

@@ -38,7 +38,7 @@ func Convert(settings, existing []byte) (converted []byte, notes []string, err e
 	if err := toml.Unmarshal(existing, &c.config); err != nil {
 		return nil, nil, fmt.Errorf("the config that it would add to is not valid: %w", err)
 	}
-	if isLocalTerminal(keys) && keys["allow"] == nil {
+	if allow := keys["allow"]; string(allow) == "null" || allow == nil && isLocalTerminal(keys) {
 		keys["allow"] = []byte("[]")
 	}
 	rules, known := c.rules(), false

@@ -38,6 +38,7 @@ func TestRestrictionsCarryOverAndNothingWidens(t *testing.T) {
 			notes:    []string{"(?<!x)y", "novel", "sandbox_fail"},
 		},
 		{settings: "\uFEFF" + `{"allow": [], "shell": "/bin/bash"}`, has: []string{`allow = ["[^\\s\\S]"]`}, notes: []string{"allow"}},
+		{settings: `{"allow": null}`, has: []string{`allow = ["[^`}, notes: []string{"allow"}},
 		{settings: `{"timeout_max_sec": 30.0}`, has: []string{`allow = ["[^`, "timeout_max_sec = 30\n"}, notes: []string{"allow"}},
 	} {
 		text, notes, err := Convert([]byte(c.settings), []byte(c.existing))
