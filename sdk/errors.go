@@ -93,9 +93,9 @@ func (e *Error) Is(target error) bool {
 
 // AsError gives err a code. It keeps the code, hint and rule of an [Error] that
 // err wraps, knows the system's file errors and a context's, and calls the rest
-// [Internal]. It returns nil for nil.
+// [Internal]. It returns nil for nil, and a handler may return that nil.
 func AsError(err error) *Error {
-	if err == nil {
+	if err == nil || err == error((*Error)(nil)) { //nolint:errorlint // a nil pointer wraps nothing
 		return nil
 	}
 	e := Error{Code: Internal}

@@ -28,6 +28,7 @@ func TestOutputsBecomeText(t *testing.T) {
 	type point struct{ Label string }
 	for want, client := range map[string]*sdktest.Client{
 		"plain":           serve(t, sdk.ReadOnly, nil, func(context.Context, *sdk.Call) (string, error) { return "plain", nil }),
+		"no error":        serve(t, sdk.ReadOnly, nil, func(context.Context, *sdk.Call) (string, error) { return "no error", sdk.AsError(nil) }),
 		"42":              serve(t, sdk.ReadOnly, nil, func(context.Context, *sdk.Call) (int, error) { return 42, nil }),
 		`{"Label":"<a>"}`: serve(t, sdk.ReadOnly, nil, func(context.Context, *sdk.Call) (point, error) { return point{"<a>"}, nil }),
 	} {

@@ -78,7 +78,7 @@ func invoke[In, Out any](ctx context.Context, c *Call, start *wire.Start, handle
 		return nil, err
 	}
 	out, err := handler(ctx, c, in)
-	if err != nil {
+	if AsError(err) != nil {
 		return nil, err
 	}
 	return wire.Encode(out)

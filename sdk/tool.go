@@ -80,7 +80,7 @@ func NewTool[In, Out any](name, doc string, effect Effect, handler func(context.
 			return Result{}, Errorf(InvalidArgument, "%v", err)
 		}
 		out, err := handler(ctx, c, in)
-		if err != nil {
+		if AsError(err) != nil {
 			return Result{}, err
 		}
 		return ResultOf(out)
