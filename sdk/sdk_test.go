@@ -152,6 +152,12 @@ func TestAnInvalidPluginIsRefusedWithTheReason(t *testing.T) {
 		Why string `json:"why" jsonschema:"w"`
 	}
 	type undescribed struct{ A string }
+	type spaced struct {
+		A string `json:"a b" jsonschema:"a"`
+	}
+	type nested struct {
+		spaced `json:"inner"`
+	}
 	read := func(context.Context, *sdk.Call, sdk.ReadRequest) (sdk.Excerpt, error) { return sdk.Excerpt{}, nil }
 	for want, p := range map[string]sdk.Plugin{
 		"plugin name":    {Name: "P", Tools: []sdk.Tool{good}},
@@ -164,6 +170,9 @@ func TestAnInvalidPluginIsRefusedWithTheReason(t *testing.T) {
 		"leave":          {Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_a", "Doc.", sdk.Destructive, nothing, sdk.MayLeaveSandbox())}},
 		"reserved":       {Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_a", "Doc.", sdk.ReadOnly, func(context.Context, *sdk.Call, reserved) (int, error) { return 0, nil })}},
 		"jsonschema tag": {Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_a", "Doc.", sdk.ReadOnly, func(context.Context, *sdk.Call, undescribed) (int, error) { return 0, nil })}},
+		"ASCII":          {Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_a", "Doc.", sdk.ReadOnly, func(context.Context, *sdk.Call, spaced) (int, error) { return 0, nil })}},
+		"embedded":       {Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_a", "Doc.", sdk.ReadOnly, func(context.Context, *sdk.Call, nested) (int, error) { return 0, nil })}},
+		"256 KB":         {Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_a", strings.Repeat("x", 1<<20), sdk.ReadOnly, nothing)}},
 		"needs Read":     {Name: "p", Formats: []sdk.Format{{Name: "f", Extensions: []string{".f"}, Read: read}}},
 		"not a dot":      {Name: "p", Needs: sdk.Needs{Read: true}, Formats: []sdk.Format{{Name: "f", Extensions: []string{"F"}, Read: read}}},
 	} {

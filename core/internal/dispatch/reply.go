@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +16,8 @@ import (
 // maxReply bounds a reply's text and images as JSON. Clients drop a message
 // over 1 MB, and its envelope takes a little.
 const maxReply = 990_000
+
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
 // finish turns what a tool returned into the reply.
 func (c *Call) finish(result sdk.Result, err error) Reply {
@@ -51,7 +55,12 @@ func bound(result sdk.Result, notes []string, maxChars int) Reply {
 	room := maxReply
 	for _, image := range result.Images {
 		const overhead, keptForText = 64, 10_000
-		size := base64.StdEncoding.EncodedLen(len(image.Data)) + len(image.MIME)*6 + overhead
+		// A model's provider refuses the whole conversation over a mislabelled image.
+		if image.MIME = http.DetectContentType(image.Data); !slices.Contains(imageTypes, image.MIME) {
+			notes = appendNew(notes, []string{"[paddock: left out an image that is not PNG, JPEG, GIF or WebP]"})
+			continue
+		}
+		size := base64.StdEncoding.EncodedLen(len(image.Data)) + overhead
 		if size > room-keptForText {
 			notes = appendNew(notes, []string{"[paddock: left out an image too large for a reply]"})
 			continue

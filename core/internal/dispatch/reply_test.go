@@ -20,7 +20,7 @@ func TestTextIsCutOnACharacterAndSaysHowMuchWent(t *testing.T) {
 }
 
 func TestNoReplyPassesOneMegabyte(t *testing.T) {
-	image := sdk.Image{MIME: "image/png", Data: make([]byte, 500_000)}
+	image := sdk.Image{MIME: "image/png", Data: append([]byte(png), make([]byte, 500_000)...)}
 	for _, unit := range []string{"x", "<", "\x01", "\"", "\xffx", "\u2028", "😀"} {
 		reply := bound(sdk.Result{Text: strings.Repeat(unit, 1_100_000), Fitted: true, Images: []sdk.Image{image, image}}, nil, 100)
 		encoded, err := json.Marshal(reply)
@@ -49,5 +49,14 @@ func TestNotesLeaveJSONValid(t *testing.T) {
 		if got := withNotes(text, []string{"n"}); got != want {
 			t.Errorf("%s became %s, want %s", text, got, want)
 		}
+	}
+}
+
+const png = "\x89PNG\r\n\x1a\n"
+
+func TestAnImageIsWhatItsTypeSays(t *testing.T) {
+	reply := bound(sdk.Result{Images: []sdk.Image{{MIME: "image/jpeg", Data: []byte(png)}, {MIME: "image/png", Data: []byte("<svg/>")}}}, nil, 100)
+	if len(reply.Images) != 1 || reply.Images[0].MIME != "image/png" || !strings.Contains(reply.Text, "left out an image") {
+		t.Errorf("got %+v", reply)
 	}
 }

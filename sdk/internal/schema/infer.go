@@ -58,6 +58,9 @@ func inferStruct(t reflect.Type, outer []reflect.Type) (*Schema, error) {
 	s := &Schema{Type: Object, Open: new(false)}
 	for _, field := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if field.Anonymous && name != "" || strings.Contains(options, "string") {
+			return nil, fmt.Errorf(`%s: a json tag may not name an embedded field, or have the option "string"`, field.Name)
+		}
 		if field.Anonymous || !field.IsExported() || name == "-" {
 			continue
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/paddock-mcp/paddock/sdk/internal/schema"
 )
 
@@ -25,10 +27,12 @@ func BuiltIn(name string) bool {
 
 var (
 	identifier = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+	argument   = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`) // with another, model providers refuse the whole tool list
 	extension  = regexp.MustCompile(`^\.[a-z0-9]+$`)
 )
 
 const (
+	maxManifest   = 256 << 10 // it goes into the tool list, and clients drop a message over 1 MB
 	maxPluginName = 24
 	maxToolName   = 48 // clients put a prefix before it, and model providers take 64 in all
 )
@@ -47,6 +51,9 @@ func (m *Manifest) Validate() error {
 	problems := []error{CheckName(m.GetName())}
 	if len(m.GetTools())+len(m.GetFormats()) == 0 {
 		problems = append(problems, errors.New("it has no tool and no format"))
+	}
+	if proto.Size(m) > maxManifest {
+		problems = append(problems, fmt.Errorf("its descriptions and schemas take more than %d KB", maxManifest>>10))
 	}
 	taken := map[string]bool{}
 	claim := func(what string) {
@@ -90,9 +97,12 @@ func (m *Manifest) validateTool(t *Tool) error {
 	if err != nil {
 		return fmt.Errorf("bad schema: %w", err)
 	}
-	for _, reserved := range []string{ArgWhy, ArgConfirmToken, ArgOutsideSandbox} {
-		if input.Property(reserved) != nil {
-			return fmt.Errorf("the argument name %q is reserved", reserved)
+	for _, p := range input.Properties {
+		if slices.Contains([]string{ArgWhy, ArgConfirmToken, ArgOutsideSandbox}, strings.ToLower(p.Name)) {
+			return fmt.Errorf("the argument name %q is reserved", p.Name)
+		}
+		if !argument.MatchString(p.Name) {
+			return fmt.Errorf("the argument name %q is not 1 to 64 ASCII letters, digits, underscores, dots and hyphens", p.Name)
 		}
 	}
 	return nil
