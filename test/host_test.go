@@ -1,6 +1,7 @@
 package test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -240,4 +241,14 @@ func TestAStateFolderThatAwaitsARestartIsDenied(t *testing.T) {
 	m.Configure("state_dir = \"~/state\"\n")
 	s.Call("reload_config", nil).Has(`"restart_required":["state_dir"]`)
 	s.Call("write_file", rig.Args{"path": "state/audit.jsonl", "content": "", "make_dirs": true}).Fails("refused")
+}
+
+func TestTheServerOutlivesTheReaderOfItsLog(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	s := m.Attach(m.Command(context.Background(), "/bin/bash", "-c", `exec "$0" 2> >(touch ~/gone)`, filepath.Join(m.Bin, "paddock")))
+	rig.Eventually(t, "the reader to go", func() bool { return m.Exists("gone") })
+	for range 2 {
+		s.Run("true").Exits(0)
+	}
 }

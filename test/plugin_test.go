@@ -103,6 +103,7 @@ func TestThirdPartiesPlugins(t *testing.T) {
 	t.Run("each access level holds in the kernel", p.testAccess)
 	t.Run("a bad one is not loaded", p.testRefusals)
 	t.Run("one that floods or crashes does no harm", p.testMisbehaviour)
+	t.Run("one that never starts ends with the server", p.testHang)
 }
 
 func (p trial) testAccess(t *testing.T) {
@@ -166,5 +167,15 @@ func (p trial) testMisbehaviour(t *testing.T) {
 	s.Call("trial_it", rig.Args{"action": "settings"}).OK().Has("set")
 	if size := len(m.Log()); size > 4<<20 {
 		t.Errorf("the log takes %d bytes", size)
+	}
+}
+
+func (p trial) testHang(t *testing.T) {
+	m, s := p.start(t, "hang", "")
+	pid := pidOf(t, s, "trial-hang")
+	s.Close()
+	rig.Eventually(t, "the plugin to end", func() bool { return !rig.Alive(pid) })
+	if strings.Contains(m.Log(), "not loaded") {
+		t.Error("the server waited for the plugin's time to run out")
 	}
 }

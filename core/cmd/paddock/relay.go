@@ -29,7 +29,6 @@ func (c *relayCmd) Run(ctx context.Context, f *flags) error {
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(ctx, page.Close)
 
 	settings := core.Settings.Current()
 	fmt.Printf("The relay for %s is at\n\n  %s\n\nKeep the address to yourself. Ctrl-C stops it.\n", settings.Config.Jail, page.URL())
@@ -40,7 +39,7 @@ func (c *relayCmd) Run(ctx context.Context, f *flags) error {
 		}
 		defer os.Remove(redirect)
 	}
-	return page.Serve()
+	return page.Serve(ctx)
 }
 
 func openBrowser(ctx context.Context, settings *live.Settings, page *relay.Relay) (redirect string, err error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"golang.org/x/term"
@@ -23,6 +25,9 @@ func (serveCmd) Run(ctx context.Context, f *flags) error {
 	if err != nil {
 		return err
 	}
+	// Go ends a program that logs to a closed pipe, unless it asks for the signal.
+	// Ignoring it instead would pass on to commands.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	log := hclog.New(&hclog.LoggerOptions{Name: "paddock", Level: hclog.Info})
 	core, err := app.Start(f.options(), log)
 	if err != nil {

@@ -70,7 +70,7 @@ func (a *App) Tidy(ctx context.Context) {
 func (a *App) Close() {
 	a.commands.Close()
 	a.Settings.Close()
-	host.Close(a.Plugins())
+	host.Close(a.Plugins)
 }
 
 // BinDir returns the folder of Paddock's programs: the one that this program

@@ -143,14 +143,14 @@ func (p *Plugin) retire(l *lease) {
 	}
 }
 
-// Close stops the plugins. Any that is slow to go ends with its lifeline.
-func Close(plugins []*Plugin) {
-	var stopping sync.WaitGroup
-	for _, p := range plugins {
-		stopping.Go(p.close)
-	}
+// Close stops the plugins. Any that is slow to load or to go ends with its lifeline.
+func Close(plugins func() []*Plugin) {
 	stopped := make(chan struct{})
 	go func() {
+		var stopping sync.WaitGroup
+		for _, p := range plugins() {
+			stopping.Go(p.close)
+		}
 		stopping.Wait()
 		close(stopped)
 	}()

@@ -7,6 +7,7 @@
 package relay
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
@@ -70,16 +71,22 @@ func (r *Relay) WriteRedirect(dir string) (path string, err error) {
 	return path, os.WriteFile(path, []byte(text), 0o600)
 }
 
-// Serve answers until Close is called.
-func (r *Relay) Serve() error {
-	if err := r.server.Serve(r.listener); !errors.Is(err, http.ErrServerClosed) {
+// Serve answers until ctx ends. Calls that are still running are then cancelled,
+// and get a moment to reach the log.
+func (r *Relay) Serve(ctx context.Context) error {
+	r.server.BaseContext = func(net.Listener) context.Context { return ctx }
+	failed := make(chan error, 1)
+	go func() { failed <- r.server.Serve(r.listener) }()
+	select {
+	case err := <-failed:
 		return err
+	case <-ctx.Done():
 	}
+	moment, cancel := context.WithTimeout(context.WithoutCancel(ctx), 1500*time.Millisecond)
+	defer cancel()
+	_ = r.server.Shutdown(moment) // a browser's spare connection may outlast it
 	return nil
 }
-
-// Close stops serving, and cancels the calls that are running.
-func (r *Relay) Close() { _ = r.server.Close() }
 
 func (r *Relay) port() int { return r.listener.Addr().(*net.TCPAddr).Port }
 

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -67,6 +68,9 @@ func main() {
 	}
 	if has("clash") {
 		p.Formats = []sdk.Format{{Name: "mine", Extensions: []string{".pdf"}, Write: func(context.Context, *sdk.Call, sdk.WriteRequest) ([]byte, error) { return nil, nil }}}
+	}
+	if has("hang") {
+		time.Sleep(time.Hour)
 	}
 	if has("major") {
 		fmt.Printf("1|2|unix|%s/socket|grpc|\n", os.Getenv("PLUGIN_UNIX_SOCKET_DIR"))
