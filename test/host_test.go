@@ -160,6 +160,7 @@ func TestCallFromTheCommandLine(t *testing.T) {
 	}{
 		{[]string{"call", "read_file", "path=here.txt", "offset=2"}, 0, "lines 2-2 of 2"},
 		{[]string{"call", "read_file", `{"path": "here.txt", "limit": 1}`}, 0, "lines 1-1 of 2"},
+		{[]string{"call", "--dir", filepath.Dir(m.Put("work/there.txt", "three\n")), "read_file", "path=there.txt"}, 0, "three"},
 		{[]string{"call", "read_file", "path=gone"}, 1, "not_found: "},
 		{[]string{"call", "read_file", "here.txt"}, 1, "key=value"},
 		{[]string{"call", "run", "command=sleep 1.5; echo $((6*7)); exit 3"}, 3, "\n42"},

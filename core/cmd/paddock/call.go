@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
@@ -55,6 +56,11 @@ func callTool(ctx context.Context, f *flags, tool string, arguments json.RawMess
 		return err
 	}
 	defer core.Close()
+	if jail := core.Settings.Current().Config.Jail; jail != "" {
+		if real, _ := filepath.EvalSymlinks(dir); !strings.HasPrefix(real+"/", jail+"/") {
+			dir = jail // from outside it, no relative path could be used
+		}
+	}
 	reply := core.Dispatcher.Call(ctx, dispatch.Request{Tool: tool, Arguments: arguments, Client: "command line", Dir: dir, Patient: true})
 	fmt.Println(strings.TrimSuffix(reply.Text, "\n"))
 	for _, image := range reply.Images {
