@@ -174,15 +174,13 @@ func TestCallFromTheCommandLine(t *testing.T) {
 	}
 }
 
-const approvalID = `paddock approve ([\w-]+)`
-
 func TestAConfirmedCallRunsOnceItIsApproved(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
 	m.Configure("profile = \"standard\"\n[commands]\nask = [\"^touch\"]\n")
 	s := m.Start()
 	confirmed := rig.Args{"confirm_token": s.Run("touch ran").Fails("confirmation_required").Find(`confirm_token=([\w-]+)`)}
-	succeeds(t, m.CLI("approve", s.Run("touch ran", confirmed).Fails("approval_required").Find(approvalID)))
+	succeeds(t, m.CLI("approve", approvalID(s.Run("touch ran", confirmed))))
 	s.Run("touch ran", confirmed).Exits(0)
 	s.Run("touch ran", confirmed).Fails("confirmation_required")
 }
@@ -199,7 +197,7 @@ func TestAnApprovedEnterHoldsForOneLine(t *testing.T) {
 		s.Call("session_send", rig.Args{"name": "a", "text": line, "enter": false, "wait_s": 0}).OK()
 		return s.Call("session_send", rig.Args{"name": "a", "key": "Enter"})
 	}
-	succeeds(t, m.CLI("approve", enter("touch shown").Fails("approval_required").Find(approvalID)))
+	succeeds(t, m.CLI("approve", approvalID(enter("touch shown"))))
 	enter("touch other").Fails("approval_required")
 	enter("touch shown").OK()
 }
