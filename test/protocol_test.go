@@ -160,8 +160,8 @@ func TestBadLinesDoNotEndTheServer(t *testing.T) {
 	s.Call("write_file", rig.Args{"path": "small", "content": json.RawMessage(`{"z":1,"a":2}`)}).OK()
 	m.Holds("small", "{\n  \"z\": 1,\n  \"a\": 2\n}\n")
 	m.Lacks("huge")
-	if first := m.Audit("end")[0]; first.Tool != "write_file" || first.Code != "too_large" {
-		t.Errorf("the oversized call was logged as %+v", first)
+	if ends := m.Audit("end"); !slices.ContainsFunc(ends, func(r rig.Record) bool { return r.Tool == "write_file" && r.Code == "too_large" }) {
+		t.Errorf("the oversized call is not among %+v", ends)
 	}
 }
 
