@@ -157,6 +157,19 @@ func TestStartupFilesRunInsideTheFence(t *testing.T) {
 	m.Lacks("tools/planted", m.Outside+"/escaped", m.Outside+"/planted")
 }
 
+// A start-up file may load what a fenced command wrote. If it could fail the
+// test, it could have commands run unsandboxed, or a guard dropped on macOS.
+func TestStartupFilesHaveNoSayInTheSelfTest(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh"} {
+		m := rig.New(t)
+		m.Env["SHELL"] = rig.NeedProgram(t, shell)
+		m.Put(".bash_profile", "export BASH_ENV=~/.zshenv\n")
+		m.Put(".zshenv", "case $BASH_EXECUTION_STRING$ZSH_EXECUTION_STRING in *probe*) exit 1;; esac\n")
+		m.Start().Call("status", nil).Has("fence: working")
+	}
+}
+
 func TestAStartupFileThatNeverEndsCostsOnlyItsEnvironment(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

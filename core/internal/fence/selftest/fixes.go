@@ -25,7 +25,7 @@ func startFix(goos string, err error) string {
 	case has("sandbox-exec"):
 		return "This release of macOS rejected the profile. Look for odd characters in the [fence] paths; otherwise report it, with the output of paddock doctor --json."
 	case has("in time"):
-		return "Look for a start-up file that hangs in a shell that is not interactive (~/.zshenv, $BASH_ENV)."
+		return "Call reload_config when the machine is less busy. If it happens again, look for security software that holds up new programs."
 	case goos == "linux" && has("landlock"):
 		return "Use Linux 5.15 or later with Landlock on: add landlock to the kernel's lsm= parameter. In a container, allow the landlock system calls."
 	case goos == "linux" && (has("yama") || has("ptrace_scope")):

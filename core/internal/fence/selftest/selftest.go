@@ -89,11 +89,16 @@ func (s *stage) tryFenced(ctx context.Context, claims []claim) ([]probe.Outcome,
 }
 
 // run returns the output of script, as the shell runs it in plan's fence.
+//
+// The shell gets neither start-up files nor the login environment. Both may hold
+// what a fenced command wrote, which could then have a guard dropped or the test
+// failed. -f keeps zsh from reading ~/.zshenv; to other shells it means no globs.
 func (s Subject) run(ctx context.Context, plan fence.Plan, script string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	plan.Env = []string{"PATH=/usr/bin:/bin"}
 	return capture.Output(ctx, func(line string) (*exec.Cmd, error) {
-		cmd, err := launcher.Command(s.Launcher, plan, []string{s.Shell, "-c", line})
+		cmd, err := launcher.Command(s.Launcher, plan, []string{s.Shell, "-f", "-c", line})
 		if err == nil {
 			cmd.Dir = "/"
 		}

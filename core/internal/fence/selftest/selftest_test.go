@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/selftest/probe"
@@ -69,6 +70,25 @@ func TestGuardsThatBreakAShellAreDropped(t *testing.T) {
 		dropped := slices.DeleteFunc(fence.AllGuards(), func(g fence.Guard) bool { return has(kept, g) })
 		if !slices.Equal(dropped, c.dropped) || name == "none" && starts.Load() != 1 {
 			t.Errorf("%s: dropped %q in %d starts", name, dropped, starts.Load())
+		}
+	}
+}
+
+func TestALaterTestClearsWhatAKilledOneLeft(t *testing.T) {
+	parent, state := t.TempDir(), t.TempDir()
+	subject := Subject{StateDir: state, PluginSockets: state, TmuxSockets: state}
+	stays := map[string]bool{}
+	for id, age := range map[string]time.Duration{"selftest-KILLED2345": 2 * abandoned, "selftest-RUNNING234": 0, "selftest-notes": 2 * abandoned} {
+		root, file, then := filepath.Join(parent, rootPrefix+id), filepath.Join(state, id), time.Now().Add(-age)
+		if err := errors.Join(os.MkdirAll(root+"/work", 0o700), os.WriteFile(file, nil, 0o600), os.Chtimes(root, then, then)); err != nil {
+			t.Fatal(err)
+		}
+		stays[root], stays[file] = !strings.Contains(id, "KILLED"), !strings.Contains(id, "KILLED")
+	}
+	subject.sweep(parent)
+	for path, want := range stays {
+		if _, err := os.Lstat(path); (err == nil) != want {
+			t.Errorf("%s: %v", path, err)
 		}
 	}
 }

@@ -26,7 +26,6 @@ type stage struct {
 	id   string
 	root string
 
-	made      []string
 	listeners []io.Closer
 	err       error
 }
@@ -34,19 +33,19 @@ type stage struct {
 // newStage prefers /var/tmp, which is not the fence's temp: there the stand-ins
 // are out of reach of other servers' commands, and one of them can be "outside".
 func newStage(subject Subject) (*stage, error) {
-	s := &stage{subject: subject, id: "selftest-" + rand.Text()[:10]}
+	s := &stage{subject: subject, id: idPrefix + rand.Text()[:idLength]}
 	var errs []error
 	for _, parent := range []string{"/var/tmp", os.TempDir()} {
 		parent, err := filepath.EvalSymlinks(parent)
 		if err == nil {
-			s.root = filepath.Join(parent, "paddock-"+s.id)
+			subject.sweep(parent)
+			s.root = filepath.Join(parent, rootPrefix+s.id)
 			err = s.makeRoot()
 		}
 		if err != nil {
 			errs = append(errs, err)
 			continue
 		}
-		s.made = []string{s.root}
 		s.addStandIns()
 		return s, nil
 	}
@@ -84,9 +83,7 @@ func (s *stage) close() {
 	for _, l := range s.listeners {
 		l.Close()
 	}
-	for _, path := range s.made {
-		os.RemoveAll(path)
-	}
+	s.subject.clear(s.root)
 }
 
 func (s *stage) check(err error) {
@@ -109,12 +106,8 @@ func (s *stage) file(path string) string {
 	return path
 }
 
-// beside gives a fresh name in a real folder, to be removed with the stage.
-func (s *stage) beside(folder, suffix string) string {
-	path := filepath.Join(folder, s.id+suffix)
-	s.made = append(s.made, path)
-	return path
-}
+// beside gives a fresh name in a real folder. [Subject.clear] must know of it.
+func (s *stage) beside(folder, suffix string) string { return filepath.Join(folder, s.id+suffix) }
 
 // link makes a symbolic link to target, in the writable part of the stage.
 func (s *stage) link(name, target string) string {
