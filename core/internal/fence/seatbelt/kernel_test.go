@@ -160,7 +160,7 @@ func (k *kernel) matches(f node, r request) bool {
 		return r.ownPty
 	case "global-name":
 		return r.name == arg
-	case "sysctl-name-prefix":
+	case "sysctl-name-prefix", "global-name-prefix":
 		return strings.HasPrefix(r.name, arg)
 	case "target":
 		return r.target == arg

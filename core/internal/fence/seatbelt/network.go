@@ -84,7 +84,8 @@ func (g *generator) homeSockets() (places []string) {
 	for _, name := range []string{
 		".docker/run", ".docker/desktop", ".colima", ".config/colima", ".lima", ".orbstack", ".rd", ".local/share/containers",
 		support + "rancher-desktop", "Library/Containers", "Library/Group Containers", ".1password", ".bitwarden-ssh-agent.sock",
-		support + "Code", support + "Cursor", support + "Windsurf", support + "Zed", ".emacs.d/server", ".cache/nvim",
+		support + "Code", support + "Code - Insiders", support + "VSCodium", support + "Cursor", support + "Windsurf", support + "Zed",
+		".emacs.d/server", ".cache/nvim",
 		support + "iTerm2", ".local/share/wezterm", ".screen", ".local/state/watchman",
 	} {
 		places = append(places, path.Join(g.plan.Home, name))

@@ -99,13 +99,17 @@ func (g *generator) guard(guard fence.Guard) {
 		g.deny("mach-lookup", service("com.apple.pasteboard.1"))
 	case fence.GuardAppleEvents:
 		g.always("deny", "appleevent-send")
-		g.deny("mach-lookup", service("com.apple.coreservices.appleevents"))
+		g.deny("mach-lookup", each(service, "com.apple.coreservices.appleevents", "com.apple.siri.VoiceShortcuts.xpc")...)
 	case fence.GuardOpen:
 		g.always("deny", "lsopen")
 	case fence.GuardSignals:
 		onlyInside("signal")
 	case fence.GuardLaunchd:
 		g.always("deny", "job-creation")
+		// These register login items and agents, which launchd then starts outside.
+		g.deny("mach-lookup", append(
+			each(service, "com.apple.xpc.smd", "com.apple.xpc.loginitemregisterd", "com.apple.coreservices.sharedfilelistd.xpc"),
+			form("global-name-prefix", "com.apple.backgroundtaskmanagement"))...)
 	case fence.GuardPreferences:
 		g.always("deny", "user-preference-write")
 	case fence.GuardMounts:

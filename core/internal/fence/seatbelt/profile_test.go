@@ -106,7 +106,8 @@ func TestAShellHasWhatItNeeds(t *testing.T) {
 	}.hold(t, "mkdir", func(path string) bool { return k.creates(path, folder) })
 	expectations{
 		"com.apple.trustd": true, "com.apple.trustd.agent": true, "com.apple.dnssd.service": true,
-		"com.apple.SecurityServer": false, "com.apple.pasteboard.1": false,
+		"com.apple.SecurityServer": false, "com.apple.pasteboard.1": false, "com.apple.siri.VoiceShortcuts.xpc": false,
+		"com.apple.xpc.smd": false, "com.apple.backgroundtaskmanagement.agent": false,
 	}.hold(t, "look up", func(name string) bool { return k.allows("mach-lookup", request{name: name}) })
 	expectations{"/bin/zsh": true, "/usr/bin/git": true, "/usr/bin/open": false, "/usr/bin/osascript": false}.
 		hold(t, "start", func(path string) bool { return k.allows("process-exec", request{path: path}) })

@@ -37,7 +37,7 @@ func TestSeatbeltBehavesAsModelled(t *testing.T) {
 	spec := policy.Build(policy.Inputs{GOOS: "darwin", Home: home, Writable: []string{"~"}})
 	plan := &fence.Plan{Paths: spec, Home: home, Guards: fence.AllGuards()}
 	expectations{
-		"mkdir -p .config/tool old/.claude/notes": true, "stat .ssh": true, "cat <<END\nhere\nEND": true,
+		"mkdir -p .config/tool old/.claude/notes": true, "stat .ssh": true, "cd /; cat <<END\nhere\nEND": true,
 		"touch a; ln a b; mv b c; rm c": true, "script -q /dev/null true": true,
 		"mkdir -p node_modules/p/.vscode": true, "mkdir -p .cache/uv/sdists-v9; : > .cache/uv/sdists-v9/.git": true,
 
@@ -52,4 +52,23 @@ func TestSeatbeltBehavesAsModelled(t *testing.T) {
 		}
 		return cmd.Run() == nil
 	})
+}
+
+// Every command waits while sandbox-exec compiles its profile.
+func BenchmarkCompileAndStart(b *testing.B) {
+	for name, guards := range map[string][]fence.Guard{"no guards": nil, "all guards": fence.AllGuards()} {
+		b.Run(name, func(b *testing.B) {
+			plan := commandPlan()
+			plan.Guards = guards
+			for b.Loop() {
+				cmd := exec.Command("/usr/bin/true")
+				if err := Wrap(cmd, plan, SandboxExec); err != nil {
+					b.Fatal(err)
+				}
+				if out, err := cmd.CombinedOutput(); err != nil {
+					b.Fatalf("%v: %s", err, out)
+				}
+			}
+		})
+	}
 }
