@@ -57,7 +57,8 @@ func darwinTemp(tmpdir string) []string {
 			return nil
 		}
 	}
-	return []string{filepath.Clean(tmpdir), filepath.Join(tmpdir, "../C")}
+	// Scripts for macOS count on the slash that ends TMPDIR.
+	return []string{filepath.Clean(tmpdir) + "/", filepath.Join(tmpdir, "../C")}
 }
 
 // programs lists what runs outside the commands' fence on Paddock's behalf.

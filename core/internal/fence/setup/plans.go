@@ -75,11 +75,11 @@ func (m machine) policyInputs(login environ) policy.Inputs {
 
 func (p *Plans) commandEnv(env environ) environ {
 	env = env.hide(p.cfg.Fence)
-	if dir := env.absolute("TMPDIR"); dir != "" && !p.usableTemp(dir) {
-		env = env.without("TMPDIR")
-		if dir = p.server.absolute("TMPDIR"); dir != "" && p.usableTemp(dir) {
-			env = env.with("TMPDIR=" + dir)
-		}
+	// A desktop client passes no TMPDIR. On macOS, commands then get the one that a terminal would.
+	temps := append([]string{env.absolute("TMPDIR"), p.server.absolute("TMPDIR")}, p.temp...)
+	env = env.without("TMPDIR")
+	if i := slices.IndexFunc(temps, p.usableTemp); i >= 0 {
+		env = env.with("TMPDIR=" + temps[i])
 	}
 	// Root has no capabilities in the fence, so tar could not hand files to their owners.
 	if runtime.GOOS == "linux" && os.Geteuid() == 0 && !strings.Contains(env.get("TAR_OPTIONS"), "same-owner") {

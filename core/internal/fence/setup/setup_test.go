@@ -117,8 +117,20 @@ func TestTheLoginEnvironmentGuardsMoreButGrantsNothing(t *testing.T) {
 		t.Error("what the login shell names is not protected")
 	}
 	jailed := survey(s.config("", config.Options{Dir: s.home, AllowExec: true}), s.outside).plans(login).CommandPlan()
-	if writes(plan, s.outside+"/x") || writes(jailed, s.outside+"/x") || environ(plan.Env).get("TMPDIR") != "" {
+	if writes(plan, s.outside+"/x") || writes(jailed, s.outside+"/x") || environ(plan.Env).get("TMPDIR") == s.outside {
 		t.Error("the login shell widened the fence, or left TMPDIR where it cannot be written")
+	}
+}
+
+func TestWithNoTMPDIRCommandsGetThePerUserTemp(t *testing.T) {
+	s := newScratch(t)
+	m := survey(s.config("", config.Options{}), s.outside)
+	m.temp = []string{s.outside + "/"}
+	for login, want := range map[string]string{"A=b": s.outside + "/", "TMPDIR=" + s.home: s.home} {
+		plan := m.plans(environ{login}).CommandPlan()
+		if got := environ(plan.Env).get("TMPDIR"); got != want || !writes(plan, s.outside+"/x") {
+			t.Errorf("after %s, TMPDIR is %q", login, got)
+		}
 	}
 }
 
@@ -249,7 +261,7 @@ func TestTheSocketRootIsShortPrivateAndDenied(t *testing.T) {
 }
 
 func TestDarwinTempIsTheUsersOwn(t *testing.T) {
-	if got := darwinTemp("/var/folders/ab/cd/T/"); !slices.Equal(got, []string{"/var/folders/ab/cd/T", "/var/folders/ab/cd/C"}) {
+	if got := darwinTemp("/var/folders/ab/cd/T/"); !slices.Equal(got, []string{"/var/folders/ab/cd/T/", "/var/folders/ab/cd/C"}) {
 		t.Errorf("got %q", got)
 	}
 	if got := darwinTemp("/Users/ada/T"); (got != nil) != (runtime.GOOS == "darwin") || slices.Contains(got, "/Users/ada/C") {
