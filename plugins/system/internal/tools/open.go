@@ -28,7 +28,7 @@ type openCall interface {
 }
 
 func (t *tools) open(ctx context.Context, c *sdk.Call, in openArgs) (string, error) {
-	return open(ctx, c, t.desktop, in)
+	return open(ctx, respelling{c, kernelSpelling}, t.desktop, in)
 }
 
 // open vets the app before the target, so that little time passes between a file's check and its use.
