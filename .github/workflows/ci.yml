@@ -33,7 +33,16 @@ jobs:
       - name: Install the tools that the tests drive
         run: scripts/need tmux zsh python3 rg=ripgrep
       - if: runner.os == 'Linux'
-        run: scripts/need gcc dbus-daemon chromium
+        run: scripts/need gcc dbus-daemon
+      # Ubuntu's own Chromium is a snap, which cannot reach the tests' folders. Any other
+      # needs user namespaces for its sandbox. The macOS runners have Chrome.
+      - if: runner.os == 'Linux'
+        name: Provide Chromium
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          command -v chromium && exit
+          PLAYWRIGHT_BROWSERS_PATH="$RUNNER_TEMP/browsers" npx --yes playwright@1.56.1 install --with-deps --no-shell chromium
+          sudo ln -s "$RUNNER_TEMP"/browsers/chromium-*/chrome-linux*/chrome /usr/local/bin/chromium
       - name: Self-test, check by check
         run: make build && bin/paddock doctor
       - if: ${{ !cancelled() }}
