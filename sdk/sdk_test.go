@@ -227,3 +227,15 @@ func TestExcerpt(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteFollowsADanglingLink(t *testing.T) {
+	client := serve(t, sdk.Destructive, nil, func(ctx context.Context, c *sdk.Call) (string, error) {
+		return "", c.WriteFile(ctx, "link", []byte("text"))
+	})
+	if err := os.Symlink("target", client.Path("link")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := client.Call("try_it", nil); err != nil || client.File("target") != "text" {
+		t.Errorf("got %v", err)
+	}
+}

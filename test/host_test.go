@@ -251,3 +251,10 @@ func TestTheServerOutlivesTheReaderOfItsLog(t *testing.T) {
 		s.Run("true").Exits(0)
 	}
 }
+
+func TestALinkKeepsItsNameHoweverItIsSpelled(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Sh("mkdir x; echo text > target; ln -s target link")
+	m.Start().Call("read_file", rig.Args{"path": "x/../link"}).OK().Has(m.Path("link") + ": ")
+}

@@ -2,6 +2,9 @@ package sdktest
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -177,6 +180,14 @@ func inside(dir, path string) bool { return path == dir || strings.HasPrefix(pat
 
 // resolveLinks resolves a path that may not exist, through its nearest ancestor that does.
 func resolveLinks(path string) string {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) { // and so it is no loop
+		if target, err := os.Readlink(path); err == nil {
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(resolveLinks(filepath.Dir(path)), target)
+			}
+			return resolveLinks(target)
+		}
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}

@@ -52,20 +52,23 @@ func (f *Files) locate(path string, how reading) (place, error) {
 	}
 
 	dir, name := filepath.Split(strings.TrimRight(at.shown, "/"))
-	if how&followLink != 0 || name == "" || name == "." || name == ".." {
+	if name == "" || name == "." || name == ".." {
 		dir, name = at.shown, ""
 	}
-	resolved, err := policy.Resolve(dir)
+	parent, err := policy.Resolve(dir)
+	at.real = filepath.Join(parent, name)
+	if at.shown != filepath.Clean(at.shown) {
+		at.shown = at.real // a last name that is a link stays, since a plugin may go on to remove it
+	}
+	if err == nil && how&followLink != 0 {
+		at.real, err = policy.Resolve(at.real)
+	}
 	if err != nil {
 		// Even an error would tell something of a denied folder.
 		if refusal := f.rules.Check(policy.Read, filepath.Clean(asked)); refusal != nil {
 			return place{}, f.judge(place{}, refusal)
 		}
-		return place{}, fmt.Errorf("%s: %w", asked, err)
-	}
-	at.real = filepath.Join(resolved, name)
-	if at.shown != filepath.Clean(at.shown) {
-		at.shown = at.real
+		return place{}, err
 	}
 	return at, nil
 }
