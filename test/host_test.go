@@ -220,6 +220,7 @@ func TestAWriteThatIsCancelledInTheQueueDoesNotHappen(t *testing.T) {
 	rig.Must(t, lock.Close())
 	queued.Wait().Fails("unavailable")
 	m.Holds("file", "first")
+	write("third").Wait().OK()
 }
 
 func TestAReloadDoesNotMoveTheJail(t *testing.T) {

@@ -19,6 +19,15 @@ import (
 // and the kernel frees a lock whose holder was killed.
 const lockFiles = 128
 
+// turns lines up this process's calls at each lock, so that they get it in order
+// and only the first has to poll for it.
+var turns = func() (turns [lockFiles]chan struct{}) {
+	for i := range turns {
+		turns[i] = make(chan struct{}, 1)
+	}
+	return turns
+}()
+
 // locks queues calls that change the same path, in this server and in others.
 type locks struct {
 	dir  string
@@ -44,11 +53,17 @@ func (l *locks) take(ctx context.Context, paths []string) error {
 		if l.held[slot] != nil {
 			continue
 		}
-		lock := flock.New(filepath.Join(l.dir, fmt.Sprintf("%02x", slot)))
-		if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); ctx.Err() != nil {
-			_ = lock.Close()
+		select {
+		case turns[slot] <- struct{}{}:
+		case <-ctx.Done():
 			return ctx.Err()
-		} else if err != nil {
+		}
+		lock := flock.New(filepath.Join(l.dir, fmt.Sprintf("%02x", slot)))
+		if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+			<-turns[slot]
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
 			return sdk.Errorf(sdk.Unavailable, "cannot lock the file: %v", err)
 		}
 		l.held[slot] = lock
@@ -57,8 +72,9 @@ func (l *locks) take(ctx context.Context, paths []string) error {
 }
 
 func (l *locks) release() {
-	for _, lock := range l.held {
+	for slot, lock := range l.held {
 		_ = lock.Close() // closing the file unlocks it in any case
+		<-turns[slot]
 	}
 	clear(l.held)
 }
