@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -72,7 +74,7 @@ func (s *Schema) coerceString(path string, value []byte) ([]byte, error) {
 			return nil, mismatch(path, "a string", value)
 		}
 		var text bytes.Buffer
-		if err := json.Indent(&text, value, "", "  "); err != nil {
+		if err := json.Indent(&text, unescaped(value), "", "  "); err != nil {
 			return nil, mismatch(path, "a string", value)
 		}
 		value = quote(text.String() + "\n")
@@ -95,6 +97,21 @@ func (s *Schema) coerceString(path string, value []byte) ([]byte, error) {
 		return nil, mismatch(path, "text that matches "+s.Pattern, value)
 	}
 	return value, nil
+}
+
+var escapes = regexp.MustCompile(`(\\u[[:xdigit:]]{4})+|\\.`)
+
+// unescaped spells out the printable characters that a client's encoder wrote as
+// \uXXXX, so that a file holds "a && b" as the model wrote it.
+func unescaped(value []byte) []byte {
+	return escapes.ReplaceAllFunc(value, func(escape []byte) []byte {
+		text := unwrap(slices.Concat([]byte(`"x`), escape, []byte(`x"`))) // x keeps spaces from being trimmed
+		text = text[1 : len(text)-1]
+		if bytes.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune("\"\\\uFFFD", r) }) {
+			return escape
+		}
+		return text
+	})
 }
 
 // maxExact is the largest integer below which a float64 holds every other.

@@ -155,3 +155,10 @@ func FuzzCoerce(f *testing.F) {
 		}
 	})
 }
+
+func TestJSONContentLosesNeedlessEscapes(t *testing.T) {
+	const kept = `"\\u0026 \" \u0022 \n \u0000 \ud800"`
+	if got := string(unescaped([]byte(`["\u0026\u0026 \u00e9\ud83d\ude00",` + kept + `]`))); got != `["&& é😀",`+kept+`]` {
+		t.Errorf("got %s", got)
+	}
+}
