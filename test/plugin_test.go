@@ -151,7 +151,10 @@ func (p trial) testRefusals(t *testing.T) {
 		"already belongs to office": {p, "clash"},
 		"another protocol":          {p, "major"},
 	} {
-		_, s := c.plugin.start(t, c.needs, "")
+		m, s := c.plugin.start(t, c.needs, "")
+		if c.needs == "clash" {
+			cliSays(t, m, 1, "plugin add --yes "+m.Outside+"/trial-clash", reason)
+		}
 		s.Call("status", nil).OK().Has("trial: access none; NOT loaded", reason)
 		s.Call("trial_it", rig.Args{"action": "cache"}).Fails("not_found")
 		s.Run("true").Exits(0)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/core/internal/host"
 	"github.com/paddock-mcp/paddock/core/internal/pluginkit"
 )
 
@@ -81,6 +82,9 @@ func (c *pluginAddCmd) Run(ctx context.Context, f *flags) error {
 	candidate, err := pluginkit.Inspect(settings, c.Path)
 	if err != nil {
 		return err
+	}
+	if err := host.Clash(candidate.Manifest, core.Plugins()); err != nil {
+		return fmt.Errorf("%s would not be loaded: %w", candidate.Name, err)
 	}
 	candidate.Describe(os.Stdout)
 	if !c.Yes && !agrees(ctx, "Add it?") {

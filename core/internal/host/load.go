@@ -106,6 +106,17 @@ func (p *Plugin) checkManifest() error {
 	return nil
 }
 
+// Clash reports a name of the manifest's that another loaded plugin has taken.
+func Clash(manifest sdkhost.Manifest, plugins []*Plugin) error {
+	owners := map[string]string{}
+	for _, p := range plugins {
+		if p.Loaded() && p.Name != manifest.Name {
+			_ = p.claim(owners) // loaded plugins do not clash
+		}
+	}
+	return (&Plugin{Name: manifest.Name, Manifest: manifest}).claim(owners)
+}
+
 // claim takes the plugin's tool names and extensions, all or none.
 func (p *Plugin) claim(owners map[string]string) error {
 	var names []string

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 	pluginrunner "github.com/hashicorp/go-plugin/runner"
 
+	"github.com/paddock-mcp/paddock/core/internal/printable"
 	sdkhost "github.com/paddock-mcp/paddock/sdk/host"
 )
 
@@ -90,7 +91,7 @@ func explainStart(err error, printed string) error {
 			text += ": " + printed
 		}
 	}
-	return errors.New(text)
+	return errors.New(printable.Line(text)) // it may quote the plugin, on a terminal
 }
 
 // stop ends the process, and returns when it has gone.
