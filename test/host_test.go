@@ -75,10 +75,10 @@ func TestNothingRunsUnlogged(t *testing.T) {
 func TestABadConfigStopsEverythingUntilItIsMended(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
-	m.Configure("[fence]\nnetwrok = false\n")
+	m.Configure("[fence]\nnetwerk = false\n")
 	s := m.Start()
-	s.Run("touch ran").Fails("unavailable").Has("config.toml", "netwrok", "network")
-	if exit := m.CLI("call", "status"); exit.Status != 1 || !strings.Contains(exit.Stderr, "netwrok") {
+	s.Run("touch ran").Fails("unavailable").Has("config.toml", "netwerk", "network")
+	if exit := m.CLI("call", "status"); exit.Status != 1 || !strings.Contains(exit.Stderr, "netwerk") {
 		t.Errorf("the command line gave %+v", exit)
 	}
 	m.Configure("profile = \"readonly\"\n")

@@ -85,7 +85,7 @@ func TestInstallChangesNothingWhenItCannotFinish(t *testing.T) {
 	for reason, prepare := range map[string]func(*rig.Machine){
 		"not valid JSON": func(m *rig.Machine) { m.Put(cursorFile, `{"mcpServers": {`) },
 		"PADDOCK=1":      func(m *rig.Machine) { m.Env["PADDOCK"] = "1" },
-		"netwrok":        func(m *rig.Machine) { m.Configure("netwrok = 1") },
+		"netwerk":        func(m *rig.Machine) { m.Configure("netwerk = 1") },
 		"in the way":     func(m *rig.Machine) { m.Put(".local/bin/paddock", "the user's") },
 	} {
 		m := rig.New(t)

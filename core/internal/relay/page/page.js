@@ -81,6 +81,7 @@ function remember(call, result) {
   const details = make("details");
   details.append(summary, make("pre", result.data ?? result.error));
   const item = make("li");
+  item.value = $("calls").children.length + 1; // a browser would count each summary as an item too
   item.append(details);
   $("calls").prepend(item);
 }
