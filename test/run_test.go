@@ -231,10 +231,10 @@ func TestManyRunsLoseNothingAndLeaveNothing(t *testing.T) {
 			call.Wait().Exits(7).Has(fmt.Sprintf("\n\nno-%d\n", n))
 		}
 	}
-	s.Close()
-	if records, err := os.ReadDir(m.State + "/jobs"); err != nil || len(records) > 0 {
-		t.Errorf("left %v, %v", records, err)
-	}
+	rig.Eventually(t, "the records to go", func() bool {
+		records, err := filepath.Glob(m.State + "/jobs/*/job.json")
+		return err == nil && len(records) == 0
+	})
 }
 
 // From the second command on, a launcher waits for the next.

@@ -231,6 +231,27 @@ func TestRulesJudgeATypedLineWhole(t *testing.T) {
 	m.Lacks("made")
 }
 
+func TestAnApprovalHoldsForOneTypedLine(t *testing.T) {
+	t.Parallel()
+	m := withTmux(t)
+	m.Configure("[commands]\nask = [\"^touch\"]\n")
+	y := tty{m.Start(), "work"}
+	y.start(rig.Args{}).OK()
+	enterAfter := func(line string) rig.Reply {
+		y.send(rig.Args{"key": "C-u", "wait_s": 0}).OK()
+		y.send(rig.Args{"text": line, "enter": false, "wait_s": 0}).OK()
+		return y.send(rig.Args{"key": "Enter", "until": "never"})
+	}
+	id := enterAfter("touch a; echo one").Fails("approval_required").Has("echo one").Find(`paddock approve ([\w-]+)`)
+	if exit := m.CLI("approve", id); exit.Status != 0 {
+		t.Fatalf("approve gave %+v", exit)
+	}
+	enterAfter("touch a; echo two").Fails("approval_required")
+	m.Lacks("a")
+	enterAfter("touch a; echo one").OK()
+	m.Holds("a", "")
+}
+
 func TestAnAllowListLeavesNoShell(t *testing.T) {
 	t.Parallel()
 	m := withTmux(t)

@@ -185,4 +185,3 @@ func (s *session) lastLines(ctx context.Context, show selection) (excerpt, error
 	e.first, e.last = max(1, e.total-count+1), e.total
 	return e, nil
 }
-

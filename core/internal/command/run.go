@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 const (
 	// maxWhole bounds the output that travels with a command's outcome.
 	maxWhole = 64 << 10
+	// quick is less than it takes a model to learn of a job and ask about it.
+	quick = 500 * time.Millisecond
 	// The statuses that stand for a command which Paddock ended, as timeout(1)
 	// and a shell would give them.
 	statusTimedOut = 124
@@ -75,22 +78,27 @@ func (s *service) outcome(ctx context.Context, d *draft, l *launched) (sdk.Outco
 		s.call.NoteExit(e.status())
 	}
 	outcome := sdk.Outcome{Job: e.job("")}
-	if !e.state.Over() || e.size+e.stderrSize > int64(min(maxWhole, s.call.Config.MaxOutputChars/2)) {
-		err := e.record.Update(func(ledger *job.Ledger) error {
-			ledger.Audited = ledger.Audited || e.state.Over() // in the call's own end record
-			outcome.Notes = s.tell(ctx, d.books, e, ledger)
-			return nil
-		})
-		return outcome, errGone(d.meta.Name, err)
+	if outcome.Whole = e.state.Over() && e.size+e.stderrSize <= int64(min(maxWhole, s.call.Config.MaxOutputChars/2)); outcome.Whole {
+		output, outErr := e.readOutput(sdk.OutputRequest{Limit: int(e.size)})
+		stderr, errErr := e.readOutput(sdk.OutputRequest{Stderr: true, Limit: int(e.stderrSize)})
+		if err := cmp.Or(outErr, errErr); err != nil {
+			return sdk.Outcome{}, err
+		}
+		outcome.Output, outcome.Stderr = output.Data, stderr.Data
 	}
-
-	output, err := e.readOutput(sdk.OutputRequest{Limit: int(e.size)})
-	if err != nil {
-		return sdk.Outcome{}, err
+	tell := func(ledger *job.Ledger) error {
+		ledger.Audited = ledger.Audited || e.state.Over() // in the call's own end record
+		ledger.Forgotten = ledger.Forgotten || outcome.Whole
+		outcome.Notes = s.tell(ctx, d.books, e, ledger)
+		return nil
 	}
-	stderr, err := e.readOutput(sdk.OutputRequest{Stderr: true, Limit: int(e.stderrSize)})
-	outcome.Whole, outcome.Output, outcome.Stderr = true, output.Data, stderr.Data
-	outcome.Notes = s.tell(ctx, d.books, e, &job.Ledger{Audited: true})
-	l.forget = true
-	return outcome, err
+	// The record of a quick command goes at once. Another call may have found a
+	// slower one, and be waiting on it or stopping it.
+	var err error
+	if l.forget = outcome.Whole && e.state.Cause == "" && outcome.Job.Elapsed < quick; l.forget {
+		err = tell(new(job.Ledger))
+	} else {
+		err = e.record.Update(tell)
+	}
+	return outcome, errGone(d.meta.Name, err)
 }

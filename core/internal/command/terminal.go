@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
 	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -86,7 +88,12 @@ func (s *service) CheckInput(ctx context.Context, id, input string) error {
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		if err := s.obey(ctx, rules.JudgeTyped(text, dir)); err != nil {
+		verdict := rules.JudgeTyped(text, dir)
+		if verdict.Decision == cmdrules.Ask && e.ledger.Typed != "" {
+			// An approval is bound to its reason, and this call's arguments lack the earlier pieces.
+			verdict.Reason += fmt.Sprintf("; the whole line is %q", text)
+		}
+		if err := s.obey(ctx, verdict); err != nil {
 			return withPieces(err, e.ledger.Typed)
 		}
 	}
