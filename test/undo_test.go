@@ -207,6 +207,29 @@ func TestUndoOutlivesAKilledServer(t *testing.T) {
 	m.Holds("p/a", "alpha")
 }
 
+func TestUndoOfAMoveAcrossVolumes(t *testing.T) {
+	t.Parallel()
+	rig.OnlyOn(t, "linux")
+	volume, err := os.MkdirTemp("/dev/shm", "paddock-test")
+	rig.Need(t, err == nil, "a writable /dev/shm")
+	t.Cleanup(func() { os.RemoveAll(volume) })
+	m := rig.New(t)
+	m.Configure(fmt.Sprintf("[fence]\nwritable = ['~', %q]\n", volume))
+	m.Put("p/lib/deep/a", "alpha")
+	m.Put("p/lib/run", "#!/bin/sh\n")
+	m.Sh("ln -s deep/a p/lib/link")
+	s, root := m.Start(), m.Path("p")
+	here, there := imageOf(t, root), imageOf(t, volume)
+	for tool, args := range map[string]rig.Args{
+		"move_path": {"from": "p/lib", "to": volume + "/new/lib"},
+		"run":       {"command": "mv p/lib " + volume},
+	} {
+		s.Call("undo", rig.Args{"id": undoIDOf(s.Call(tool, args).OK().Lacks("not saved"))}).OK()
+		here.mustBeAt(t, root, "after undoing "+tool)
+		there.mustBeAt(t, volume, "after undoing "+tool)
+	}
+}
+
 func TestUndoUnderDirSeesOnlyThatFolder(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

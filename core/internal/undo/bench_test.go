@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
@@ -30,12 +31,13 @@ func BenchmarkCommandThatChangesNothing(b *testing.B) {
 	})
 }
 
-func BenchmarkOneEdit(b *testing.B) {
+func BenchmarkEditOf1MB(b *testing.B) {
 	bothWays(b, func(b *testing.B, w *world) {
+		text := strings.Repeat("line\n", 200e3)
 		for i := 0; b.Loop(); i++ {
 			recording := w.Begin(Meta{})
 			w.must(recording.Save(fence.Change{Op: fence.Write, Path: w.path("a")}))
-			w.put("a.new", fmt.Sprint(i))
+			w.put("a.new", fmt.Sprint(text, i))
 			w.must(os.Rename(w.path("a.new"), w.path("a")))
 			_, err := recording.Commit()
 			w.must(err)

@@ -21,7 +21,8 @@ const (
 	// Smaller ones are not worth a second name, and deleted files are not read at all.
 	minShared = 64 << 10
 	// The new text of a change's first maxTexts files is kept too, up to
-	// maxTextBytes in all, so that its diff outlives later edits.
+	// maxTextSize each and maxTextBytes in all, so that its diff outlives later edits.
+	maxTextSize  = 256 << 10
 	maxTexts     = 50
 	maxTextBytes = 1 << 20
 )
@@ -148,7 +149,7 @@ func isShared(blob string) bool { return len(blob) == 2*sha256.Size }
 func (s *Store) keepTexts(dir string, c *record.Change) {
 	tried, room := 0, min(maxTextBytes, s.maxBytes/16)
 	for i, e := range c.Entries {
-		if !e.After.Is(disk.File) || e.Survives() || e.After.Size == 0 || e.After.Size > room || inGit(e.After.Path) {
+		if !e.After.Is(disk.File) || e.Survives() || e.After.Size == 0 || e.After.Size > min(room, maxTextSize) || inGit(e.After.Path) {
 			continue
 		}
 		if tried++; tried > maxTexts {

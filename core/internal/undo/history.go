@@ -249,7 +249,10 @@ func (s *Store) text(dir string, state *record.State) (text, lack string) {
 	case state.Blob != "":
 		data, ok = readSized(filepath.Join(dir, state.Blob), state.Size)
 	default:
-		data, ok = s.readPresent(state)
+		if data, ok = s.readPresent(state); !ok && isShared(state.Hash) {
+			// The next change to the file may have saved this very version.
+			data, ok = readSized(filepath.Join(s.dir, objectsFolder, state.Hash), state.Size)
+		}
 	}
 	if !ok {
 		return "", "that version is no longer at hand"

@@ -40,6 +40,18 @@ func TestADiffOutlivesLaterEdits(t *testing.T) {
 	w.has(short, "no room for the diffs of 6 files")
 }
 
+func TestALargeFilesDiffComesFromTheNextChange(t *testing.T) {
+	w := newWorld(t)
+	w.put("a", strings.Repeat("line\n", 1e5))
+	id := w.run(func(j *job) { j.append("a", "first\n") }).ID
+	w.run(func(j *job) { j.append("a", "second\n") })
+	shown, err := w.Show(id, 1e4)
+	w.must(err)
+	if !strings.HasSuffix(shown, " line\n+first") {
+		t.Errorf("it shows:\n%s", shown)
+	}
+}
+
 func TestTheHistoryMasksSecretsAndIsNewestFirst(t *testing.T) {
 	w := newWorld(t)
 	older := w.run(func(j *job) { j.write("a", "") }).ID
