@@ -84,6 +84,7 @@ func mac(t *testing.T) (c Command, home string) {
 		}
 	}
 	spec := policy.Build(policy.Inputs{GOOS: "darwin", Home: home, Writable: []string{"~"}})
+	spec.Temp = nil // a real home is not in temp, where what lies beside it is writable
 	return Command{Failed: true, Dir: home + "/app", Plan: &fence.Plan{Paths: spec, Home: home, Network: true}}, home
 }
 

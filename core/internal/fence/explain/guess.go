@@ -74,11 +74,28 @@ func (g guesser) pathsIn(line string) (names []string) {
 			texts = append(texts, strings.TrimPrefix(word, "unix://"))
 		}
 	}
+	return g.plausible(texts)
+}
+
+// plausible resolves the texts that can be paths. Prose has spaces too, so a
+// name with one must lead somewhere real, and its words are then no paths.
+func (g guesser) plausible(texts []string) (names []string) {
+	var fragments []string
 	for _, text := range texts {
-		// Prose has spaces too, so a name with one must lead somewhere real.
-		if name := g.resolve(text); !strings.Contains(text, " ") || exists(name) || exists(filepath.Dir(name)) && !containsAny(text, "'", `"`, " to ") {
-			names = appendNew(names, name)
+		name := g.resolve(text)
+		switch {
+		case slices.Contains(fragments, text):
+			continue
+		case !strings.Contains(text, " "):
+		case exists(name):
+			fragments = append(fragments, strings.Fields(text)...)
+		case exists(filepath.Dir(name)) && !containsAny(text, "'", `"`, " to "):
+			words := strings.Fields(filepath.Dir(text))
+			fragments = append(fragments, words[:max(0, len(words)-1)]...)
+		default:
+			continue
 		}
+		names = appendNew(names, name)
 	}
 	return names
 }
