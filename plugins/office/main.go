@@ -16,7 +16,9 @@ import (
 const cacheSize = 128 << 20
 
 func main() {
-	// Collect garbage well before the guard would take it for a document's memory.
+	// A large workbook fills most of the heap, which should not double before it is
+	// collected, and the guard should not take garbage for a document's memory.
+	debug.SetGCPercent(60)
 	debug.SetMemoryLimit(guard.ProcessMemory * 2 / 3)
 	sdk.Main(plugin(guard.Process))
 }

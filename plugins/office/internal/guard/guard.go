@@ -76,7 +76,7 @@ func Run[T any](ctx context.Context, g Guard, work func(context.Context) (T, err
 	}
 }
 
-// Recover, deferred in a goroutine that parses a document, turns its panic into *err.
+// Recover turns a panic into *err. Defer it in any goroutine that parses a document.
 func Recover(err *error) {
 	if p := recover(); p != nil {
 		fmt.Fprintf(os.Stderr, "panic: %v\n%s", p, debug.Stack())

@@ -115,7 +115,7 @@ func (b textBox) content(text string) string {
 	}
 	y := (b.height - 0.72*b.size) / 2 // Capitals are that high.
 	if b.wraps {
-		y = b.height - padding - 0.85*b.size
+		y = max(y, b.height-padding-0.85*b.size)
 	}
 	for _, line := range lines {
 		if b.cells > 0 {

@@ -33,10 +33,10 @@ func (d *Document) Draw(number int) (sdk.Image, error) {
 	}
 	defer drawn.Cleanup()
 
-	ink := drawn.Result.Image
+	ink := drawn.Result.RenderedImage
 	paper := image.NewRGBA(ink.Bounds())
 	draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(paper, paper.Rect, &image.NRGBA{Pix: ink.Pix, Stride: ink.Stride, Rect: ink.Rect}, image.Point{}, draw.Over)
+	draw.Draw(paper, paper.Rect, ink, image.Point{}, draw.Over)
 	return encode(paper)
 }
 

@@ -148,7 +148,7 @@ func (s *scanner) failure() error {
 
 // finish reads to the end of the part, where the archive checks its checksum.
 func (s *scanner) finish() error {
-	for s.next() { //nolint:revive // Only the end matters.
+	for s.next() { // Only the end matters.
 	}
 	if errors.Is(s.err, io.EOF) {
 		return nil

@@ -68,5 +68,6 @@ func (s style) xml(formatID int) string {
 	if s.wrap {
 		align += ` wrapText="1"`
 	}
-	return fmt.Sprintf(`<xf numFmtId="%d" %s xfId="0" applyNumberFormat="1" applyAlignment="1"><alignment %s/></xf>`, formatID, look, align)
+	return fmt.Sprintf(`<xf numFmtId="%d" %s xfId="0" applyNumberFormat="%d" applyAlignment="1"><alignment %s/></xf>`,
+		formatID, look, min(formatID, 1), align)
 }

@@ -17,7 +17,8 @@ import (
 // the left of one that is set, and far more for each cell of an area that is read.
 const (
 	maxCells = 700_000
-	maxRead  = 120_000
+	maxRead  = 65_000
+	maxHeld  = 150_000
 )
 
 // probe is the sheet that asks for the type of a result, which excelize gives
@@ -59,7 +60,7 @@ func (e *engine) reach(at formula.Place) bool {
 	old := e.extent[at.Sheet]
 	grown := a1.Ref{Row: max(old.Row, at.Row), Col: max(old.Col, at.Col)}
 	cells := e.cells - old.Row*old.Col + grown.Row*grown.Col
-	if cells > maxCells || len(e.held) > 2*maxRead {
+	if cells > maxCells || len(e.held) > maxHeld {
 		return false
 	}
 	if e.file == nil {
