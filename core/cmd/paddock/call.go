@@ -57,7 +57,7 @@ func callTool(ctx context.Context, f *flags, tool string, arguments json.RawMess
 	}
 	defer core.Close()
 	if jail := core.Settings.Current().Config.Jail; jail != "" {
-		if real, _ := filepath.EvalSymlinks(dir); !strings.HasPrefix(real+"/", jail+"/") {
+		if resolved, _ := filepath.EvalSymlinks(dir); !strings.HasPrefix(resolved+"/", jail+"/") {
 			dir = jail // from outside it, no relative path could be used
 		}
 	}

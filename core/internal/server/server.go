@@ -73,22 +73,26 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 	requests := newInput(in, dispatch.MaxRequest, func(outline []byte) { s.refuseOversized(ctx, outline) })
 	served := make(chan error, 1)
-	go func() { served <- stdio.Listen(ctx, requests, s.out) }()
+	go func() {
+		err := stdio.Listen(ctx, requests, s.out)
+		if ctx.Err() != nil {
+			err = nil // being asked to stop is no failure
+		}
+		served <- err
+	}()
 	select {
 	case err := <-served:
-		if ctx.Err() != nil {
-			return nil
-		}
 		return err
 	case <-requests.ended:
 	case <-ctx.Done():
 	}
 	// A client that has stopped reading must not keep the server alive.
 	select {
-	case <-served:
+	case err := <-served:
+		return err
 	case <-time.After(1500 * time.Millisecond):
+		return nil
 	}
-	return nil
 }
 
 func (s *Server) tools() []mcp.Tool {
