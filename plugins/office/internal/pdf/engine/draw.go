@@ -34,6 +34,9 @@ func (d *Document) Draw(number int) (sdk.Image, error) {
 	defer drawn.Cleanup()
 
 	ink := drawn.Result.RenderedImage
+	if raw, ok := ink.(*image.RGBA); ok { // PDFium does not multiply its colours by their alpha.
+		ink = &image.NRGBA{Pix: raw.Pix, Stride: raw.Stride, Rect: raw.Rect}
+	}
 	paper := image.NewRGBA(ink.Bounds())
 	draw.Draw(paper, paper.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(paper, paper.Rect, ink, image.Point{}, draw.Over)
