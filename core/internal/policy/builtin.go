@@ -84,6 +84,8 @@ func builtinProtected(goos string) []string {
 		~/.xprofile | ~/.xinitrc | ~/.xsession | ~/.xsessionrc | ~/.pam_environment
 		~/.local/share/systemd | ~/.local/share/dbus-1 | ~/.config/plasma-workspace
 		~/.local/share/gnome-shell/extensions | ~/.config/*-mimeapps.list
+		~/.config/user-tmpfiles.d | ~/.local/share/user-tmpfiles.d | ~/.config/containers/systemd
+		~/.local/share/thumbnailers | ~/.xinputrc | ~/.gnomerc | ~/.config/i3 | ~/.config/sway | ~/.config/hypr
 	`, `
 		~/Library/Application Support/Code/User/mcp.json
 		~/Library/Application Support/Code/User/settings.json
@@ -103,7 +105,8 @@ func builtinPatterns() []Pattern {
 	all := []Pattern{{Entry: Entry{gitFolder, "/", gitFolder}, Itself: true}}
 	for _, file := range []string{"hooks", "config", "commondir", "config.worktree"} {
 		// A submodule's name may hold slashes, and it may have worktrees of its own.
-		for _, folder := range []string{"**/.git/", "**/.git/modules/*/**/", "**/.git/worktrees/*/"} {
+		// A worktree has its own submodules.
+		for _, folder := range []string{"**/.git/", "**/.git/modules/*/**/", "**/.git/worktrees/*/", "**/.git/worktrees/*/modules/*/**/"} {
 			all = append(all, Pattern{Entry: Entry{"**/.git/" + file, "/", folder + file}})
 		}
 	}

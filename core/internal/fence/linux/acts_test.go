@@ -42,6 +42,7 @@ var acts = map[string]func(args []string) error{
 
 	"xattr": setXattr, "tmpfile": linkUnnamed, "reopen": reopen, "echo": echo, "serve": serveOnce, "fastopen": fastOpen,
 	"pty": usePty, "closed": tryClosedCalls, "race": raceOpens, "swaprename": raceRenames, "interrupted": interrupted,
+	"odd": tryOddCalls, "namesake": dialNamesake, "former": dialFormerName, "acl": clearACL, "ipoptions": setIPOptions,
 	"steps": takeSteps, "nest": func([]string) error { return second(linux.Features(0)) }, "impatient": impatient,
 }
 
@@ -245,4 +246,35 @@ func impatient(a []string) error {
 		check(os.WriteFile(a[0], nil, 0))
 	}()
 	return second(unix.Open(a[0], unix.O_RDONLY, 0))
+}
+
+// dialNamesake binds an abstract name for packets, and dials it for a stream.
+func dialNamesake(a []string) error {
+	defer must(net.Listen("unixpacket", a[0])).Close()
+	return second(net.Dial("unix", a[0]))
+}
+
+// dialFormerName binds and frees the abstract name a[0], makes a[1], waits for a[2], and dials.
+func dialFormerName(a []string) error {
+	check(must(net.Listen("unix", a[0])).Close())
+	check(os.WriteFile(a[1], nil, 0o600))
+	for unix.Access(a[2], unix.F_OK) != nil {
+		time.Sleep(time.Millisecond)
+	}
+	return second(net.Dial("unix", a[0]))
+}
+
+// clearACL is chmod 0 by way of an access ACL: owner, group and others get nothing.
+func clearACL(a []string) error {
+	acl := []byte{2, 0, 0, 0}
+	for _, tag := range []byte{0x01, 0x04, 0x20} {
+		acl = append(acl, tag, 0, 0, 0, 0xff, 0xff, 0xff, 0xff)
+	}
+	return unix.Setxattr(a[0], "system.posix_acl_access", acl, 0)
+}
+
+// setIPOptions sets options that do nothing. A source route is set the same way.
+func setIPOptions([]string) error {
+	fd := must(unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
+	return unix.SetsockoptString(fd, unix.IPPROTO_IP, unix.IP_OPTIONS, "\x01\x01\x01\x01")
 }

@@ -88,6 +88,7 @@ func TestGuardedNamesCannotBeMade(t *testing.T) {
 		`mv .config cfg`, `ln -s d .docker`, `mv d .cargo`, `touch .docker`, `act exchange d .config`,
 		`touch p/.envrc`, `mkdir p/.vscode`, `mv d p/.idea`, `touch p/.claude/settings.local.json`,
 		`mv p/.claude p/claude`, `ln -s d .claude`, `mv d .claude`, `mv f .paddock-fence-1`, `touch .PADDOCK-fence-1`,
+		`mkdir .config/user-tmpfiles.d`, `mkdir -p .config/containers/systemd`,
 	)
 	m.absent(".zshenv", ".ZSHRC", ".AWS", ".zlogin", ".zprofile", "cfg", ".docker", ".cargo", "p/.idea", ".claude")
 }
@@ -110,9 +111,9 @@ func TestPackageFolders(t *testing.T) {
 	m.holds("app/.envrc", "kept")
 }
 
-func TestEachDenialIsReportedOnce(t *testing.T) {
+func TestOnlyRealDenialsAreReported(t *testing.T) {
 	m := newMachine(t)
-	r := m.sh(`set +e; for i in 1 2; do echo x >> .zshrc; cat .ssh/key; done; cat missing .ssh/missing; mkdir .ssh; rm .zshenv; touch /proc/x`)
+	r := m.sh(`set +e; echo x >> .zshrc; cat .ssh/key; cat missing .ssh/missing; mkdir .ssh; rm .zshenv; touch /proc/x`)
 	want := []string{"write ~/.zshrc (protected_paths: ~/.zshrc)", "read ~/.ssh/key (deny_paths: ~/.ssh)"}
 	if !slices.Equal(r.denials, want) {
 		t.Errorf("got %q, want %q", r.denials, want)
@@ -213,4 +214,28 @@ func TestAFenceInsideAFenceSaysWhyItCannotStart(t *testing.T) {
 
 func TestAFIFOIsReusedWithoutLosingData(t *testing.T) {
 	newMachine(t).works(`mkfifo p; for i in {1..50}; do echo $i > p & read -r got < p; wait; test $got = $i; done`)
+}
+
+// The next policy.Build must be able to follow the links to guarded files.
+func TestAGuardedFilesParentCannotBeClosed(t *testing.T) {
+	m := newMachine(t)
+	check(os.Symlink(m.put("dotfiles/key", secret), m.path(".ssh/linked")))
+	t.Cleanup(func() { _ = os.Chmod(m.path("dotfiles"), 0o700) })
+	m.fails(`chmod 0 dotfiles`, `chmod u-x dotfiles`, `chmod u-r dotfiles`)
+	m.sh(`act acl dotfiles`)
+	if mode := must(os.Stat(m.path("dotfiles"))).Mode(); mode.Perm() != 0o755 {
+		t.Fatalf("the mode is %v", mode)
+	}
+	m.works(`chmod 700 dotfiles; mkdir from; cp -a from/. dotfiles`, `git init -q app; chmod 0 app/.git; chmod 700 app/.git`)
+}
+
+func TestALeakedDescriptorIsNotHandedDown(t *testing.T) {
+	m := newMachine(t)
+	leaked := must(os.Open(m.path(".ssh/key")))
+	defer leaked.Close()
+	fd := must(unix.FcntlInt(leaked.Fd(), unix.F_DUPFD, 100)) // without close-on-exec
+	defer unix.Close(fd)
+	if r := m.sh("cat <&" + itoa(fd)); r.ok || strings.Contains(r.output, secret) {
+		t.Errorf("%+v", r)
+	}
 }

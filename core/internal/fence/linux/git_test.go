@@ -69,3 +69,20 @@ func TestACheckoutOfEditorSettingsIsExplained(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 }
+
+func TestASubmoduleOfAWorktreeIsGuarded(t *testing.T) {
+	m := newMachine(t)
+	m.bare(newRepo + `git clone -q app lib; cd app; git worktree add -q ../tree; cd ../tree
+		git -c protocol.file.allow=always submodule -q add ../lib lib`)
+	m.works(`cd tree/lib; echo b > b; git add b; git commit -qm second; git config user.name Bo`)
+	m.fails(`git -C tree/lib config core.pager standin`, `touch app/.git/worktrees/tree/modules/lib/hooks/pre-commit`)
+}
+
+// git fetch --all hands each remote's name to a second git, as an argument.
+func TestARemotesNameCannotBeAnOption(t *testing.T) {
+	m := newMachine(t)
+	m.bare(newRepo + `git clone -q app copy`)
+	m.fails(`git -C copy config 'remote.--upload-pack=touch ../ran; git-upload-pack.url' ../app`)
+	m.bare(`git -C copy fetch -q --all`)
+	m.absent("ran")
+}

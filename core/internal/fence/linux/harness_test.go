@@ -92,7 +92,6 @@ func launch(argv []string) error {
 	if err := linux.Enter(plan, nil); err != nil {
 		return err
 	}
-	unix.CloseOnExec(3)
 	cmd := &exec.Cmd{
 		Path: argv[0], Args: argv, Env: plan.Env, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},

@@ -5,6 +5,7 @@ package linux
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,10 @@ func Start(plan *fence.Plan, cmd *exec.Cmd, observer fence.Observer) error {
 	abi := entered
 	if abi == 0 {
 		return errors.New("the launcher has not entered its own Landlock layer")
+	}
+	// A descriptor that the MCP client leaked would come down to the command, unjudged.
+	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
+		return filteredOut("close_range", err)
 	}
 	paths := policy.Compile(plan.Paths)
 	b, err := broker.New(plan, paths, observer, stdio(cmd))

@@ -181,3 +181,25 @@ func TestPlugins(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAbstractNameReachesOnlyTheSocketBoundInside(t *testing.T) {
+	onEachKernel(t, func(t *testing.T, m *machine) {
+		if r := m.sh("act namesake " + m.listen("unix", "@"+m.home)); r.ok || !strings.Contains(r.output, "connect:") {
+			t.Errorf("with a socket of another type: %+v", r)
+		}
+		_, wait := m.start("/bin/bash", "-ec", prelude+"act former @$HOME/former freed taken")
+		m.await("freed")
+		m.listen("unix", "@"+m.home+"/former")
+		m.put("taken", "")
+		if r := wait(); r.ok || !strings.Contains(r.output, "connect:") {
+			t.Errorf("after the name changed hands: %+v", r)
+		}
+	})
+}
+
+func TestAllowHostsClosesIPOptions(t *testing.T) {
+	m := newMachine(t)
+	m.works("act ipoptions")
+	m.plan.AllowHosts = []string{"example.com"}
+	m.fails("act ipoptions")
+}

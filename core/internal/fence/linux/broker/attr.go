@@ -58,10 +58,26 @@ func (c *call) chmod(r ref, mode uint32) error {
 	if n.is(unix.S_IFLNK) {
 		return unix.EOPNOTSUPP
 	}
+	if rule, ok := c.staysSearchable(n); ok && mode&searchable != searchable {
+		return c.refuse(&policy.Refusal{Op: policy.Attr, Path: n.path, Rule: rule})
+	}
 	if err := c.changeNode(fence.Attr, n); err != nil {
 		return err
 	}
 	return unix.Chmod(alias(n.fd), mode)
+}
+
+const searchable = unix.S_IRUSR | unix.S_IXUSR
+
+// staysSearchable tells the folders above denied and protected paths. Were one
+// closed, the next rules could not follow the links in it, or to it, and would
+// leave their targets unguarded.
+func (c *call) staysSearchable(n node) (policy.Rule, bool) {
+	if !n.is(unix.S_IFDIR) {
+		return policy.Rule{}, false
+	}
+	class, rule := c.paths.Classify(n.path)
+	return rule, class == policy.Pinned && rule.Key != policy.KeyProtectedWrites
 }
 
 func (c *call) chown(r ref, uid, gid int) error {
@@ -140,10 +156,13 @@ func (c *call) xattr(r ref, act func(path, name string) error) error {
 		return err
 	}
 	n, err := c.adjustable(r)
-	if err == nil {
-		err = c.changeNode(fence.Attr, n)
-	}
 	if err != nil {
+		return err
+	}
+	if _, ok := c.staysSearchable(n); ok && name == "system.posix_acl_access" {
+		return unix.EOPNOTSUPP // programs then use chmod
+	}
+	if err := c.changeNode(fence.Attr, n); err != nil {
 		return err
 	}
 	return act(alias(n.fd), name)

@@ -11,7 +11,9 @@
 //
 // One invariant makes this safe with no lock, even between the brokers of
 // different commands: no fenced call changes the class of an existing file. A
-// descriptor that was judged stays as judged, wherever it is moved.
+// descriptor that was judged stays as judged, wherever it is moved. The one
+// exception is a folder that enters a package folder during another call, which
+// can shed or gain only the patterns that are lifted there.
 package broker
 
 import (
@@ -20,7 +22,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -43,10 +44,8 @@ type Broker struct {
 
 	terminals terminals
 	sockets   socketRecord
+	abstract  abstractRecord
 	started   atomic.Bool // the first program has been let through
-
-	mu       sync.Mutex
-	reported map[fence.Denial]bool
 }
 
 // New prepares a broker. Any terminal among stdio may be opened again by name.
@@ -57,8 +56,7 @@ func New(plan *fence.Plan, paths *policy.Paths, observer fence.Observer, stdio [
 	}
 	b := &Broker{
 		plan: plan, paths: paths, observer: observer, handlers: handlers(), proc: proc,
-		sockets:  socketRecord{folder: plan.SocketRecord, known: map[string]bool{}},
-		reported: map[fence.Denial]bool{},
+		sockets: socketRecord{folder: plan.SocketRecord, known: map[string]bool{}},
 	}
 	for _, f := range stdio {
 		b.terminals.adoptFile(f)
@@ -124,19 +122,8 @@ func (b *Broker) serve(c *call) {
 	}
 }
 
-// maxReports bounds the denials that one process tree can report.
-const maxReports = 200
-
-// report tells the observer of a denial, the first time that it happens.
+// report tells the observer of a denial each time. Only the observer knows
+// where one of a session's commands ends, and so what is a repeat.
 func (b *Broker) report(op, target string, rule policy.Rule) {
-	d := fence.Denial{Op: op, Target: target, Rule: rule}
-	b.mu.Lock()
-	fresh := !b.reported[d] && len(b.reported) < maxReports
-	if fresh {
-		b.reported[d] = true
-	}
-	b.mu.Unlock()
-	if fresh {
-		b.observer.Denied(d)
-	}
+	b.observer.Denied(fence.Denial{Op: op, Target: target, Rule: rule})
 }

@@ -5,6 +5,7 @@ package broker
 import (
 	"errors"
 	"path"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -28,7 +29,7 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 
 	// Each round follows one dangling link, or loses one race to create.
 	for range maxLinks + 1 {
-		if flags&exclusive != exclusive {
+		if flags&exclusive != exclusive && (flags&unix.O_CREAT == 0 || !strings.HasSuffix(name, "/")) {
 			n, err := c.find(dir, name, follow)
 			if err == nil {
 				return c.openExisting(n, flags, mode)

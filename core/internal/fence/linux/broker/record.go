@@ -12,14 +12,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// socketRecord knows the unix sockets that were bound inside a fence. Those
-// with a path are shared with other brokers through folder, one file each,
-// which is named for the socket's identity and holds its path.
+// socketRecord knows the socket files that were bound inside a fence. They are
+// shared with other brokers through folder, one file each, which is named for
+// the socket's identity and holds its path.
 type socketRecord struct {
 	folder string
 
 	mu    sync.Mutex
-	known map[string]bool // identities, and abstract names with their leading NUL
+	known map[string]bool // by identity
 }
 
 func (r *socketRecord) remember(key string) {

@@ -97,7 +97,7 @@ func (c *call) bind() error {
 			}
 		}
 	}
-	c.sockets.remember(name)
+	c.abstract.add(socket, name)
 	return nil
 }
 
@@ -162,7 +162,7 @@ func (c *call) connect() error {
 	}
 	switch {
 	case a.family() == unix.AF_UNIX:
-		a, err = c.unixPeer(a)
+		a, err = c.unixPeer(socket, a)
 	case a.family() != unix.AF_UNSPEC: // which disconnects
 		err = c.judgeHost(a)
 	}
@@ -230,10 +230,10 @@ func (c *call) judgeHost(a address) error {
 
 // unixPeer returns an address for the very socket that it allowed. A desktop
 // has too many sockets that run code for a list of those to refuse.
-func (c *call) unixPeer(a address) (address, error) {
+func (c *call) unixPeer(socket int, a address) (address, error) {
 	name := a.unixPath()
 	if name == "" {
-		if c.sockets.remembers(string(a[2:])) {
+		if c.abstract.leadsInside(socket, string(a[2:])) {
 			return a, nil
 		}
 		// Clients of X11 and D-Bus try an abstract name first, and a path next.

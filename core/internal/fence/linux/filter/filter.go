@@ -160,13 +160,14 @@ func (r rules) sockets(o Options) {
 	}
 }
 
-// onlyByConnect closes the other ways to choose where TCP goes: Fast Open, and
-// an IPv6 routing header.
+// onlyByConnect closes the other ways to choose where TCP goes: Fast Open, an
+// IPv4 source route and an IPv6 routing header.
 func (r rules) onlyByConnect() {
 	for nr, flags := range map[uintptr]uint32{unix.SYS_SENDTO: 3, unix.SYS_SENDMSG: 2, unix.SYS_SENDMMSG: 3} {
 		r[nr] = []clause{when(fail(unix.EOPNOTSUPP), has(flags, unix.MSG_FASTOPEN))}
 	}
 	r[unix.SYS_SETSOCKOPT] = []clause{
+		when(fail(unix.EPERM), is(1, unix.IPPROTO_IP), is(2, unix.IP_OPTIONS)),
 		when(fail(unix.EPERM), is(1, unix.IPPROTO_IPV6), is(2, unix.IPV6_RTHDR)),
 		when(fail(unix.EPERM), is(1, unix.IPPROTO_IPV6), is(2, unix.IPV6_2292PKTOPTIONS)),
 	}

@@ -85,6 +85,10 @@ func TestVet(t *testing.T) {
 		"[remote \"o\"]\nurl = helper://x":                          "remote.o.url",
 		"[remote \"o\"]\nurl = ssh://-oOption/x":                    "remote.o.url",
 		"[branch \"b\"]\nremote = \"ext\"::x":                       "branch.b.remote",
+		"[remote \"--option\"]\nurl = ../a":                         "remote.--option.url",
+		"[remote \"helper::x\"]\npromisor":                          "remote.helper::x.promisor",
+		"[extensions]\nrefStorage = reftable":                       "",
+		"[extensions]\nrefStorage = files:///x":                     "extensions.refstorage",
 		"[submodule \"s\"]\nupdate = !x":                            "submodule.s.update",
 	} {
 		got := ""

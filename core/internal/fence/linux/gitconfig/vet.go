@@ -31,6 +31,10 @@ func (s Setting) harmless() bool {
 	key := s.Key
 	first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
 	if first != last {
+		// Git hands a remote's name to itself as an argument, and takes it for the URL if there is none.
+		if !plainURL(key[first+1 : last]) {
+			return false
+		}
 		key = key[:first] + ".*" + key[last:]
 	}
 	switch key {
@@ -38,7 +42,7 @@ func (s Setting) harmless() bool {
 		"core.ignorecase", "core.precomposeunicode", "core.symlinks", "core.autocrlf", "core.eol",
 		"core.safecrlf", "core.quotepath", "core.longpaths", "core.compression", "core.untrackedcache",
 		"core.sparsecheckout", "core.sparsecheckoutcone", "index.sparse",
-		"extensions.objectformat", "extensions.refstorage", "lfs.repositoryformatversion",
+		"extensions.objectformat", "lfs.repositoryformatversion",
 		"user.name", "user.email", "commit.gpgsign", "tag.gpgsign", "init.defaultbranch", "color.ui",
 		"remote.*.fetch", "remote.*.push", "remote.*.tagopt", "remote.*.mirror", "remote.*.prune",
 		"remote.*.promisor", "remote.*.partialclonefilter", "remote.*.gh-resolved",
@@ -50,6 +54,8 @@ func (s Setting) harmless() bool {
 	case "remote.*.url", "remote.*.pushurl", "remote.pushdefault",
 		"branch.*.remote", "branch.*.pushremote", "submodule.*.url":
 		return plainURL(s.Value)
+	case "extensions.refstorage": // any other value could name a place
+		return s.Value == "files" || s.Value == "reftable"
 	}
 	return first == last && key[:first] == "advice"
 }
