@@ -40,6 +40,7 @@ func Command(launcherPath string, plan fence.Plan, argv []string) (*exec.Cmd, er
 		return nil, fmt.Errorf("encoding the fence's plan: %w", err)
 	}
 	cmd := command([]string{launcherPath}, "exec", argv...)
+	cmd.ExtraFiles = []*os.File{nil} // closed, or one that the client leaked would pass for the extra file
 	for piece := range slices.Chunk(data, planPiece) {
 		cmd.Env = append(cmd.Env, planVariable+strconv.Itoa(len(cmd.Env))+"="+string(piece))
 	}

@@ -59,6 +59,7 @@ const (
 	installDir       = "~/.local/share/paddock"
 )
 
+//nolint:misspell // these are the names that the programs use
 func builtinProtected(goos string) []string {
 	return forSystem(goos, `
 		~/.zshrc | ~/.zshenv | ~/.zprofile | ~/.zlogin | ~/.zlogout | ~/.zcompdump* | ~/.z*.zwc
