@@ -41,6 +41,7 @@ func lendGo(t testing.TB, m *rig.Machine) {
 	root, cache, _ := strings.Cut(strings.TrimSpace(string(printed)), "\n")
 	m.Put(".bash_profile", fmt.Sprintf("export PATH=%q:$PATH GOCACHE=%q CGO_ENABLED=0\n", root+"/bin", cache))
 	m.Env["XDG_CACHE_HOME"] = cache // undo leaves caches out
+	m.Put(".config/go/telemetry/mode", "off")
 	m.Configure(fmt.Sprintf("wait_max_s = 55\n[fence]\nwritable = [\"~\", %q]\n", cache))
 }
 
