@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -44,6 +45,9 @@ func New(t testing.TB) *Machine {
 	t.Cleanup(m.remove)
 	for _, dir := range []string{m.Home, m.Temp, m.Outside} {
 		Must(t, os.Mkdir(dir, 0o755))
+	}
+	if runtime.GOOS == "darwin" { // every Mac has it, and a fenced command cannot make ~/Library
+		Must(t, os.MkdirAll(m.Path("Library/Caches"), 0o700))
 	}
 	m.Env = map[string]string{
 		"HOME": m.Home, "TMPDIR": m.Temp, "TMUX_TMPDIR": m.Temp,

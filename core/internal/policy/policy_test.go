@@ -38,6 +38,9 @@ func newScene(t *testing.T) *scene {
 }
 
 func (s *scene) abs(name string) string {
+	if rest, ok := strings.CutPrefix(name, "/tmp/"); ok { // a link, on macOS
+		return must(policy.Resolve("/tmp")) + "/" + rest
+	}
 	if filepath.IsAbs(name) {
 		return name
 	}

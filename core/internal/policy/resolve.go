@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 )
@@ -36,7 +37,11 @@ func spellings(abs string) ([]string, error) {
 		next := filepath.Join(done, part)
 		target, err := os.Readlink(next)
 		if err != nil { // not a link, or not there
-			done = next
+			if done = next; runtime.GOOS == "darwin" {
+				if done, err = unalias(next, dataVolume); err != nil {
+					return forms, &fs.PathError{Op: "resolve", Path: abs, Err: err}
+				}
+			}
 			continue
 		}
 		if forms = append(forms, filepath.Join(next, rest)); len(forms) > maxLinks {
