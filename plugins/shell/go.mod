@@ -5,6 +5,7 @@ go 1.26.0
 require github.com/paddock-mcp/paddock/sdk v0.0.0
 
 replace github.com/paddock-mcp/paddock/sdk => ../../sdk
+
 require (
 	github.com/fatih/color v1.13.0 // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
@@ -20,5 +21,4 @@ require (
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260817212433-ac3dfec99bb1 // indirect
 	google.golang.org/grpc v1.85.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
 )
