@@ -18,5 +18,8 @@ func Start(plan *fence.Plan, cmd *exec.Cmd, obs fence.Observer) error {
 	if err := seatbelt.Wrap(cmd, plan, seatbelt.SandboxExec); err != nil {
 		return err
 	}
+	if err := seatbelt.SealDescriptors(); err != nil {
+		return err
+	}
 	return cmd.Start()
 }

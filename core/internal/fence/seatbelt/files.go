@@ -123,6 +123,7 @@ func (g *generator) moves() {
 	g.section("Parents of guarded paths stay as they are")
 	parents := each(literal, g.parents()...)
 	g.deny(leave, parents...)
+	g.deny("file-write-mode", parents...) // a closed folder would hide its links from the next start
 	g.deny(arrive, g.unlessJudgedMkdir(parents)...)
 
 	g.section("Roots and caches stay in place, and are never links")

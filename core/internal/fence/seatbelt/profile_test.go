@@ -259,3 +259,12 @@ func BenchmarkGenerate(b *testing.B) {
 		Generate(plan, Start{})
 	}
 }
+
+func TestAGuardedPathsParentCannotBeClosed(t *testing.T) {
+	k := load(Generate(asPlugin(commandPlan(), policy.PluginGrant{Write: true})))
+	for dir, want := range map[string]bool{ada + "/.config": false, ada + "/.config/tool": true} {
+		if k.allows("file-write-mode", request{path: dir, vnode: folder}) != want {
+			t.Errorf("chmod of %s: want allowed = %t", dir, want)
+		}
+	}
+}
