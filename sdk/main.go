@@ -17,6 +17,9 @@ import (
 // prints its tools, its needs and how to add it. If p is not valid, Main says
 // why and exits with status 1.
 //
+// Paddock may end the process between calls, and start another for the next.
+// What must last belongs in [Call.CacheDir].
+//
 // What a plugin writes to standard output or standard error goes to Paddock's
 // log, up to a limit, and never to the model.
 func Main(p *Plugin) {

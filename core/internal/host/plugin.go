@@ -19,6 +19,9 @@ import (
 	sdkhost "github.com/paddock-mcp/paddock/sdk/host"
 )
 
+// idleLife is how long a fenced plugin keeps its process, and its memory, with no call.
+const idleLife = 5 * time.Minute
+
 // Plugin is a configured plugin, loaded or not.
 type Plugin struct {
 	Name string
@@ -44,6 +47,7 @@ type lease struct {
 	*process
 	fence *setup.Ready
 	calls int
+	idle  *time.Timer
 }
 
 // Loaded reports whether the plugin's tools and formats can be called.
@@ -118,7 +122,11 @@ func (p *Plugin) acquire(fence *setup.Ready) (*lease, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.current = &lease{process: started, fence: fence}
+		l := &lease{process: started, fence: fence}
+		if p.Grant.Access != config.AccessUnsandboxed { // which may be holding something, as keep_awake does
+			l.idle = time.AfterFunc(idleLife, func() { p.rest(l) })
+		}
+		p.current = l
 	}
 	p.current.calls++
 	return p.current, nil
@@ -129,6 +137,17 @@ func (p *Plugin) release(l *lease, failed bool) {
 	defer p.mu.Unlock()
 	l.calls--
 	if failed || l != p.current {
+		p.retire(l)
+	} else if l.idle != nil {
+		l.idle.Reset(idleLife)
+	}
+}
+
+// rest lets a process go that has had no call for a while.
+func (p *Plugin) rest(l *lease) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l == p.current && l.calls == 0 {
 		p.retire(l)
 	}
 }

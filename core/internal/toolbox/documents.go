@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/access"
+	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
 	"github.com/paddock-mcp/paddock/core/internal/host"
@@ -102,6 +103,9 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 		return sdk.Errorf(sdk.Unavailable, "%s: the %s plugin was not loaded: %v", info.Path, f.plugin.Name, f.plugin.Err)
 	case !able(f):
 		return sdk.Errorf(sdk.Unsupported, "%s: %s files cannot be %s by this tool", info.Path, extension, verb)
+	}
+	if !f.plugin.Fenced(d.fence) {
+		d.call.NoteHow(audit.Unsandboxed)
 	}
 	files := access.New(d.call, d.fence.Paths, f.plugin.Grant.Access, true)
 	defer files.Close(false)

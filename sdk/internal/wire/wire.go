@@ -68,6 +68,7 @@ const window = 1 << 20
 func NewServer(options []grpc.ServerOption) *grpc.Server {
 	return grpc.NewServer(append(options,
 		grpc.MaxRecvMsgSize(MaxMessage),
+		grpc.NumStreamWorkers(4), // a new goroutine would grow its stack for each call
 		grpc.StaticStreamWindowSize(window),
 		grpc.StaticConnWindowSize(window),
 	)...)
