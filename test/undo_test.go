@@ -156,6 +156,20 @@ func TestUndoTakesBackWhatGitDid(t *testing.T) {
 	}
 }
 
+func TestUndoWorksWhateverTheCommandsUmask(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("p/.git/HEAD", "")
+	m.Put("p/a", "old")
+	s, root := m.Start(), m.Path("p")
+	before := imageOf(t, root)
+	for _, umask := range []string{"177", "777"} {
+		reply := s.Run("umask "+umask+"; echo new > draft; echo new > a", rig.Args{"cwd": root}).Exits(0)
+		s.Call("undo", rig.Args{"id": undoIDOf(reply)}).OK()
+		before.mustBeAt(t, root, "under umask "+umask)
+	}
+}
+
 func TestUndoOutsideTheSandboxSaysWhatItCovered(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

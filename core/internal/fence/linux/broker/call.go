@@ -119,6 +119,9 @@ func (c *call) change(op fence.ChangeOp, path, to string) error {
 	if err := c.commit(); err != nil {
 		return err
 	}
+	// The worker has a caller's umask, which could close undo's own new folders
+	// to it: perl -i, for one, makes its draft under 0177.
+	defer unix.Umask(unix.Umask(0o077))
 	c.observer.Changing(fence.Change{Op: op, Path: path, To: to})
 	return nil
 }
