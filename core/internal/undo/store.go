@@ -13,7 +13,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -106,6 +108,9 @@ type Recording struct {
 	name    string
 	journal *journal.Journal // nil when undo is off
 	used    atomic.Bool
+
+	mu      sync.Mutex
+	leftOut []record.Gap // what is to be removed, and undo does not look after
 }
 
 // Begin starts a recording. It does no I/O, nor does committing an empty one.
@@ -121,6 +126,7 @@ func (s *Store) Begin(meta Meta) *Recording {
 // still fail. The error is [sdk.TooLarge] when something that is to be removed,
 // with all below it, cannot be saved.
 func (r *Recording) Save(changes ...fence.Change) error {
+	r.noteLeftOut(changes)
 	if r.journal == nil {
 		return nil
 	}
@@ -138,6 +144,34 @@ func (r *Recording) Save(changes ...fence.Change) error {
 		WithHint("delete smaller parts, or ask the user whether to delete it for good with a command")
 }
 
+// noteLeftOut remembers the removals that will be for good. Whoever deletes with
+// a file tool has been told that undo brings it back.
+func (r *Recording) noteLeftOut(changes []fence.Change) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range changes {
+		switch {
+		case c.Op != fence.Remove || !exists(c.Path):
+		case r.journal == nil:
+			r.leftOut = append(r.leftOut, record.Gap{Path: c.Path, Reason: "undo.enabled is false"})
+		case !r.store.scope.Covers(c.Path):
+			r.leftOut = append(r.leftOut, record.Gap{Path: c.Path, Reason: "temp, caches and package folders are left out"})
+		}
+	}
+}
+
+// lost returns the removals noted by noteLeftOut that did happen.
+func (r *Recording) lost() receipt {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return receiptOf(&record.Change{Gaps: slices.DeleteFunc(r.leftOut, func(g record.Gap) bool { return exists(g.Path) })})
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 func (r *Recording) changing(c fence.Change) {
 	if r.journal != nil {
 		r.used.Store(true)
@@ -147,13 +181,14 @@ func (r *Recording) changing(c fence.Change) {
 
 // Commit stores what did change. Call it once, whether or not the call
 // succeeded. The summary is worth showing even when there is an error.
-func (r *Recording) Commit() (Summary, error) {
-	if !r.used.Load() {
-		return Summary{}, nil
+func (r *Recording) Commit() (summary Summary, err error) {
+	if r.used.Load() {
+		failure := r.journal.Close()
+		summary, err = r.store.collect(r.name, Meta{Ended: time.Now()}, failure != nil)
+		err = errors.Join(failure, err)
 	}
-	failure := r.journal.Close()
-	summary, err := r.store.collect(r.name, Meta{Ended: time.Now()}, failure != nil)
-	return summary, errors.Join(failure, err)
+	summary.add(r.lost())
+	return summary, err
 }
 
 // Checkpoint prepares for a command that has no broker, and whose job record

@@ -323,6 +323,28 @@ func TestWhatIsTooLargeIsNamedOrRefused(t *testing.T) {
 	w.holds("a", "alpha")
 }
 
+func TestADeletionForGoodSaysSo(t *testing.T) {
+	w := newWorld(t)
+	remove := func(name string, succeeds bool) string {
+		w.put(name, "x")
+		recording := w.Begin(Meta{})
+		w.must(recording.Save(fence.Change{Op: fence.Remove, Path: w.path(name)}))
+		if succeeds {
+			w.must(os.Remove(w.path(name)))
+		}
+		summary, err := recording.Commit()
+		w.must(err)
+		return notes(summary)
+	}
+	w.has(remove("node_modules/a", true), "not saved for undo: "+w.path("node_modules/a"), "package folders")
+	if got := remove("node_modules/a", false); got != "" {
+		t.Errorf("nothing was deleted, but the notes are %q", got)
+	}
+	w.cfg.Undo.Enabled = false
+	w.reopen()
+	w.has(remove("a", true), "not saved for undo: "+w.path("a"), "undo.enabled")
+}
+
 func TestSwitchedOffItRecordsNothing(t *testing.T) {
 	w := newWorld(t)
 	w.cfg.Undo.Enabled = false
