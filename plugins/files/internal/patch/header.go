@@ -3,6 +3,7 @@ package patch
 import (
 	"cmp"
 	"io/fs"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -72,10 +73,13 @@ func (p *parser) namesAny(names ...string) bool {
 	return false
 }
 
+// spacedStamp matches a time whose tab has become spaces, as in a terminal.
+var spacedStamp = regexp.MustCompile(` +(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d+)?(?: [+-]\d{4})?)$`)
+
 // parseName reads a name and the time that may follow it. diff -N marks a file
 // that does not exist with the epoch.
 func parseName(s string) (name string, exists bool) {
-	name, stamp, _ := strings.Cut(s, "\t")
+	name, stamp, _ := strings.Cut(spacedStamp.ReplaceAllString(s, "\t$1"), "\t")
 	if name = unquote(name); name == devNull {
 		return "", false
 	}

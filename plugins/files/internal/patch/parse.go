@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -25,7 +26,8 @@ func Parse(patch string) ([]File, error) {
 			return nil, err
 		}
 		if file.Op == Modify && len(file.Hunks) == 0 && file.Mode == 0 {
-			return nil, &SyntaxError{Line: start + 1, Reason: "no hunk follows the header of " + file.New}
+			return nil, &SyntaxError{Line: start + 1, Reason: "no hunk follows the header of " + file.New +
+				", or the hunk's first line lacks its leading space, + or -"}
 		}
 		files = append(files, file)
 	}
@@ -35,23 +37,34 @@ func Parse(patch string) ([]File, error) {
 	return files, nil
 }
 
-// splitLines also undoes a conversion of the whole patch to CRLF. That shows in
-// its headers: in a diff of a CRLF file, only the file's own lines have a CR.
+// splitLines also undoes an indentation of the whole patch, or its conversion to
+// CRLF. Both show in its headers: in a diff of a CRLF file, only the file's own
+// lines have a CR.
 func splitLines(patch string) []string {
 	patch = strings.TrimPrefix(patch, "\ufeff")
 	lines := strings.Split(strings.TrimSuffix(patch, "\n"), "\n")
-	for _, line := range lines {
-		if !hasAnyPrefix(line, "diff ", "--- ", "*** ") {
-			continue
-		}
-		if strings.HasSuffix(line, "\r") {
-			for i := range lines {
-				lines[i] = strings.TrimSuffix(lines[i], "\r")
-			}
-		}
-		break
+	indent, cr := margins(lines)
+	for i, line := range lines {
+		lines[i] = strings.TrimSuffix(strings.TrimPrefix(line, indent), cr)
 	}
 	return lines
+}
+
+// margins returns what surrounds the first header. One that is not indented goes
+// before the rest, which may be a commit message's quotations.
+func margins(lines []string) (indent, cr string) {
+	isHeader := func(line string) bool { return hasAnyPrefix(line, "diff ", "--- ", "*** ") }
+	i := slices.IndexFunc(lines, isHeader)
+	if i < 0 {
+		i = slices.IndexFunc(lines, func(line string) bool { return isHeader(strings.TrimLeft(line, " \t")) })
+	}
+	if i < 0 {
+		return "", ""
+	}
+	if strings.HasSuffix(lines[i], "\r") {
+		cr = "\r"
+	}
+	return strings.TrimSuffix(lines[i], strings.TrimLeft(lines[i], " \t")), cr
 }
 
 type parser struct {
@@ -99,6 +112,7 @@ func (p *parser) hunks(file *File) error {
 	p.closed = false
 	// Models leave out the first @@, most of all for a new file.
 	headless := hasAnyPrefix(p.peek(0), "+", "-", " ") && !p.atNames(0) && p.peek(0) != "-- "
+	p.skipBlanks()
 	for headless || strings.HasPrefix(p.peek(0), "@@") {
 		hunk, size := Hunk{Start: -1}, -1
 		if !headless {
@@ -115,15 +129,19 @@ func (p *parser) hunks(file *File) error {
 		if size < 0 {
 			size = p.uncounted()
 		}
-		p.body(&hunk, size)
+		p.body(&hunk, size, file.Op)
 		if len(hunk.Lines) > 0 {
 			file.Hunks = append(file.Hunks, hunk)
 		}
-		for p.at < len(p.lines) && (p.peek(0) == "" || p.peek(0) == "*** End of File") {
-			p.at++
-		}
+		p.skipBlanks()
 	}
 	return nil
+}
+
+func (p *parser) skipBlanks() {
+	for p.at < len(p.lines) && (p.peek(0) == "" || p.peek(0) == "*** End of File") {
+		p.at++
+	}
 }
 
 type hunkRange struct{ start, oldCount, newCount int }
@@ -212,9 +230,11 @@ func mark(line string) byte {
 	return line[0]
 }
 
-func (p *parser) body(hunk *Hunk, size int) {
+func (p *parser) body(hunk *Hunk, size int, op Op) {
 	for _, line := range p.lines[p.at : p.at+size] {
 		switch m := mark(line); {
+		case line == "" && op == Add: // a new file has no context, so it lost a +
+			hunk.Lines = append(hunk.Lines, Line{Mark: '+'})
 		case m != '\\':
 			hunk.Lines = append(hunk.Lines, Line{Mark: m, Text: strings.TrimPrefix(line, string(m))})
 		case len(hunk.Lines) > 0:

@@ -58,6 +58,12 @@ func (f File) Name(exists func(name string) bool) string {
 	return names[0]
 }
 
+// MayAdd reports whether a Modify only puts lines into an empty file, which is how
+// a new file is often written in place of naming /dev/null.
+func (f File) MayAdd() bool {
+	return f.Op == Modify && len(f.Hunks) == 1 && f.Hunks[0].Start == 0 && len(f.Hunks[0].side('+')) == 0
+}
+
 // A Hunk changes one run of lines.
 type Hunk struct {
 	// Start is the number of lines said to come before it, or -1 if none was given.

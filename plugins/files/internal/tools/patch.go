@@ -115,6 +115,9 @@ func (p *patcher) plan(ctx context.Context, file patch.File) error {
 	if err != nil {
 		return err
 	}
+	if !from.exists && file.MayAdd() {
+		file.Op = patch.Add
+	}
 	switch {
 	case file.Op != patch.Add && !from.exists:
 		missing := sdk.Errorf(sdk.NotFound, "%s does not exist", from.path)

@@ -37,6 +37,25 @@ func TestAPatchAppliesWholeOrNotAtAll(t *testing.T) {
 	h.holds("p/sub/bin", "\x00")
 }
 
+func TestPatchesAsModelsWriteThem(t *testing.T) {
+	const hunk = "@@ -1,2 +1,2 @@\n 1\n-2\n+two\n"
+	for name, c := range map[string]struct{ patch, path, want string }{
+		"indented":                     {"1. Apply:\n  --- a/f\n  +++ b/f\n  @@\n   1\n  -2\n  +two\n", "f", "1\ntwo\n"},
+		"a header in a commit message": {"commit 1\n\n    --- a/g\n\n--- a/f\n+++ b/f\n" + hunk, "f", "1\ntwo\n"},
+		"a blank after the header":     {"--- a/f\n+++ b/f\n\n" + hunk, "f", "1\ntwo\n"},
+		"spaces before the time":       {"--- f  2026-01-02 10:00:00.5 +0100\n+++ f  2026-01-02 10:00:09\n" + hunk, "f", "1\ntwo\n"},
+		"new, with no /dev/null":       {"--- a/d/n\n+++ b/d/n\n@@ -0,0 +1 @@\n+x\n", "d/n", "x\n"},
+		"new, with a bare blank line":  {"--- /dev/null\n+++ b/n\n@@ -0,0 +1,3 @@\n+x\n\n+y\n\n", "n", "x\n\ny\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := start(t, files{"f": "1\n2\n"})
+			h.ok("apply_patch", args{"patch": c.patch})
+			h.holds(c.path, c.want)
+		})
+	}
+	start(t, nil).fails("apply_patch", args{"patch": "--- a/n\n+++ b/n\n@@ -3,0 +4 @@\n+x\n"}, sdk.NotFound)
+}
+
 func output(t *rapid.T, dir string, argv ...string) string {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}
