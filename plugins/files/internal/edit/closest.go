@@ -133,7 +133,8 @@ func bestWindow(haystack, needle string) (start int, ok bool) {
 	return start, best*5 >= width
 }
 
-// tokens splits s into words, runs of blanks and single other characters.
+// tokens splits s into words, runs of blanks and single other characters. A
+// hidden character does not end a word.
 func tokens(s string) []string {
 	var list []string
 	start, previous := 0, 0
@@ -142,7 +143,7 @@ func tokens(s string) []string {
 		switch {
 		case r == ' ' || r == '\t':
 			class = 1
-		case r == '_' || unicode.In(r, unicode.L, unicode.N, unicode.M) && !unicode.Is(unicode.Han, r):
+		case r == '_' || unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf) && !unicode.Is(unicode.Han, r):
 			class = 2
 		}
 		if i > 0 && (class == 0 || class != previous) {

@@ -67,6 +67,7 @@ func TestClosest(t *testing.T) {
 		{"ten\u00a0euros", "ten euros", "ten{- -}{+\u00a0+}euros", "Line 41 has a no-break space (U+00A0) where you sent a space."},
 		{"open\n\nclose", "open\nclose", "{-open-}{+open⏎+}\nclose", "Line 41 has a line break that you did not send."},
 		{"a cafe\u0301 table", "a café table", "a {-café-}{+cafe\u0301+} table", "Line 41 has the same letters in another Unicode form (accents composed or apart)."},
+		{"zero\u200bwidth here", "zerowidth here", "{-zerowidth-}{+zero\u200bwidth+} here", "Line 41 has a hidden character (U+200B) that you did not send."},
 		{"Hello World", "hello World", "{-hello-}{+Hello+} World", "Line 41 differs in letter case."},
 		{"port = 8080", "port = 9090", "port = {-9090-}{+8080+}", ""},
 		{"let the old cat out", "let the new dog out", "let the {-new dog-}{+old cat+} out", ""},

@@ -15,15 +15,17 @@ import (
 )
 
 func TestWriteFile(t *testing.T) {
-	h := start(t, files{"wide": "\xff\xfea\x00", "old": "caf\xe9"})
+	late := numbered(2500) + "caf\xe9\n"
+	h := start(t, files{"wide": "\xff\xfea\x00", "old": "caf\xe9", "late": late})
 	h.fails("write_file", args{"path": "new/deep/a", "content": "1"}, sdk.NotFound, "no folder ~/new\n", "make_dirs")
 	h.replies("write_file", args{"path": "new/deep/a", "content": "1", "make_dirs": true}, "created ~/new/deep/a (1 byte)")
 	h.replies("write_file", args{"path": "new/deep/a", "content": "22", "mode": "overwrite"}, "replaced ~/new/deep/a (2 bytes)")
 	h.replies("write_file", args{"path": "new/deep/a", "content": "3", "mode": "append"}, "appended 1 byte to ~/new/deep/a")
 	h.holds("new/deep/a", "223")
 	h.fails("write_file", args{"path": "new", "content": "", "mode": "overwrite"}, sdk.InvalidArgument, "folder")
+	h.fails("write_file", args{"path": "new", "content": ""}, sdk.AlreadyExists, "is a folder")
 
-	for name, want := range map[string]string{"wide": "\xff\xfea\x00\xe9\x00", "old": "caf\xe9\xe9"} {
+	for name, want := range map[string]string{"wide": "\xff\xfea\x00\xe9\x00", "old": "caf\xe9\xe9", "late": late + "\xe9"} {
 		h.ok("write_file", args{"path": name, "content": "é", "mode": "append"})
 		h.holds(name, want)
 	}

@@ -28,7 +28,7 @@ func findFiles(ctx context.Context, c *sdk.Call, in findArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	glob, err := t.glob("pattern", in.Pattern)
+	glob, err := t.glob(ctx, "pattern", in.Pattern)
 	if err != nil {
 		return "", err
 	}
@@ -61,7 +61,12 @@ func findFiles(ctx context.Context, c *sdk.Call, in findArgs) (string, error) {
 }
 
 // glob parses an argument, which may spell out the root.
-func (t *tree) glob(argument, pattern string) (*walk.Glob, error) {
+func (t *tree) glob(ctx context.Context, argument, pattern string) (*walk.Glob, error) {
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+		if home, err := t.c.Resolve(ctx, "~"); err == nil {
+			pattern = home.Path + "/" + rest
+		}
+	}
 	if rest, ok := strings.CutPrefix(pattern, strings.TrimSuffix(t.name, "/")+"/"); ok {
 		pattern = "./" + rest
 	} else if filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "~/") {
@@ -138,7 +143,7 @@ func grepFiles(ctx context.Context, c *sdk.Call, in grepArgs) (string, error) {
 	w, wanted := t.walker(timed), func(walk.Entry) bool { return true }
 	if in.Glob != "" {
 		pattern, negated := strings.CutPrefix(in.Glob, "!")
-		glob, err := t.glob("glob", pattern)
+		glob, err := t.glob(ctx, "glob", pattern)
 		if err != nil {
 			return "", err
 		}

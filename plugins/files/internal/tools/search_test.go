@@ -61,6 +61,7 @@ func TestGlobsAndDepths(t *testing.T) {
 		"l*/":                  "~/src/lib/",
 		"line*":                `"~/line\nbreak"`,
 		h.Dir + "/src/code.go": "~/src/code.go",
+		"~/src/*.go":           "~/src/code.go",
 		"none":                 "no matches in ~",
 	} {
 		h.replies("find_files", args{"pattern": pattern}, want)

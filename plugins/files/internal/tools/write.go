@@ -93,7 +93,9 @@ func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fi
 	stat, err := os.Stat(info.Real)
 	w.existed = err == nil
 	switch {
-	case w.existed && stat.IsDir() && kind != sdk.Create, strings.HasSuffix(file.Path, "/"):
+	case w.existed && stat.IsDir() && kind == sdk.Create:
+		return w, sdk.Errorf(sdk.AlreadyExists, "%s already exists, and is a folder", info.Path)
+	case w.existed && stat.IsDir(), strings.HasSuffix(file.Path, "/"):
 		return w, sdk.Errorf(sdk.InvalidArgument, "%s names a folder, not a file", info.Path)
 	case c.HasFormat(w.Path) && kind == sdk.Append:
 		return w, sdk.Errorf(sdk.Unsupported, "%s is a document, and cannot be appended to", w.Path).
@@ -115,11 +117,15 @@ func encodeLike(ctx context.Context, c *sdk.Call, path, content string) ([]byte,
 		return nil, err
 	}
 	defer f.Close()
-	start, err := head(f)
+	sample, err := head(f)
+	// Beyond ASCII, Windows-1252 differs from UTF-8, and the byte that shows it may be anywhere.
+	if info, _ := f.Stat(); err == nil && chars(content) < len(content) && info != nil && info.Size() <= maxLoaded {
+		sample, err = readAll(f)
+	}
 	if err != nil {
 		return nil, err
 	}
-	format, _ := text.Detect(start) // a binary file gets the zero format, UTF-8
+	format, _ := text.Detect(sample) // a binary file gets the zero format, UTF-8
 	data, err := format.Append(nil, content)
 	return data, textError(path, err)
 }
