@@ -23,7 +23,11 @@ const (
 )
 
 // bulkMembers hold the user's data rather than an action. Only their size and hash are logged.
-var bulkMembers = []string{"content", "old_string", "new_string", "patch", "stdin"}
+var bulkMembers = []string{
+	"content", "old_string", "new_string", "patch", "stdin",
+	// Models send these out of habit from other servers. The call fails, but is logged all the same.
+	"contents", "file_text", "old_str", "new_str", "old_text", "new_text", "oldtext", "newtext",
+}
 
 // runMembers are run or typed. They are logged as text even if they read as JSON, or else a
 // command could hide itself in a member named "content".

@@ -12,7 +12,7 @@ const masked = "***"
 const (
 	// secretName matches the end of a name whose value is a secret.
 	secretName = `(?i:token|secret|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key` +
-		`|[_-](?:key|pwd|pass|auth))`
+		`|[_-](?:key|pwd|pass|auth|pat))\d*`
 	// secretValue captures a value, but stops at a command substitution: the log must show what runs.
 	secretValue = `(?:\\"([^"\\\n$` + "`" + `]+)` +
 		`|"((?:\\.|\$[^("\n]|[^"\\\n$` + "`" + `])+)` +
@@ -22,7 +22,7 @@ const (
 	tokenValue = `([\w.~+/=-]+)`
 )
 
-var nameHints = []string{"token", "secret", "pass", "credential", "key", "pwd", "auth"}
+var nameHints = []string{"token", "secret", "pass", "credential", "key", "pwd", "auth", "_pat", "-pat"}
 
 // A shape is a pattern whose groups capture a secret. Regexes are slow, so it is tried only on
 // text that has one of its hints, in lower case.
@@ -42,7 +42,8 @@ var shapes = []shape{
 	newShape(`(?i)["'](?:set-)?cookie:[ \t]*([^"'\n$`+"`"+`]+)`, "cookie:"),
 	newShape(`://[^\s/:@'"]*:([^\s/'"(`+"`"+`]+)@`, "://"),
 	newShape(`://([\w-]{24,})@`, "://"),
-	newShape(secretName+`(?:_\w+)?(?:\\?["'][ \t]*[:=][ \t]*|=|:[ \t]+|[ \t]+=[ \t]+)`+secretValue, nameHints...),
+	newShape(`(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)`, "hooks"),
+	newShape(secretName+`(?:_\w+)?(?:\\?["'][ \t]*[:=][ \t]*\[?|=|:[ \t]+|[ \t]+=[ \t]+)`+secretValue, nameHints...),
 	newShape(`(?:\s|^)--(?i:[\w-]*(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|secret)-?key))[ \t]+`+secretValue, nameHints...),
 	newShape(`(?i)\b(?:aws_secret_access_key|aws_session_token|_authToken)[ \t]+`+tokenValue, "aws_", "_authtoken"),
 	newShape(`(?i)\bx-[\w-]*(?:key|token):`+tokenValue, "key:", "token:"),
