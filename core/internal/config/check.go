@@ -221,7 +221,7 @@ func liftable(name *string) *Error {
 	if err := program(name); err != nil {
 		return err
 	}
-	if slices.Contains([]string{"sudo", "su", "doas"}, strings.ToLower(*name)) {
+	if slices.Contains(NeverLifted(), strings.ToLower(*name)) {
 		return problem("%s can never be lifted", *name).fix("remove it, and run such commands yourself")
 	}
 	return nil

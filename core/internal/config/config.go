@@ -123,6 +123,9 @@ type Commands struct {
 	ExceptPrograms    []string `json:"except_programs"`
 }
 
+// NeverLifted lists the programs that except_programs cannot name.
+func NeverLifted() []string { return []string{"sudo", "su", "doas"} }
+
 // Audit is the [audit] table.
 type Audit struct {
 	Arguments Arguments `json:"arguments"`

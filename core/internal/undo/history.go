@@ -3,17 +3,16 @@ package undo
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
@@ -265,14 +264,8 @@ func (s *Store) text(dir string, state *record.State) (text, lack string) {
 
 // decode makes text of UTF-16 with a byte order mark, and of anything without a NUL.
 func decode(data []byte) (string, bool) {
-	for mark, order := range map[string]binary.ByteOrder{"\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
-		if rest, ok := bytes.CutPrefix(data, []byte(mark)); ok {
-			units := make([]uint16, len(rest)/2)
-			for i := range units {
-				units[i] = order.Uint16(rest[2*i:])
-			}
-			return string(utf16.Decode(units)), true
-		}
+	if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
+		return string(text), true
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", false

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules/scan"
 )
 
 var (
-	neverLifted   = []string{"sudo", "su", "doas"}
+	neverLifted   = config.NeverLifted()
 	powerPrograms = []string{"reboot", "halt", "shutdown", "poweroff"}
 	builtin       = slices.Concat(neverLifted, []string{"pkexec", "ssh", "scp", "sftp", "ansible*", "mkfs*"}, powerPrograms)
 
