@@ -54,6 +54,10 @@ func head(f *os.File) ([]byte, error) {
 // textError gives the failures of package text a code and a way forward.
 func textError(name string, err error) error {
 	if errors.Is(err, text.ErrBinary) {
+		if ext := strings.ToLower(filepath.Ext(name)); ext == ".doc" || ext == ".xls" || ext == ".ppt" {
+			return sdk.Errorf(sdk.Unsupported, "%s is in an old binary Office format, which is not supported", name).
+				WithHint("open it in an office program, and save it as %sx", ext)
+		}
 		return sdk.Errorf(sdk.Unsupported, "%s is a binary file, not text in UTF-8, UTF-16 with a BOM or Windows-1252", name).
 			WithHint("commands such as file, iconv, unzip -l and xxd can look into it")
 	}

@@ -108,3 +108,9 @@ func TestImagesFitInOneReply(t *testing.T) {
 		t.Errorf("%d images in %d bytes: %s", len(result.Images), len(encoded), result.Text)
 	}
 }
+
+func TestOldOfficeFormatsAreNamed(t *testing.T) {
+	h := start(t, files{"old.XLS": "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00", "notes.doc": "plain"})
+	h.fails("read_file", args{"path": "old.XLS"}, sdk.Unsupported, "old binary Office format", ".xlsx")
+	h.mentions(h.ok("read_file", args{"path": "notes.doc"}), "1\tplain")
+}
