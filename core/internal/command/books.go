@@ -111,9 +111,6 @@ func (s *service) explain(ctx context.Context, e *entry, ledger *job.Ledger) []s
 	}
 	c := explain.Command{Dir: e.meta.Dir, Denials: e.state.Denials[min(ledger.Denials, len(e.state.Denials)):]}
 	ledger.Denials += len(c.Denials)
-	for _, denial := range c.Denials {
-		s.call.NoteBlocked(denial.String())
-	}
 
 	// A typed command's status is not known, so its output is always searched.
 	c.Failed = e.state.Status != nil && *e.state.Status != 0 || e.meta.Terminal && e.state.Entered > 0
@@ -126,5 +123,6 @@ func (s *service) explain(ctx context.Context, e *entry, ledger *job.Ledger) []s
 			c.Plan = &plan
 		}
 	}
+	s.call.NoteBlocked(explain.Blocked(c)...)
 	return explain.Notes(c)
 }

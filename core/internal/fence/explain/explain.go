@@ -40,18 +40,35 @@ type Command struct {
 // the ways forward. An ordinary failure gets none.
 func Notes(c Command) []string { return notes(c, runtime.GOOS) }
 
-func notes(c Command, goos string) []string {
-	var guesses []fence.Denial
-	var hints []string
-	if c.Failed {
-		c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
-		hints = recognise(c, goos)
-		if goos == "darwin" && c.Plan != nil {
-			var more []string
-			guesses, more = guess(c)
-			hints = append(hints, more...)
-		}
+// Blocked lists the refusals for the audit log, guessed ones marked as such.
+func Blocked(c Command) []string { return blocked(c, runtime.GOOS) }
+
+func blocked(c Command, goos string) []string {
+	var all []string
+	for _, d := range c.Denials {
+		all = append(all, d.String())
 	}
+	guesses, _ := infer(c, goos)
+	for _, d := range guesses {
+		all = append(all, "probably "+d.String())
+	}
+	return all
+}
+
+// infer reads a failed command's output for what the launcher could not see.
+func infer(c Command, goos string) (guesses []fence.Denial, hints []string) {
+	if !c.Failed {
+		return nil, nil
+	}
+	c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
+	if goos == "darwin" && c.Plan != nil {
+		guesses, hints = guess(c)
+	}
+	return guesses, append(recognise(c, goos), hints...)
+}
+
+func notes(c Command, goos string) []string {
+	guesses, hints := infer(c, goos)
 	lines := slices.Concat(list("blocked", c.Denials), list("probably blocked", guesses))
 	var ways []string
 	for _, d := range slices.Concat(c.Denials, guesses) {

@@ -110,7 +110,11 @@ func TestMacOSGuessesFromTheOutput(t *testing.T) {
 			}
 			want = "write HOME/new/.git (protected_writes: **/.git)"
 		}
-		want = "[paddock: probably blocked " + strings.ReplaceAll(want, "HOME", home)
+		want = strings.ReplaceAll(want, "HOME", home)
+		if got := blocked(c, "darwin"); len(got) != 1 || !strings.HasPrefix(got[0], "probably "+want) {
+			t.Errorf("%s: the audit log gets %q", output, got)
+		}
+		want = "[paddock: probably blocked " + want
 		if got := notes(c, "darwin"); len(got) != 2 || !strings.HasPrefix(got[0], want) {
 			t.Errorf("%s:\n got %q\nwant %q", output, got, want)
 		}
