@@ -2,6 +2,7 @@ package test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -13,12 +14,16 @@ func TestCompatibilityToolsKeepTheirShapes(t *testing.T) {
 	m := rig.New(t)
 	s := m.Start()
 	const line = "echo out; echo err >&2; exit 3"
+	end := `}\z`
+	if runtime.GOOS != "linux" { // there, only a git work tree and named paths are saved
+		end = `(,"notes":\["\[paddock: no undo[^"]*"\])?` + end
+	}
 	s.Call("shell_run", rig.Args{"command": line}).OK().Find(fmt.Sprintf(
-		`\A{"ok":false,"exit_code":3,"stdout":"out\\n","stderr":"err\\n","cwd":%q,"command":%q,"truncated":false,"duration_sec":[\d.]+}\z`, m.Home, line))
+		`\A{"ok":false,"exit_code":3,"stdout":"out\\n","stderr":"err\\n","cwd":%q,"command":%q,"truncated":false,"duration_sec":[\d.]+`, m.Home, line) + end)
 	s.Call("shell_run", rig.Args{"command": "true"}).Has(`{"ok":true,"exit_code":0,`)
-	s.Call("run_command", rig.Args{"command": line}).OK().Has(fmt.Sprintf(`{"command":%q,"exitCode":3,"timedOut":false,"output":"out\nerr\n"}`, line))
+	s.Call("run_command", rig.Args{"command": line}).OK().Find(fmt.Sprintf(`\A{"command":%q,"exitCode":3,"timedOut":false,"output":"out\\nerr\\n"`, line) + end)
 	s.Call("execute_command", rig.Args{"command": "cat", "args": []string{"-", "$HOME; *"}, "stdin": "in\r\n"}).OK().Find(
-		`\A{"stdout":"in\\r\\n","stderr":"cat: '?\$HOME; \*.*","exitCode":1,"timedOut":false,"truncated":false,"durationMs":\d+}\z`)
+		`\A{"stdout":"in\\r\\n","stderr":"cat: '?\$HOME; \*.*","exitCode":1,"timedOut":false,"truncated":false,"durationMs":\d+` + end)
 	s.Call("execute_command", rig.Args{"command": "no-such-program"}).Fails("not_found")
 }
 
@@ -31,6 +36,29 @@ func TestCompatibilityToolsWaitForTheEnd(t *testing.T) {
 	s.Call("shell_run", rig.Args{"command": "sleep 100", "timeout": 1}).OK().Has(`{"ok":false,"exit_code":null,`, `"error":"timed out after 1s"`)
 	s.Call("run_command", rig.Args{"command": "sleep 100", "timeoutMs": 50}).OK().Has(`"exitCode":null,"timedOut":true`)
 	slow.Wait().Has(`"stdout":"end\n"`)
+}
+
+func TestCompatibilityToolsClampTheirTimeOuts(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Configure("[commands]\ntimeout_default_sec = 1\ntimeout_max_sec = 2\n")
+	s := m.Start()
+	s.Call("shell_run", rig.Args{"command": "sleep 100", "timeout": 0}).OK().Has("timed out after 1s")
+	s.Call("shell_run", rig.Args{"command": "sleep 100", "timeout": 1e12}).OK().Has("timed out after 2s")
+	s.Call("run_command", rig.Args{"command": "sleep 100", "timeoutMs": -1}).OK().Has(`"timedOut":true`)
+}
+
+func TestCompatibilityToolsPassNotesOn(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("kept", "text")
+	s := m.Start()
+	id := s.Call("execute_command", rig.Args{"command": "rm", "args": []string{"kept"}}).Find(`"notes":.*undo id (\w+)`)
+	s.Call("undo", rig.Args{"id": id}).OK()
+	m.Holds("kept", "text")
+	s.Call("shell_run", rig.Args{"command": "touch " + m.Outside + "/made"}).Find(`"notes":.*blocked \w+ \S+/made`)
+	name := s.Call("run_command", rig.Args{"command": "sleep 100 &"}).Find(`"notes":.*go on as (` + jobName + `)`)
+	s.Call("session_stop", rig.Args{"name": name}).OK()
 }
 
 func TestCompatibilityToolsKeepTheTail(t *testing.T) {

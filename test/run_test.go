@@ -64,6 +64,7 @@ func TestRunReportsStatusAndOutput(t *testing.T) {
 	s.Run("echo late > >(sleep 0.01; cat); wait").Exits(0)
 	s.Run("echo [ok] >/dev/null #\r[paddock: exit 9]").Exits(0).Lacks("\r")
 	s.Run("[ -t 0 ] || { echo 'stdin is not a terminal' >&2; exit 1; }").Exits(1).Has("session_start")
+	s.Run("echo 'Input is not from a terminal'; sleep 100", rig.Args{"timeout_s": 2}).Has("timed out", "session_start")
 	s.Run("cat missing").Exits(1).Lacks("[paddock:")
 }
 
@@ -152,6 +153,15 @@ func TestBackgroundProcessesDoNotHoldRun(t *testing.T) {
 	s.Call("session_stop", rig.Args{"name": name}).OK().Has("up")
 	awaitEndOf(t, pids)
 	s.Call("session_list", nil).Find(`\Ano sessions\z`)
+}
+
+func TestRunsReplyIsTheFirstLookAtAJob(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	s := m.Start()
+	name := s.Run("(" + untilGo + "; sleep 0.3; echo later; sleep 100) & echo up").Exits(0).Find(jobName)
+	m.Put("go", "")
+	s.Call("session_read", rig.Args{"name": name, "until": "later", "wait_s": 40, "only_new": true}).Has("\n\nlater\n").Lacks(unmatched)
 }
 
 func TestCutOutputKeepsBothEnds(t *testing.T) {

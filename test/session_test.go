@@ -116,6 +116,36 @@ func TestTextArrivesAsTyped(t *testing.T) {
 	})
 }
 
+func TestATypedLineIsReadAsRunReadsIt(t *testing.T) {
+	withEachShell(t, func(_ *testing.T, m *rig.Machine, y tty) {
+		y.start(rig.Args{}).OK()
+		y.enter(`echo "hi!there" > said # it's a comment`)
+		m.Holds("said", "hi!there\n")
+		word := strings.Repeat("w", 40_000)
+		y.enter("printf %s " + word + " > word")
+		m.Holds("word", word)
+	})
+}
+
+func TestZshStartsQuietlyAndKeepsNoHistory(t *testing.T) {
+	t.Parallel()
+	for name, first := range map[string]string{"alone": "", "after a command": "true"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			m := withTmux(t)
+			m.Env["SHELL"] = rig.NeedProgram(t, "zsh")
+			m.Put(".zshenv", "first=env\n")
+			m.Put(".zshrc", "autoload -Uz compinit; compinit -u; second=rc\nHISTFILE=~/history; SAVEHIST=9; setopt share_history\n")
+			y := tty{m.Start(), "work"}
+			y.start(rig.Args{"command": first}).OK().Lacks("blocked")
+			y.read(rig.Args{}).Has("shell at its prompt").Lacks("compdump")
+			y.enter("echo $first-$second-$_comps[cd]-${ZDOTDIR-unset} $TMPDIR/paddock-zsh*(N)").Has("\nenv-rc-_cd-unset\n")
+			y.send(rig.Args{"text": "exit", "until": "never"}).OK()
+			m.Lacks("history", ".zcompdump")
+		})
+	}
+}
+
 func TestSessionDrivesAPromptAndAREPL(t *testing.T) {
 	t.Parallel()
 	m := withTmux(t)
@@ -228,6 +258,27 @@ func TestRulesJudgeATypedLineWhole(t *testing.T) {
 	y.send(rig.Args{"key": "C-m"}).Fails("refused")
 	y.send(rig.Args{"key": "C-c", "until": "never"}).OK()
 	y.enter("echo touch made")
+	m.Lacks("made")
+}
+
+func TestRulesJudgeACommandOfSeveralLinesWhole(t *testing.T) {
+	t.Parallel()
+	m := withTmux(t)
+	m.Configure("[commands]\ndeny_programs = [\"touch\"]\n")
+	y := tty{m.Start(), "work"}
+	y.start(rig.Args{}).OK()
+	for opening, closing := range map[string]string{
+		"echo 'open":       "x'; touch made",
+		"for i in 1; do :": "done; touch made",
+		"case a in":        "a) touch made;; esac",
+		"echo $(":          "touch made)",
+	} {
+		y.enter(opening)
+		y.send(rig.Args{"key": "Enter", "until": "never"}).OK()
+		y.send(rig.Args{"text": closing}).Fails("refused").Has("C-c")
+		y.send(rig.Args{"key": "C-c", "until": "never"}).OK()
+	}
+	y.enter("echo 'x; touch made'")
 	m.Lacks("made")
 }
 

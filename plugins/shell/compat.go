@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
@@ -17,10 +16,15 @@ import (
 // shell servers. Their results keep those servers' shapes, and hold the output
 // as it was printed.
 
+// remarks are the notes of run's header, which those shapes have no place for.
+type remarks struct {
+	Notes header `json:"notes,omitempty"`
+}
+
 type shellRunArgs struct {
-	Command string   `json:"command" jsonschema:"The command line"`
-	Cwd     string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
-	Timeout *float64 `json:"timeout" jsonschema:"Seconds until it is killed"`
+	Command string  `json:"command" jsonschema:"The command line"`
+	Cwd     string  `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	Timeout float64 `json:"timeout,omitempty" jsonschema:"Seconds until it is killed"`
 }
 
 type shellRunResult struct {
@@ -33,13 +37,11 @@ type shellRunResult struct {
 	Truncated   bool    `json:"truncated"`
 	DurationSec float64 `json:"duration_sec"`
 	Error       string  `json:"error,omitempty"`
+	remarks
 }
 
 func shellRun(ctx context.Context, c *sdk.Call, in shellRunArgs) (sdk.Result, error) {
-	timeout, err := timeoutOf(c, "timeout", in.Timeout, time.Second, c.Limits().CommandTimeout)
-	if err != nil {
-		return sdk.Result{}, err
-	}
+	timeout := clamp(c, in.Timeout, c.Limits().CommandTimeout)
 	done, err := runToEnd(ctx, c, sdk.Command{Line: in.Command, Dir: in.Cwd, Timeout: timeout, SplitStderr: true})
 	if err != nil {
 		return rejection(in.Command, err)
@@ -47,6 +49,7 @@ func shellRun(ctx context.Context, c *sdk.Call, in shellRunArgs) (sdk.Result, er
 	result := shellRunResult{
 		OK: done.Exit != nil && *done.Exit == 0, ExitCode: done.Exit, Stdout: done.stdout, Stderr: done.stderr,
 		Cwd: done.Dir, Command: in.Command, Truncated: done.truncated, DurationSec: math.Round(done.Elapsed.Seconds()*1000) / 1000,
+		remarks: done.remarks,
 	}
 	if done.timedOut() {
 		result.Error = "timed out after " + inSeconds(timeout) + "s"
@@ -55,9 +58,9 @@ func shellRun(ctx context.Context, c *sdk.Call, in shellRunArgs) (sdk.Result, er
 }
 
 type runCommandArgs struct {
-	Command   string   `json:"command" jsonschema:"The command line"`
-	Cwd       string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
-	TimeoutMs *float64 `json:"timeoutMs" jsonschema:"Milliseconds until it is killed"`
+	Command   string  `json:"command" jsonschema:"The command line"`
+	Cwd       string  `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	TimeoutMs float64 `json:"timeoutMs,omitempty" jsonschema:"Milliseconds until it is killed"`
 }
 
 type runCommandResult struct {
@@ -65,18 +68,16 @@ type runCommandResult struct {
 	ExitCode *int   `json:"exitCode"`
 	TimedOut bool   `json:"timedOut"`
 	Output   string `json:"output"`
+	remarks
 }
 
 func runCommand(ctx context.Context, c *sdk.Call, in runCommandArgs) (sdk.Result, error) {
-	timeout, err := timeoutOf(c, "timeoutMs", in.TimeoutMs, time.Millisecond, c.Limits().CommandTimeout)
-	if err != nil {
-		return sdk.Result{}, err
-	}
+	timeout := clamp(c, in.TimeoutMs/1000, c.Limits().CommandTimeout)
 	done, err := runToEnd(ctx, c, sdk.Command{Line: in.Command, Dir: in.Cwd, Timeout: timeout})
 	if err != nil {
 		return rejection(in.Command, err)
 	}
-	return sdk.ResultOf(runCommandResult{Command: in.Command, ExitCode: done.Exit, TimedOut: done.timedOut(), Output: done.stdout})
+	return sdk.ResultOf(runCommandResult{Command: in.Command, ExitCode: done.Exit, TimedOut: done.timedOut(), Output: done.stdout, remarks: done.remarks})
 }
 
 type executeCommandArgs struct {
@@ -93,6 +94,7 @@ type executeCommandResult struct {
 	TimedOut   bool   `json:"timedOut"`
 	Truncated  bool   `json:"truncated"`
 	DurationMs int64  `json:"durationMs"`
+	remarks
 }
 
 func executeCommand(ctx context.Context, c *sdk.Call, in executeCommandArgs) (sdk.Result, error) {
@@ -105,7 +107,7 @@ func executeCommand(ctx context.Context, c *sdk.Call, in executeCommandArgs) (sd
 	}
 	return sdk.ResultOf(executeCommandResult{
 		Stdout: done.stdout, Stderr: done.stderr, ExitCode: done.Exit,
-		TimedOut: done.timedOut(), Truncated: done.truncated, DurationMs: done.Elapsed.Milliseconds(),
+		TimedOut: done.timedOut(), Truncated: done.truncated, DurationMs: done.Elapsed.Milliseconds(), remarks: done.remarks,
 	})
 }
 
@@ -126,6 +128,7 @@ func rejection(command string, err error) (sdk.Result, error) {
 // finished is a command that has run to its end.
 type finished struct {
 	sdk.Job
+	remarks
 	stdout, stderr string
 	truncated      bool
 }
@@ -137,7 +140,8 @@ func runToEnd(ctx context.Context, c *sdk.Call, cmd sdk.Command) (finished, erro
 	if err != nil {
 		return finished{}, err
 	}
-	done := finished{Job: outcome.Job}
+	done := finished{Job: outcome.Job, remarks: remarks{outcome.Notes}}
+	done.Notes.noteWhatRemains(done.Job, c.Limits().Patient)
 	// Both streams and the command must fit in the reply, where they are escaped
 	// a second time. That at most doubles them.
 	share := max(1000, (mostBytes/2-jsonSize(cmd.Line))/2)

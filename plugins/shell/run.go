@@ -22,9 +22,12 @@ type runArgs struct {
 
 func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 	limits := c.Limits()
-	timeout, err := timeoutOf(c, "timeout_s", in.TimeoutS, time.Second, limits.CommandTimeoutMax)
-	if err != nil {
-		return sdk.Result{}, err
+	timeout := limits.CommandTimeoutMax
+	if in.TimeoutS != nil {
+		if *in.TimeoutS <= 0 {
+			return sdk.Result{}, sdk.Errorf(sdk.InvalidArgument, "timeout_s must be more than 0, and counts up to %s", inSeconds(timeout))
+		}
+		timeout = clamp(c, *in.TimeoutS, timeout)
 	}
 	cmd := sdk.Command{Line: in.Command, Dir: in.Cwd, Stdin: in.Stdin, Timeout: timeout}
 	if !limits.Patient {
@@ -46,7 +49,7 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 	h := header{"$ " + firstLine(in.Command), statusLine(job, timeout)}
 	h = append(h, outcome.Notes...)
 	h.noteWhatRemains(job, limits.Patient)
-	if job.Exit != nil && *job.Exit != 0 && wantsTerminal().MatchString(display.Last(printed.tail, 1000)) {
+	if (job.Exit == nil || *job.Exit != 0) && wantsTerminal().MatchString(display.Last(printed.tail, 1000)) {
 		h.notef("this may need a terminal, which run does not have; session_start gives it one")
 	}
 	room := min(h.room(c), mostBytes)
@@ -58,19 +61,19 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 	if cut > 0 {
 		h.notef("cut %d bytes; session_read name=%s offset=1", cut, job.Name)
 	}
-	return h.over(output), nil
+	if job.State != sdk.JobEnded {
+		err = newSession(c, job).markSeen(ctx, job.Size) // this reply is the first look at the job
+	}
+	return h.over(output), err
 }
 
-// timeoutOf reads an optional time-out in the given unit, and clamps it.
-func timeoutOf(c *sdk.Call, name string, value *float64, unit, otherwise time.Duration) (time.Duration, error) {
-	most := c.Limits().CommandTimeoutMax
-	if value == nil {
-		return min(otherwise, most), nil
+// clamp gives the time-out for a number of seconds, or the usual one if that is
+// not positive.
+func clamp(c *sdk.Call, seconds float64, usual time.Duration) time.Duration {
+	if seconds > 0 {
+		usual = max(time.Millisecond, duration(seconds))
 	}
-	if *value <= 0 {
-		return 0, sdk.Errorf(sdk.InvalidArgument, "%s must be more than 0, and counts up to %d", name, most/unit)
-	}
-	return max(time.Millisecond, min(duration(*value*unit.Seconds()), most)), nil
+	return min(usual, c.Limits().CommandTimeoutMax)
 }
 
 // runCounting runs a command, and sends progress while it lasts.

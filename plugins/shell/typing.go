@@ -46,15 +46,22 @@ func (ss *sessions) judgeAndType(ctx context.Context, s *session, input tmux.Inp
 }
 
 // needsPaste reports whether a line editor would alter text that came key by
-// key: any of them completes at a tab, and a REPL's indents after a newline. A
+// key: any of them completes at a tab, and a REPL's indents after a newline. zsh's
+// also redraws its whole line for each key, which takes seconds for a long one. A
 // full-screen program is different, since there the text may be commands.
 func needsPaste(text string, s *session) bool {
+	const longLine = 1000
 	isKey := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' }
 	if s.pane.Alternate || strings.ContainsFunc(text, isKey) {
 		return false
 	}
-	indented := strings.Contains(text, "\n ") && s.job.State != sdk.JobAtPrompt
-	return indented || strings.Contains(text, "\t")
+	if strings.Contains(text, "\t") {
+		return true
+	}
+	if s.job.State == sdk.JobAtPrompt {
+		return len(text) > longLine && !strings.Contains(text, "\n")
+	}
+	return strings.Contains(text, "\n ")
 }
 
 // A typedLog remembers the latest text typed into each terminal, so that its

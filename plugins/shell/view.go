@@ -91,6 +91,11 @@ func (s *session) view(ctx context.Context, h header, show selection) (sdk.Resul
 	if err != nil {
 		return sdk.Result{}, err
 	}
+	return h.over(text), s.markSeen(ctx, end)
+}
+
+// markSeen stores that the job has been shown as it is now, with its output up to end.
+func (s *session) markSeen(ctx context.Context, end int64) error {
 	s.seen.Version, s.seen.Offset, s.seen.Exit = 1, max(s.seen.Offset, end), s.job.Exit != nil
 	if s.job.State == sdk.JobAtPrompt {
 		s.seen.Entered = s.job.Entered
@@ -100,9 +105,9 @@ func (s *session) view(ctx context.Context, h header, show selection) (sdk.Resul
 		err = s.c.SetBookmark(ctx, s.job.ID, mark)
 	}
 	if errors.Is(err, sdk.NotFound) {
-		err = nil // another call has stopped it
+		return nil // another call has stopped it
 	}
-	return h.over(text), err
+	return err
 }
 
 // selected gives the text for a view and the offset that it reaches, and notes

@@ -1,12 +1,9 @@
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
@@ -48,7 +45,7 @@ func (s *service) NewTerminal(ctx context.Context, t sdk.Terminal) (sdk.Pane, er
 			return sdk.Pane{}, err
 		}
 		if !s.onlyAllowed() {
-			d.launch.Shell = []string{fence.Shell, "-i"} // the login files' work is in its environment already
+			d.launch.Shell = interactive(fence.Shell, d.launch.Plan != nil)
 		}
 	}
 	record, err := job.Create(jobsFolder(d.books.stateDir), t.Name, d.launch)
@@ -77,25 +74,10 @@ func (s *service) CheckInput(ctx context.Context, id, input string) error {
 
 	dir := cmp.Or(proctree.Dir(e.state.PID), e.meta.Dir, s.call.Dir)
 	rules := s.rulesFor(fence)
-	entered, unfinished := edit(e.ledger.Typed, input)
-	readings := []string{entered}
-	if e.ledger.TypedAhead && e.state.Prompt {
-		// The earlier piece may have gone to a program that has ended since.
-		alone, _ := edit("", input)
-		readings = append(readings, alone)
-	}
-	for _, text := range readings {
-		if strings.TrimSpace(text) == "" {
-			continue
-		}
-		verdict := rules.JudgeTyped(text, dir)
-		if verdict.Decision == cmdrules.Ask && e.ledger.Typed != "" {
-			// An approval is bound to its reason, and this call's arguments lack the earlier pieces.
-			verdict.Reason += fmt.Sprintf("; the whole line is %q", text)
-		}
-		if err := s.obey(ctx, verdict); err != nil {
-			return withPieces(err, e.ledger.Typed)
-		}
+	entered, _ := edit(e.ledger.Typed, input)
+	judge := func(text string) cmdrules.Verdict { return rules.JudgeTyped(text, dir) }
+	if err := s.obey(ctx, strictest(readings(e.ledger.Input, input, e.state.Prompt), input, judge)); err != nil {
+		return withPieces(err, e.ledger.Open+e.ledger.Typed)
 	}
 	if strings.TrimSpace(entered) != "" {
 		s.checkpoint(ctx, s.books(fence), e.record, e.meta, dir, func() []string { return rules.NamedPaths(entered, dir) })
@@ -104,8 +86,7 @@ func (s *service) CheckInput(ctx context.Context, id, input string) error {
 		}
 	}
 	return errGone(e.meta.Name, e.record.Update(func(ledger *job.Ledger) error {
-		continued := ledger.Typed != "" && entered == ""
-		ledger.Typed, ledger.TypedAhead = unfinished, unfinished != "" && (!e.state.Prompt || continued && ledger.TypedAhead)
+		ledger.Input = after(e.ledger.Input, input, e.state.Prompt)
 		return nil
 	}))
 }
@@ -136,58 +117,4 @@ func withPieces(err error, pieces string) error {
 		return e.WithHint("%s", strings.TrimPrefix(e.Hint+"; the start of the line is still typed, and key=C-c clears it", "; "))
 	}
 	return err
-}
-
-// The control characters that every line editor treats alike.
-const (
-	interrupt = '\x03'
-	killLine  = '\x15'
-	killWord  = '\x17'
-	escape    = '\x1b'
-	erase     = '\x7f'
-)
-
-// edit applies input to an unfinished line. It returns the lines that this enters
-// and the line that it leaves unfinished. Of keys that move the cursor or recall
-// history it knows nothing: the rules stop honest mistakes, and the fence the rest.
-func edit(line, input string) (entered, unfinished string) {
-	var done strings.Builder
-	text := []byte(line)
-	for i := 0; i < len(input); i++ {
-		switch b := input[i]; b {
-		case '\r', '\n', '\x0f': // C-o also enters a line
-			backslashes := len(text) - len(bytes.TrimRight(text, `\`))
-			if text = append(text, '\n'); backslashes%2 == 0 {
-				done.Write(text)
-				text = text[:0]
-			}
-		case interrupt, killLine:
-			text = text[:0]
-		case erase, '\b':
-			_, size := utf8.DecodeLastRune(text)
-			text = text[:len(text)-size]
-		case killWord:
-			text = text[:bytes.LastIndexByte(bytes.TrimRight(text, " "), ' ')+1]
-		case escape:
-			i += keyLength(input[i:]) - 1
-		default:
-			if b >= ' ' || b == '\t' {
-				text = append(text, b)
-			}
-		}
-	}
-	if bytes.Contains(text, []byte("\n")) {
-		// The line goes on after its backslash, unless that is in a comment. So it
-		// is judged now, and again with its next part.
-		done.Write(text)
-	}
-	return done.String(), string(text)
-}
-
-// keyLength is that of the escape sequence which starts s.
-func keyLength(s string) int {
-	if len(s) < 3 || s[1] != '[' && s[1] != 'O' {
-		return 1
-	}
-	return 3 + max(0, strings.IndexFunc(s[2:], func(r rune) bool { return r >= '@' }))
 }

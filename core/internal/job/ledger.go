@@ -27,13 +27,20 @@ type Ledger struct {
 	// Forgotten hides it. It stays a little, for calls that were waiting on it.
 	Forgotten bool `json:"forgotten,omitempty"`
 
-	// Typed is the unfinished line in a terminal, and TypedAhead says that it
-	// was begun while the shell was not at its prompt.
-	Typed      string `json:"typed,omitempty"`
-	TypedAhead bool   `json:"typed_ahead,omitempty"`
+	Input
 
 	// Bookmark is the plugin's own.
 	Bookmark []byte `json:"bookmark,omitempty"`
+}
+
+// Input is what has been typed into a terminal, and has yet to run.
+type Input struct {
+	// Typed is the unfinished line, and TypedAhead says that it was begun while
+	// the shell was not at its prompt.
+	Typed      string `json:"typed,omitempty"`
+	TypedAhead bool   `json:"typed_ahead,omitempty"`
+	// Open is the lines before it, if they leave a quote, a loop or the like open.
+	Open string `json:"open,omitempty"`
 }
 
 // Ledger reads the job's ledger.

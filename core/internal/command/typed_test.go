@@ -3,6 +3,8 @@ package command
 import (
 	"strings"
 	"testing"
+
+	"github.com/paddock-mcp/paddock/core/internal/job"
 )
 
 func TestEdit(t *testing.T) {
@@ -22,6 +24,29 @@ func TestEdit(t *testing.T) {
 	} {
 		if entered, unfinished := edit(c.line, c.input); entered != c.entered || unfinished != c.unfinished {
 			t.Errorf("edit(%q, %q) = %q, %q", c.line, c.input, entered, unfinished)
+		}
+	}
+}
+
+func TestOpenLinesAreKeptUntilTheyAreWhole(t *testing.T) {
+	for _, c := range []struct {
+		inputs   []string
+		atPrompt bool
+		open     string
+	}{
+		{[]string{"echo 'a\r", "b\r"}, true, "echo 'a\nb\n"},
+		{[]string{"echo 'a\r", "b'\r"}, true, ""},
+		{[]string{"echo 'a\r", "\x03"}, true, ""},
+		{[]string{"if a \\\r", "b; then\r"}, true, "if a \\\nb; then\n"},
+		{[]string{"it's a password\r"}, false, ""},
+		{[]string{strings.Repeat("(", maxCommand-1) + "\r"}, true, ""},
+	} {
+		var held job.Input
+		for _, input := range c.inputs {
+			held = after(held, input, c.atPrompt)
+		}
+		if held.Open != c.open {
+			t.Errorf("%.40q leaves %.40q open", c.inputs, held.Open)
 		}
 	}
 }
