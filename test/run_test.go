@@ -2,7 +2,9 @@ package test
 
 import (
 	"fmt"
+	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/test/rig"
@@ -17,9 +20,31 @@ import (
 
 // offspring starts a child, one in a session of its own and an orphan, all deaf
 // to polite signals, and lists them in ~/pids.
-const offspring = `kid() { perl -MPOSIX -e '$SIG{$_}="IGNORE" for qw(TERM HUP); setsid if @ARGV; open F, ">>pids"; print F "$$\n"; close F; sleep 100' "$@"; }
-kid & kid alone & (kid alone &)
-`
+var offspring = func() string {
+	self, _ := os.Executable() // without it no process starts, which fails the test
+	return fmt.Sprintf("kid() { %q offspring \"$@\"; }\nkid & kid alone & (kid alone &)\n", self)
+}()
+
+// The test's own program plays the offspring, since macOS hides the environment
+// of Apple's programs, by which an orphan is found.
+func init() {
+	if len(os.Args) < 2 || os.Args[1] != "offspring" {
+		return
+	}
+	signal.Ignore(syscall.SIGTERM, syscall.SIGHUP)
+	if len(os.Args) > 2 {
+		if _, err := syscall.Setsid(); err != nil {
+			log.Fatal(err)
+		}
+	}
+	pids, err := os.OpenFile("pids", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Fprintln(pids, os.Getpid())
+	time.Sleep(100 * time.Second)
+	os.Exit(0)
+}
 
 func awaitOffspring(t *testing.T, m *rig.Machine) (pids []int) {
 	t.Helper()

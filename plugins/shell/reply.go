@@ -56,22 +56,20 @@ func inSeconds(d time.Duration) string {
 // function it returns is called.
 func progress(c *sdk.Call, what string) (stop func()) {
 	began := time.Now()
-	var mu sync.Mutex
-	var timer *time.Timer
-	mu.Lock()
-	defer mu.Unlock()
-	timer = time.AfterFunc(time.Second, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if timer != nil {
-			c.Progress(fmt.Sprintf("%s for %.0f s", what, time.Since(began).Seconds()))
-			timer.Reset(2 * time.Second)
+	done := make(chan struct{})
+	var telling sync.WaitGroup
+	telling.Go(func() {
+		for pause := time.Second; ; pause = 2 * time.Second {
+			select {
+			case <-done:
+				return
+			case <-time.After(pause):
+				c.Progress(fmt.Sprintf("%s for %.0f s", what, time.Since(began).Seconds()))
+			}
 		}
 	})
 	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		timer.Stop()
-		timer = nil
+		close(done)
+		telling.Wait()
 	}
 }

@@ -89,13 +89,27 @@ func (s *session) awaitStart(ctx context.Context) error {
 	return err
 }
 
-// discard ends the job and drops its record, even if the call was cancelled.
-func (s *session) discard(ctx context.Context) error {
-	ctx = context.WithoutCancel(ctx)
-	if _, err := s.c.StopJob(ctx, s.job.ID); err != nil {
-		return err
+// openTerminal prepares a terminal, has start run its program in tmux, and waits
+// until that has taken over. A failure leaves no record.
+func openTerminal(ctx context.Context, c *sdk.Call, server tmux.Server, t sdk.Terminal, start func(argv []string) (tmux.Pane, error)) (*session, error) {
+	prepared, err := c.NewTerminal(ctx, t)
+	if err != nil {
+		return nil, err
 	}
-	return s.c.ForgetJob(ctx, s.job.ID)
+	s := newSession(c, prepared.Job)
+	pane, err := start(prepared.Argv)
+	if err = tmuxError(err, t.Name); err == nil {
+		s.tmux, s.pane = server, &pane
+		err = s.awaitStart(ctx)
+	}
+	if err != nil {
+		ctx = context.WithoutCancel(ctx)
+		if _, stopErr := c.StopJob(ctx, s.job.ID); stopErr == nil {
+			_ = c.ForgetJob(ctx, s.job.ID) // the first error says more
+		}
+		return nil, err
+	}
+	return s, nil
 }
 
 // findTmux locates Paddock's tmux server, and lists its panes.
@@ -202,18 +216,8 @@ func follow(ctx context.Context, c *sdk.Call, server tmux.Server, pane *tmux.Pan
 	if err != nil {
 		return nil, tmuxError(err, pane.Session)
 	}
-	prepared, err := c.NewTerminal(ctx, sdk.Terminal{Name: pane.Session, Follow: pane.PID, Shown: strings.Join(screen.Lines, "\r\n")})
-	if err != nil {
-		return nil, err
-	}
-	s := newSession(c, prepared.Job)
-	s.tmux, s.pane = server, pane
-	if err = tmuxError(server.Pipe(ctx, *pane, prepared.Argv), pane.Session); err == nil {
-		err = s.awaitStart(ctx)
-	}
-	if err != nil {
-		_ = s.discard(ctx) // the first error says more
-		return nil, err
-	}
-	return s, nil
+	terminal := sdk.Terminal{Name: pane.Session, Follow: pane.PID, Shown: strings.Join(screen.Lines, "\r\n")}
+	return openTerminal(ctx, c, server, terminal, func(argv []string) (tmux.Pane, error) {
+		return *pane, server.Pipe(ctx, *pane, argv)
+	})
 }

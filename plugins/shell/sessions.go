@@ -27,8 +27,8 @@ type startArgs struct {
 
 func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.Result, error) {
 	usual := 10 * time.Second
-	if in.Command = emptyIfBlank(in.Command); in.Command == "" {
-		usual = time.Second
+	if strings.TrimSpace(in.Command) == "" {
+		in.Command, usual = "", time.Second
 	}
 	w, err := newWait(c, in.WaitS, usual, in.Until)
 	if err != nil {
@@ -47,18 +47,11 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 		return sdk.Result{}, errExists(in.Name)
 	}
 
-	prepared, err := c.NewTerminal(ctx, sdk.Terminal{Name: in.Name, Line: in.Command, Dir: in.Cwd})
+	terminal := sdk.Terminal{Name: in.Name, Line: in.Command, Dir: in.Cwd}
+	s, err := openTerminal(ctx, c, server, terminal, func(argv []string) (tmux.Pane, error) {
+		return server.Start(ctx, in.Name, argv)
+	})
 	if err != nil {
-		return sdk.Result{}, err
-	}
-	s := newSession(c, prepared.Job)
-	pane, err := server.Start(ctx, in.Name, prepared.Argv)
-	if err = tmuxError(err, in.Name); err == nil {
-		s.tmux, s.pane = server, &pane
-		err = s.awaitStart(ctx)
-	}
-	if err != nil {
-		_ = s.discard(ctx) // the first error says more
 		return sdk.Result{}, err
 	}
 	for _, job := range earlier {
@@ -67,13 +60,6 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 		}
 	}
 	return ss.waitAndShow(ctx, s, w, selection{lines: in.Lines})
-}
-
-func emptyIfBlank(s string) string {
-	if strings.TrimSpace(s) == "" {
-		return ""
-	}
-	return s
 }
 
 type sendArgs struct {

@@ -114,7 +114,8 @@ func (s *session) markSeen(ctx context.Context, end int64) error {
 // what it leaves out.
 func (s *session) selected(ctx context.Context, h *header, show selection) (text string, end int64, err error) {
 	rest := s.seen.Rest
-	switch s.seen.Rest = (position{}); {
+	s.seen.Rest = position{}
+	switch {
 	case show.from > 0:
 		return s.page(ctx, h, position{Line: show.from}, show.lines)
 	case show.onlyNew && rest.Offset > 0:

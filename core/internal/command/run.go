@@ -29,7 +29,8 @@ func (s *service) Run(ctx context.Context, cmd sdk.Command) (sdk.Outcome, error)
 	if err != nil {
 		return sdk.Outcome{}, err
 	}
-	if d.launch.Timeout = s.call.Limits().CommandTimeoutMax; cmd.Timeout > 0 {
+	d.launch.Timeout = s.call.Limits().CommandTimeoutMax
+	if cmd.Timeout > 0 {
 		d.launch.Timeout = min(cmd.Timeout, d.launch.Timeout)
 	}
 	l, err := s.launcherOf(d)
@@ -78,7 +79,8 @@ func (s *service) outcome(ctx context.Context, d *draft, l *launched) (sdk.Outco
 		s.call.NoteExit(e.status())
 	}
 	outcome := sdk.Outcome{Job: e.job("")}
-	if outcome.Whole = e.state.Over() && e.size+e.stderrSize <= int64(min(maxWhole, s.call.Config.MaxOutputChars/2)); outcome.Whole {
+	outcome.Whole = e.state.Over() && e.size+e.stderrSize <= int64(min(maxWhole, s.call.Config.MaxOutputChars/2))
+	if outcome.Whole {
 		output, outErr := e.readOutput(sdk.OutputRequest{Limit: int(e.size)})
 		stderr, errErr := e.readOutput(sdk.OutputRequest{Stderr: true, Limit: int(e.stderrSize)})
 		if err := cmp.Or(outErr, errErr); err != nil {
@@ -94,8 +96,9 @@ func (s *service) outcome(ctx context.Context, d *draft, l *launched) (sdk.Outco
 	}
 	// The record of a quick command goes at once. Another call may have found a
 	// slower one, and be waiting on it or stopping it.
+	l.forget = outcome.Whole && e.state.Cause == "" && outcome.Job.Elapsed < quick
 	var err error
-	if l.forget = outcome.Whole && e.state.Cause == "" && outcome.Job.Elapsed < quick; l.forget {
+	if l.forget {
 		err = tell(new(job.Ledger))
 	} else {
 		err = e.record.Update(tell)

@@ -31,9 +31,10 @@ type standby struct {
 // would be no different.
 func (r *Runner) launcherOf(d *draft) (*launched, error) {
 	if d.launch.Plan != nil {
-		if s := r.takeStandby(nil); s != nil && s.fits(d) {
-			return s.launched, nil
-		} else if s != nil {
+		if s := r.takeStandby(nil); s != nil {
+			if s.fits(d) {
+				return s.launched, nil
+			}
 			s.dismiss()
 		}
 	}
@@ -99,7 +100,8 @@ func (r *Runner) prepareStandby(d *draft) {
 func (r *Runner) install(s *standby) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch r.preparing = false; {
+	r.preparing = false
+	switch {
 	case s.launched == nil:
 	case r.closed:
 		s.dismiss()

@@ -66,7 +66,8 @@ func (p *Page) control(final byte, parameters string) {
 	case 'B', 'E':
 		// Below the last row lies only blank screen, for which one row can stand.
 		p.y = min(p.y+n, len(p.rows)) - 1
-		if p.down(); final == 'E' {
+		p.down()
+		if final == 'E' {
 			p.x = 0
 		}
 	case 'C':

@@ -51,7 +51,8 @@ func (w Window) Match(pattern *regexp.Regexp) bool {
 		if i == seen.line {
 			old = max(0, min(seen.column, len(lines[i]))-echo[i])
 		}
-		if text.WriteString(rest); i < len(lines)-1 {
+		text.WriteString(rest)
+		if i < len(lines)-1 {
 			text.WriteByte('\n')
 		}
 	}
