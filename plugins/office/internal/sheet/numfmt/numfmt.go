@@ -3,6 +3,7 @@
 package numfmt
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -48,14 +49,11 @@ func Plain(x float64) string {
 // Formatter applies format codes. It is not safe for concurrent use.
 type Formatter struct {
 	epoch Epoch
-	// Excelize formats only cells, so each number passes through this workbook.
+	codes map[string][]section
+	// Excelize knows the calendars and their languages, but formats only cells, so
+	// each date passes through this workbook.
 	scratch *excelize.File
-	codes   map[string]*format
-}
-
-type format struct {
-	sections []section
-	style    int // in scratch; 0 until it is needed
+	styles  map[string]int // in scratch, by code
 }
 
 const (
@@ -65,7 +63,7 @@ const (
 )
 
 // New returns a formatter for a workbook with the given date system.
-func New(epoch Epoch) *Formatter { return &Formatter{epoch: epoch, codes: map[string]*format{}} }
+func New(epoch Epoch) *Formatter { return &Formatter{epoch: epoch, codes: map[string][]section{}} }
 
 // Format shows x under the code, without padding. A number that the code cannot
 // show, or would hide, comes in the General format.
@@ -73,57 +71,41 @@ func (f *Formatter) Format(x float64, code string) string {
 	if code == General || code == "" || len(code) > maxCodeLength {
 		return Plain(x)
 	}
-	known := f.codes[code]
-	if known == nil {
-		known = &format{sections: sections(code)}
-		f.codes[code] = known
+	if f.codes[code] == nil {
+		f.codes[code] = sections(code)
 	}
 	var shown string
-	switch s, value := known.choose(x); {
-	case !known.sections[0].conditional && strings.Trim(s.symbols, "?") == "" && (s.symbols == "" || x == 0):
-		shown = strings.ReplaceAll(s.text, generalMark, Plain(value))
-	case strings.ContainsAny(s.symbols, "yd") && (x < 0 || x > lastDay+1):
-	case x == 0 && len(known.sections) > 2 && !known.sections[0].conditional: // Excelize would use the first section.
-		shown = f.Format(x, s.code)
-	default:
-		shown = f.throughCell(x, code, known)
+	switch s, value := choose(f.codes[code], x); {
+	case s.symbols == "" || strings.Contains(s.mask, generalMark):
+		shown = strings.ReplaceAll(reveal(s.mask), generalMark, Plain(value))
+	case strings.IndexAny(s.symbols, slots+"%") == 0: // In a time, slots come after the seconds.
+		shown = reveal(withDigits(s.mask, value))
+	case value >= 0 && value <= lastDay+1:
+		shown = f.date(value, s.code)
+	case value < 0 && value >= -lastDay && strings.Contains(s.symbols, "h") && !strings.ContainsAny(s.symbols, "yd"):
+		shown = "-" + cmp.Or(f.date(-value, s.code), Plain(-value))
 	}
-	if shown = strings.TrimSpace(shown); shown == "" {
-		return Plain(x)
-	}
-	return shown
+	return cmp.Or(strings.TrimSpace(shown), Plain(x))
 }
 
-// choose gives the section for x, and the value that it shows: a section for
-// negative numbers writes its own sign.
-func (k *format) choose(x float64) (section, float64) {
-	switch {
-	case x < 0 && len(k.sections) > 1 && k.sections[1].text != generalMark:
-		return k.sections[1], -x
-	case x == 0 && len(k.sections) > 2:
-		return k.sections[2], x
-	}
-	return k.sections[0], x
-}
-
-// throughCell gives "" for a code that excelize fails on.
-func (f *Formatter) throughCell(x float64, code string, known *format) (shown string) {
+// date gives "" for a code that excelize fails on.
+func (f *Formatter) date(x float64, code string) (shown string) {
 	defer func() {
 		if recover() != nil {
-			shown, f.scratch, f.codes = "", nil, map[string]*format{}
+			shown, f.scratch = "", nil
 		}
 	}()
 	if f.scratch == nil {
-		f.scratch = excelize.NewFile()
+		f.scratch, f.styles = excelize.NewFile(), map[string]int{}
 		if f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(bool(f.epoch))}) != nil {
 			return ""
 		}
 	}
-	if known.style == 0 {
-		known.style, _ = f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})
+	if f.styles[code] == 0 {
+		f.styles[code], _ = f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})
 	}
 	if f.scratch.SetCellFloat(scratchSheet, scratchCell, x, -1, 64) != nil ||
-		f.scratch.SetCellStyle(scratchSheet, scratchCell, scratchCell, known.style) != nil {
+		f.scratch.SetCellStyle(scratchSheet, scratchCell, scratchCell, f.styles[code]) != nil {
 		return ""
 	}
 	shown, _ = f.scratch.GetCellValue(scratchSheet, scratchCell)
