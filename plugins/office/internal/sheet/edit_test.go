@@ -3,13 +3,13 @@ package sheet
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -17,9 +17,7 @@ import (
 )
 
 func changedParts(before, after parts) string {
-	all := maps.Clone(before)
-	maps.Copy(all, after)
-	return strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return before[name] == after[name] }), " ")
+	return strings.Join(opctest.Parts(before).Changed(opctest.Parts(after)), " ")
 }
 
 func TestEditChangesOnlyTheCell(t *testing.T) {
@@ -44,6 +42,20 @@ func TestValuesAreStoredAsWhatTheyPlainlyAre(t *testing.T) {
 	lacks(t, after["x/s1.xml"], "<f>", "<v>9</v>")
 	shows(t, after["x/s1.xml"], `ref="A1:G1"`, "<v>45360</v>", `t="b"`, "<v>0.125</v>")
 	shows(t, after["x/styles.xml"], `<cellXfs count="6">`, `<xf numFmtId="165" applyNumberFormat="1" fontId="1"/>`)
+}
+
+func TestADateWidensAColumnThatItDoesNotFit(t *testing.T) {
+	for before, want := range map[string]string{
+		"": `<cols><col customWidth="1" width="11" min="2" max="2"/></cols>`,
+		`<cols><col min="1" max="3" width="5"/></cols>`: `<cols><col min="1" max="1" width="5"/>` +
+			`<col customWidth="1" width="11" min="2" max="2"/><col min="3" max="3" width="5"/></cols>`,
+		`<cols><col min="2" max="2" width="30"/></cols>`: `<cols><col min="2" max="2" width="30"/></cols>`,
+		`<sheetFormatPr defaultColWidth="12.6"/>`:        `<sheetFormatPr defaultColWidth="12.6"/>`,
+	} {
+		c := start(t, workbook("").insert("x/s1.xml", "<sheetData>", before))
+		c.set("A1 12%", "B1 2024-03-09")
+		shows(t, unzip(t, c.File(file))["x/s1.xml"], want+"<sheetData>")
+	}
 }
 
 func TestADateNeedsNoStylesToStartFrom(t *testing.T) {

@@ -1,20 +1,17 @@
 package sheet
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/guard"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/patch"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/sdktest"
@@ -74,32 +71,16 @@ func (p parts) with(from, kind, root, content string) parts {
 	return p
 }
 
-func (p parts) zip() []byte {
-	var out bytes.Buffer
-	w := zip.NewWriter(&out)
-	for _, name := range slices.Sorted(maps.Keys(p)) {
-		f, _ := w.Create(name)
-		_, _ = io.WriteString(f, p[name])
-	}
-	_ = w.Close()
-	return out.Bytes()
-}
+func (p parts) zip() []byte { return opctest.Parts(p).Zip() }
 
 // unzip fails the test unless every part is well-formed XML.
 func unzip(t *testing.T, data string) parts {
 	t.Helper()
-	archive, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := parts{}
-	for _, f := range archive.File {
-		r, _ := f.Open()
-		content, _ := io.ReadAll(r)
-		if err := xml.Unmarshal(content, new(struct{})); err != nil {
-			t.Fatalf("%s: %v\n%s", f.Name, err, content)
+	p := parts(opctest.Unzip(t, []byte(data)))
+	for name, content := range p {
+		if err := xml.Unmarshal([]byte(content), new(struct{})); err != nil {
+			t.Fatalf("%s: %v\n%s", name, err, content)
 		}
-		p[f.Name] = string(content)
 	}
 	return p
 }

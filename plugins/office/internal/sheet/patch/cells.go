@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -34,6 +35,8 @@ type sheetWriter struct {
 	cells  map[a1.Ref]Cell
 	styles *styles
 	prefix string // of the sheet's elements, with its colon
+	merged []a1.Area
+	widths map[int]int // that the new dates need, by column
 }
 
 // SetCells changes cells of one sheet. Call it once for a sheet.
@@ -43,13 +46,13 @@ func (p *Patch) SetCells(sheet *book.Sheet, cells map[a1.Ref]Cell) error {
 		return err
 	}
 	data := sheet.Frame.Child("x:sheetData")
-	w := sheetWriter{sheet: sheet, cells: cells, styles: &p.styles, prefix: data.Qualify("")}
+	w := sheetWriter{sheet: sheet, cells: cells, styles: &p.styles, prefix: data.Qualify(""), merged: sheet.Merged(), widths: map[int]int{}}
 	refs := slices.SortedFunc(maps.Keys(cells), a1.Ref.Compare)
 	rows, err := w.rows(source, refs)
 	if err != nil {
 		return opc.Damaged(sheet.Part, err)
 	}
-	p.edit(sheet.Part, sheet.Frame, data.Append(rows))
+	p.edit(sheet.Part, sheet.Frame, append(w.widen(), data.Append(rows))...)
 
 	if dimension := sheet.Frame.Child("x:dimension"); dimension != nil {
 		old, ok := a1.ParseArea(dimension.Attr("ref"))
@@ -158,7 +161,11 @@ func (w *sheetWriter) cell(ref a1.Ref, row, old *xmltree.Node) string {
 			}
 		}
 	}
-	return cellXML(w.prefix, ref, w.styles.showing(style, c.Code), attrs, f, c.Value)
+	shown := w.styles.showing(style, c.Code)
+	if shown != style && numfmt.HasDay(c.Code) {
+		w.needWidth(ref, c.Code)
+	}
+	return cellXML(w.prefix, ref, shown, attrs, f, c.Value)
 }
 
 // inheritedStyle is the style that an empty cell shows: its row's, or its column's.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
@@ -183,14 +182,16 @@ func (p *Patch) RenameColumn(t book.Table, index int, name string) {
 
 // setAttr is the edit that gives an element's attribute an escaped value.
 func setAttr(n *xmltree.Node, name, value string) xmltree.Edit {
-	tag, at := withoutAttr(n.StartTag(), name), len("<")+len(n.SourceName())
-	edit := n.Before(tag[:at] + " " + name + `="` + value + `"` + tag[at:])
+	edit := n.Before(withAttr(n.StartTag(), name, value))
 	edit.End += len(n.StartTag())
 	return edit
 }
 
-func setCount(n *xmltree.Node, count int) xmltree.Edit {
-	return setAttr(n, "count", strconv.Itoa(count))
+// withAttr gives an attribute of the first tag of some well-formed XML an escaped value.
+func withAttr(xml, name, value string) string {
+	xml = withoutAttr(xml, name)
+	at := strings.IndexAny(xml, " \t\r\n/>")
+	return xml[:at] + " " + name + `="` + value + `"` + xml[at:]
 }
 
 // withoutAttr removes an attribute from the first tag of some well-formed XML.

@@ -3,6 +3,7 @@ package patch
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
@@ -94,13 +95,11 @@ func (s *styles) edits(root *xmltree.Node) []xmltree.Edit {
 			ids[v.code], nextID, count = nextID, nextID+1, count+1
 			fmt.Fprintf(&newFormats, `<%s numFmtId="%d" formatCode="%s"/>`, root.Qualify("numFmt"), ids[v.code], xmltree.Escape(v.code))
 		}
-		base := bases[v.base]
-		xf, at := withoutAttr(withoutAttr(base.XML(), "numFmtId"), "applyNumberFormat"), len("<")+len(base.SourceName())
-		fmt.Fprintf(&newXfs, `%s numFmtId="%d" applyNumberFormat="1"%s`, xf[:at], ids[v.code], xf[at:])
+		newXfs.WriteString(withAttr(withAttr(bases[v.base].XML(), "applyNumberFormat", "1"), "numFmtId", strconv.Itoa(ids[v.code])))
 	}
 
 	list := fmt.Sprintf(`<%s count="%d">%s</%[1]s>`, root.Qualify("numFmts"), count, newFormats.String())
-	edits := []xmltree.Edit{setCount(xfs, len(bases)+len(s.added)), xfs.Append(newXfs.String())}
+	edits := []xmltree.Edit{setAttr(xfs, "count", strconv.Itoa(len(bases)+len(s.added))), xfs.Append(newXfs.String())}
 	if formats == nil {
 		return append(edits, root.First().Before(list))
 	}
