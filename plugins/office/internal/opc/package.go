@@ -84,7 +84,9 @@ func (p *Package) findMain(want Kind) error {
 	if err != nil {
 		return err
 	}
-	p.Main = rels.First("officeDocument").Target
+	if p.Main = rels.First("officeDocument").Target; p.Main == "" {
+		p.Main = p.Declared(".main+xml")
+	}
 	if !p.Has(p.Main) {
 		return p.noMainPart(want)
 	}
@@ -132,6 +134,18 @@ func (p *Package) ContentType(name string) string {
 	for fallback := range types.All("ct:Default") {
 		if strings.HasSuffix(key(name), "."+strings.ToLower(fallback.Attr("Extension"))) {
 			return fallback.Attr("ContentType")
+		}
+	}
+	return ""
+}
+
+// Declared is the first part whose media type ends so, or "". It finds a part
+// that its producer gave no relationship.
+func (p *Package) Declared(typeSuffix string) string {
+	types, _ := p.Parse(contentTypesPart)
+	for override := range types.All("ct:Override") {
+		if name := p.resolve("", override.Attr("PartName")); strings.HasSuffix(override.Attr("ContentType"), typeSuffix) && p.Has(name) {
+			return name
 		}
 	}
 	return ""

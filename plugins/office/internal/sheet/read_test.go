@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/patch"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -51,6 +52,15 @@ func TestReadShowsWhatAPersonSees(t *testing.T) {
 		unzip(t, c.File(file))
 		shows(t, c.text(sdk.ReadRequest{}), "| 2 |  | 2020-02-29 | 3199.978 |", `| 3 | a\|b`, "| 4 |  |  |  | new |")
 	}
+}
+
+func TestPartsWithNoRelationshipAreFoundByTheirType(t *testing.T) {
+	p := workbook(`<row><c t="s"><v>0</v></c></row>`).insert("[Content_Types].xml", "</Types>",
+		`<Override PartName="/x/book.xml" ContentType="`+patch.ContentType("sheet.main")+`"/>`+
+			`<Override PartName="/x/texts.xml" ContentType="`+patch.ContentType("sharedStrings")+`"/>`)
+	p["x/texts.xml"] = "<sst><si><t>Alder</t></si></sst>"
+	delete(p, "_rels/.rels")
+	shows(t, start(t, p).text(sdk.ReadRequest{}), "| 1 | Alder |")
 }
 
 func TestDatesCountFrom1904WhereTheWorkbookSaysSo(t *testing.T) {

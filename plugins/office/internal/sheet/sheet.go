@@ -27,7 +27,7 @@ func Format(converted *cache.Cache) sdk.Format {
 			return read(ctx, converted, data, r)
 		},
 		Write: func(_ context.Context, _ *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
-			return compose.Workbook(r.Content, strings.HasSuffix(strings.ToLower(r.Path), ".xlsm"))
+			return compose.Workbook(r.Content, opc.MacroEnabled(r.Path))
 		},
 		Edit: func(context.Context, *sdk.Call, sdk.EditRequest) (sdk.Edited, error) {
 			return sdk.Edited{}, sdk.Errorf(sdk.Unsupported, "a workbook is not edited as text").WithHint("use edit_sheet")

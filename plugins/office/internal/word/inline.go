@@ -15,23 +15,29 @@ import (
 // inline reads the runs inside a paragraph, or inside a wrapper in one.
 func (s *story) inline(parent *xmltree.Node, format runFormat, link string) {
 	for n := range parent.Children() {
-		switch n.Name() {
-		case "w:r":
-			s.run(n, format, link)
-		case "w:hyperlink":
-			s.inline(n, format, cmp.Or(withAnchor(s.Address(n.Rel("id")), n.Attr("anchor")), link))
-		case "w:fldSimple":
-			s.inline(n, format, cmp.Or(fieldLink(fieldWords(n.Attr("instr"))), link))
-		case "m:oMath", "m:oMathPara":
-			s.show(drawing.Math(n))
-		case "w:commentRangeStart", "w:commentRangeEnd":
-			s.commentRange(n)
-		case "w:p": // Some generators nest paragraphs.
-			s.inline(n, format, link)
-			s.show("\n")
-		default:
-			s.inline(content(n), format, link)
-		}
+		s.inlineElement(n, format, link)
+	}
+}
+
+func (s *story) inlineElement(n *xmltree.Node, format runFormat, link string) {
+	switch n.Name() {
+	case "w:r":
+		s.runContent(n, s.doc.styles.run(format, n.Child("w:rPr")), link)
+	case "w:hyperlink":
+		s.inline(n, format, cmp.Or(withAnchor(s.Address(n.Rel("id")), n.Attr("anchor")), link))
+	case "w:fldSimple":
+		s.inline(n, format, cmp.Or(fieldLink(fieldWords(n.Attr("instr"))), link))
+	case "m:oMath", "m:oMathPara":
+		s.show(drawing.Math(n))
+	case "w:commentRangeStart", "w:commentRangeEnd":
+		s.commentRange(n)
+	case "w:p": // Some generators nest paragraphs.
+		s.inline(n, format, link)
+		s.show("\n")
+	case "w:tbl":
+		s.doc.story(s.Source).table(&s.floating, n)
+	default:
+		s.inline(content(n), format, link)
 	}
 }
 
@@ -41,10 +47,6 @@ func withAnchor(address, anchor string) string {
 		return address
 	}
 	return address + "#" + anchor
-}
-
-func (s *story) run(r *xmltree.Node, format runFormat, link string) {
-	s.runContent(r, s.doc.styles.run(format, r.Child("w:rPr")), link)
 }
 
 func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) {
@@ -70,6 +72,8 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 		case name == "mc:AlternateContent":
 			s.runContent(n.Alternative(), format, link)
 			s.mirrorFallback(n)
+		case name == "w:r" || name == "w:hyperlink" || content(n) != nil: // python-docx recipes put links inside runs.
+			s.inlineElement(n, format, link)
 		default:
 			s.text(n, format, link)
 		}

@@ -80,6 +80,12 @@ var bodies = []struct{ name, xml, want string }{
 			element("tr", `<w:trPr><w:gridBefore w:val="1"/></w:trPr>`, element("tc", para("d"), element("tbl", row(para("e"), para("f"))), item(1, 0, "g")))),
 		"| a |  | b\\|c |\n| --- | --- | --- |\n|  | d<br>e; f<br>I. g |  |",
 	},
+	{
+		"elements that generators misplace",
+		p(element("r", element(`hyperlink r:id="link"`, r("a")), element("sdt", element("sdtContent", r("b")))), element("tbl", row(para("c"), para("d")))) +
+			element(`fldSimple w:instr="PAGE"`, r("e")),
+		"[a](https://example.com/)b\n\n| c | d |\n| --- | --- |\n\ne",
+	},
 	{"a single cell is a frame", element("tbl", row(styled("Titre1", "a")+para("b"))), "# a\n\nb"},
 	{"a text box follows its paragraph, once", p(r("a"), textBox(para("c")), r("b")), "ab\n\nc"},
 	{

@@ -54,8 +54,8 @@ func (s *story) eachBlock(out *markdown.Draft, parent *xmltree.Node) {
 			s.commentRange(n)
 		case "m:oMath", "m:oMathPara":
 			out.Paragraph(drawing.Math(n))
-		case "w:r": // It belongs in a paragraph, but Word shows it anyway.
-			s.run(n, runFormat{}, "")
+		case "w:r", "w:hyperlink", "w:fldSimple": // They belong in a paragraph, but Word shows them anyway.
+			s.inlineElement(n, runFormat{}, "")
 		default:
 			s.eachBlock(out, content(n))
 		}

@@ -4,6 +4,7 @@
 package book
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -45,7 +46,7 @@ func Open(ctx context.Context, data []byte) (*Book, error) {
 		return nil, err
 	}
 	l := loader{book: b, cancelled: ctx.Err}
-	if part := b.Rels.First("sharedStrings").Target; p.Size(part) > 0 {
+	if part := cmp.Or(b.Rels.First("sharedStrings").Target, p.Declared(".sharedStrings+xml")); p.Size(part) > 0 {
 		if err := l.stream(part, l.readStrings); err != nil {
 			return nil, err
 		}
