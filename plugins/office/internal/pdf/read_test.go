@@ -40,6 +40,31 @@ func TestTextComesInReadingOrderWhateverOrderItIsDrawnIn(t *testing.T) {
 	}
 }
 
+func TestCharactersBeyondTheBasicPlaneDoNotUpsetTheOrder(t *testing.T) {
+	const toUnicode = "begincmap 1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <78> <D835DC65> endbfchar endcmap"
+	c := start(t, sdktest.Files{file: assemble(
+		"<< /Type /Catalog /Pages 2 0 R >>", "<< /Type /Pages /Kids [4 0 R] /Count 1 "+inherited+" >>",
+		strings.Replace(helvetica, ">>", "/ToUnicode 6 0 R >>", 1), "<< /Type /Page /Parent 2 0 R /Contents 5 0 R >>",
+		stream(at(72, 600, "xxxxxxxxxxxx")+at(72, 500, "last")+at(72, 700, "first")), stream(toUnicode),
+	)})
+	if got := c.text(file, ""); got != "## Page 1\n\nfirst\n\n"+strings.Repeat("𝑥", 12)+"\n\nlast" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnAccentJoinsTheLetterThatItIsDrawnOver(t *testing.T) {
+	c := start(t, sdktest.Files{file: document(`BT /F 10 Tf 72 700 Td [(Z) -110 (\310) 443 (urich, don\302a)] TJ ET`)})
+	shows(t, c.text(file, ""), "Zürich, don´a")
+}
+
+func TestADamagedPageDoesNotHideTheOthers(t *testing.T) {
+	damaged := strings.Replace(document(at(72, 700, "Alder"), "", at(72, 700, "Cedar")), "4 0 R 6 0 R", "4 0 R 0 0 R", 1)
+	c := start(t, sdktest.Files{file: damaged, "cut.pdf": strings.TrimSuffix(damaged, "%%EOF\n")})
+	shows(t, c.text(file, ""), "Alder", "## Page 2", "damaged", "Cedar")
+	_, err := c.Read(sdk.ReadRequest{Path: "cut.pdf"})
+	fails(t, err, sdk.Unsupported, "damaged")
+}
+
 func book(pages int) string {
 	var drawings []string
 	for page := 1; page <= pages; page++ {
@@ -86,12 +111,12 @@ func TestAPageIsDrawn(t *testing.T) {
 	fails(t, err, sdk.InvalidArgument, "one page")
 }
 
-func encrypted(t *testing.T, password string) string {
+func encrypted(t *testing.T, content, password string, allowed model.PermissionFlags) string {
 	t.Helper()
 	config := model.NewStatelessConfiguration()
-	config.UserPW, config.OwnerPW = password, "owner"
+	config.UserPW, config.OwnerPW, config.Permissions = password, "owner", allowed
 	var out strings.Builder
-	if err := api.Encrypt(t.Context(), strings.NewReader(document(at(72, 700, "Alder"))), &out, config); err != nil {
+	if err := api.Encrypt(t.Context(), strings.NewReader(content), &out, config); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -99,7 +124,7 @@ func encrypted(t *testing.T, password string) string {
 
 func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 	for words, content := range map[string]string{
-		"password": encrypted(t, "user"), "damaged": document("")[:40], "empty": "", "HTML": "<html>", "zip": "PK\x03\x04",
+		"password": encrypted(t, document(""), "user", model.PermissionsAll), "damaged": document("")[:40], "empty": "", "HTML": "<html>", "zip": "PK\x03\x04",
 	} {
 		c := start(t, sdktest.Files{file: content})
 		_, err := c.Read(sdk.ReadRequest{Path: file})
@@ -107,7 +132,31 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		_, err = c.Call("edit_pdf", sdktest.Args{"path": file, "rotate": 90})
 		fails(t, err, sdk.Unsupported, words)
 	}
-	shows(t, start(t, sdktest.Files{file: encrypted(t, "")}).text(file, ""), "Alder")
+	shows(t, start(t, sdktest.Files{file: encrypted(t, document(at(72, 700, "Alder")), "", model.PermissionsNone)}).text(file, ""), "Alder")
+}
+
+func TestAnEncryptedFileThatOpensFreelyIsEditedAsItsAuthorAllows(t *testing.T) {
+	c := start(t, sdktest.Files{
+		file:         encrypted(t, form(), "", model.PermissionsNone|model.PermissionFillRev3),
+		"free.pdf":   encrypted(t, document(at(72, 700, "Alder")), "", model.PermissionsAll),
+		"locked.pdf": encrypted(t, form(), "", model.PermissionsNone),
+	})
+	fields := []sdktest.Args{{"name": "person.name", "value": "Okonkwo"}}
+	c.edit(sdktest.Args{"fields": fields})
+	shows(t, c.text(file, ""), "Okonkwo", "Sign here")
+	if _, err := c.Call("edit_pdf", sdktest.Args{"path": "free.pdf", "pages": "1,1", "append": []string{"free.pdf"}}); err != nil {
+		t.Fatal(err)
+	}
+	shows(t, c.text("free.pdf", ""), "Alder", "Alder", "Alder")
+	for _, args := range []sdktest.Args{
+		{"path": file, "rotate": 90},
+		{"path": file, "append": []string{"free.pdf"}},
+		{"path": "free.pdf", "append": []string{"locked.pdf"}},
+		{"path": "locked.pdf", "fields": fields},
+	} {
+		_, err := c.Call("edit_pdf", args)
+		fails(t, err, sdk.Unsupported, "password")
+	}
 }
 
 // FuzzPage reads any drawing at all, for the sake of the code that orders its lines.

@@ -5,6 +5,7 @@ package amend
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -51,12 +52,13 @@ func Open(ctx context.Context, data []byte) (*Document, error) {
 
 func parse(ctx context.Context, data []byte) (*model.Context, error) {
 	config := model.NewStatelessConfiguration() // The default reads and writes a folder in the user's home.
-	config.Cmd = model.MERGECREATE
+	config.Cmd = model.VALIDATE                 // Under other commands it refuses every encrypted file.
 	config.CreateBookmarks = false
 	pdf, err := api.ReadContext(ctx, bytes.NewReader(data), config)
 	if err != nil {
 		return nil, err
 	}
+	pdf.Cmd = model.MERGECREATE
 	// An object that stays packed is written without what it refers to.
 	for number := range pdf.Table {
 		_, _ = pdf.Dereference(*types.NewIndirectRef(number, 0)) // A broken one matters only if it is used.
@@ -74,6 +76,21 @@ func failure(ctx context.Context, err error) error {
 	return sdk.Errorf(sdk.Unsupported, "the PDF is damaged, or is of a form that cannot be edited: %v", err)
 }
 
+// What an encrypted file must allow, in one of two ways, from ISO 32000-1, table 22.
+const (
+	mayFill    = model.PermissionModAnnFillForm | model.PermissionFillRev3
+	mayArrange = model.PermissionModify | model.PermissionAssembleRev3
+)
+
+// permit refuses a change that the author of an encrypted file has forbidden.
+func (d *Document) permit(needed model.PermissionFlags) error {
+	if d.pdf.E == nil || model.PermissionFlags(d.pdf.E.P)&needed != 0 {
+		return nil
+	}
+	return sdk.Errorf(sdk.Unsupported, "the PDF can be read, but a password protects it against this change").
+		WithHint("ask the user for a copy without restrictions")
+}
+
 func (d *Document) note(text string) {
 	if !slices.Contains(d.Notes, text) {
 		d.Notes = append(d.Notes, text)
@@ -87,6 +104,9 @@ func (d *Document) Pages() int { return d.pdf.PageCount }
 func (d *Document) Append(ctx context.Context, data []byte) error {
 	other, err := Open(ctx, data)
 	if err != nil {
+		return err
+	}
+	if err := cmp.Or(d.permit(mayArrange), other.permit(mayArrange)); err != nil {
 		return err
 	}
 	if err := pdfcpu.MergeXRefTables(ctx, "appended", other.pdf, d.pdf, false, false); err != nil {

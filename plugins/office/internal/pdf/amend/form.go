@@ -75,6 +75,9 @@ func (d *Document) fields() []field {
 // Fill sets the field with the name. A box takes true or false, and a list or a
 // group of buttons one of its choices.
 func (d *Document) Fill(name, value string) error {
+	if err := d.permit(mayFill); err != nil {
+		return err
+	}
 	all := d.fields()
 	named := slices.DeleteFunc(slices.Clone(all), func(f field) bool { return f.name != name })
 	if len(named) == 0 {

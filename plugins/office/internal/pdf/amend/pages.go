@@ -10,6 +10,9 @@ import (
 
 // Arrange keeps the given pages in that order, and turns them clockwise.
 func (d *Document) Arrange(ctx context.Context, numbers []int, degrees int) error {
+	if err := d.permit(mayArrange); err != nil {
+		return err
+	}
 	rootRef := d.pdf.RootDict["Pages"]
 	pages := d.pagesUnder(rootRef, map[types.IndirectRef]bool{})
 	if len(pages) != d.Pages() {

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -101,6 +102,8 @@ type Document struct {
 	handle references.FPDF_DOCUMENT
 	// page stays open until the next is, or PDFium would parse their fonts again.
 	page references.FPDF_PAGE
+	// isWhole is set if the file has its end, so that a bad page is no sign of truncation.
+	isWhole bool
 }
 
 // Open starts the engine if need be, and opens a document.
@@ -112,7 +115,7 @@ func (e *Engine) Open(ctx context.Context, cacheDir string, data []byte) (*Docum
 	if err != nil {
 		return nil, errors.Join(ctx.Err(), err)
 	}
-	d := &Document{pdf: instance}
+	d := &Document{pdf: instance, isWhole: bytes.Contains(data[max(len(data)-1024, 0):], []byte("%%EOF"))}
 	if err := d.open(data); err != nil {
 		d.Close()
 		if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium/enums"
+	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 	"golang.org/x/text/unicode/norm"
@@ -18,7 +21,9 @@ const softBreak = '\uFFFE'
 // Text gives the lines of a page in reading order, then its fields and comments.
 func (d *Document) Text(number int) ([]string, error) {
 	page, err := d.load(number)
-	if err != nil {
+	if errors.Is(err, pdfiumerrors.ErrPage) && d.isWhole && d.Pages > 1 {
+		return []string{"(This page is damaged, and cannot be read.)"}, nil
+	} else if err != nil {
 		return nil, pageError(number, err)
 	}
 	lines, err := d.uprightLines(page)
@@ -43,9 +48,9 @@ func (d *Document) Text(number int) ([]string, error) {
 type textPage struct {
 	*Document
 	handle references.FPDF_TEXTPAGE
-	runes  []rune
-	chars  int // can be more than len(runes), as the text leaves some out
-	turns  int // to the left, that make most of the text and all boxes upright
+	units  []rune // of UTF-16, which is how PDFium counts
+	chars  int    // can be more than len(units), as the text leaves some out
+	turns  int    // to the left, that make most of the text and all boxes upright
 	err    error
 }
 
@@ -83,25 +88,28 @@ func (d *Document) lines(page requests.Page) (lines []line, turns int, err error
 	if err != nil {
 		return nil, 0, err
 	}
-	p := textPage{Document: d, handle: loaded.TextPage, runes: []rune(text.Text), chars: count.Count}
+	p := textPage{Document: d, handle: loaded.TextPage, chars: count.Count}
+	for _, unit := range utf16.Encode([]rune(text.Text)) {
+		p.units = append(p.units, rune(unit))
+	}
 	lines = p.lines()
 	return lines, p.turns, p.err
 }
 
-// A span is the runes of a line, from the first to the last that is no space.
+// A span is the units of a line, from the first to the last that is no space.
 type span struct{ first, last int }
 
 func (p *textPage) spans() []span {
 	var spans []span
-	for start, end := 0, 0; start < len(p.runes); start = end + 1 {
-		for end = start; end < len(p.runes) && p.runes[end] != '\n' && p.runes[end] != softBreak; {
+	for start, end := 0, 0; start < len(p.units); start = end + 1 {
+		for end = start; end < len(p.units) && p.units[end] != '\n' && p.units[end] != softBreak; {
 			end++
 		}
 		s := span{start, end - 1}
-		for s.first <= s.last && unicode.IsSpace(p.runes[s.first]) {
+		for s.first <= s.last && unicode.IsSpace(p.units[s.first]) {
 			s.first++
 		}
-		for s.first <= s.last && unicode.IsSpace(p.runes[s.last]) {
+		for s.first <= s.last && unicode.IsSpace(p.units[s.last]) {
 			s.last--
 		}
 		if s.first <= s.last {
@@ -119,9 +127,10 @@ func (p *textPage) lines() []line {
 	p.turns = p.quarterTurns(slices.MaxFunc(spans, func(a, b span) int { return (a.last - a.first) - (b.last - b.first) }).first)
 	var lines []line
 	for _, s := range spans {
-		hyphenated := s.last+1 < len(p.runes) && p.runes[s.last+1] == softBreak
+		hyphenated := s.last+1 < len(p.units) && p.units[s.last+1] == softBreak
 		s.last = p.withoutOverprint(s.first, s.last)
 		p.mendLigatures(s.first, s.last)
+		p.mendAccents(s.first, s.last)
 		lines = p.appendLines(lines, s)
 		lines[len(lines)-1].hyphenated = hyphenated
 	}
@@ -134,18 +143,18 @@ func (p *textPage) appendLines(lines []line, s span) []line {
 	start, end := p.box(s.first), p.box(s.last)
 	if end.top < start.bottom+start.height()/4 && p.quarterTurns(s.first) == p.turns {
 		for at := s.first + 2; at <= s.last; at++ {
-			if p.runes[at-1] == ' ' && p.runes[at] != ' ' && p.box(at).top < start.bottom+start.height()/4 {
-				lines = append(lines, line{text: clean(p.runes[s.first : at-1]), box: start.union(p.box(at - 2))})
+			if p.units[at-1] == ' ' && p.units[at] != ' ' && p.box(at).top < start.bottom+start.height()/4 {
+				lines = append(lines, line{text: clean(p.units[s.first : at-1]), box: start.union(p.box(at - 2))})
 				s.first, start = at, p.box(at)
 			}
 		}
 	}
-	return append(lines, line{text: clean(p.runes[s.first : s.last+1]), box: start.union(end)})
+	return append(lines, line{text: clean(p.units[s.first : s.last+1]), box: start.union(end)})
 }
 
-// char is the index that PDFium knows a rune of the text by.
+// char is the index that PDFium knows a unit of the text by.
 func (p *textPage) char(at int) int {
-	if len(p.runes) == p.chars {
+	if len(p.units) == p.chars {
 		return at
 	}
 	found, err := p.pdf.FPDFText_GetCharIndexFromTextIndex(&requests.FPDFText_GetCharIndexFromTextIndex{TextPage: p.handle, NTextIndex: at})
@@ -183,7 +192,7 @@ func (p *textPage) quarterTurns(at int) int {
 func (p *textPage) withoutOverprint(first, last int) int {
 	for gap := (first + last) / 2; gap < last-1; gap++ {
 		length := last - gap
-		if p.runes[gap] == ' ' && gap-length >= first && slices.Equal(p.runes[gap-length:gap], p.runes[gap+1:last+1]) &&
+		if p.units[gap] == ' ' && gap-length >= first && slices.Equal(p.units[gap-length:gap], p.units[gap+1:last+1]) &&
 			p.box(gap-1).coincides(p.box(last)) {
 			return gap - 1
 		}
@@ -196,18 +205,47 @@ func (p *textPage) withoutOverprint(first, last int) int {
 func (p *textPage) mendLigatures(first, last int) {
 	const lam, alefs = 'ل', "اأإآ"
 	for at := first + 1; at <= last; at++ {
-		if p.runes[at] == lam && strings.ContainsRune(alefs, p.runes[at-1]) && p.box(at) == p.box(at-1) {
-			p.runes[at-1], p.runes[at] = lam, p.runes[at-1]
+		if p.units[at] == lam && strings.ContainsRune(alefs, p.units[at-1]) && p.box(at) == p.box(at-1) {
+			p.units[at-1], p.units[at] = lam, p.units[at-1]
+		}
+	}
+}
+
+// accents gives the combining form of each accent that stands alone.
+var accents = map[rune]rune{
+	'`': '\u0300', '´': '\u0301', 'ˆ': '\u0302', '˜': '\u0303', '¯': '\u0304', '˘': '\u0306', '˙': '\u0307',
+	'¨': '\u0308', '˚': '\u030A', '˝': '\u030B', 'ˇ': '\u030C', '¸': '\u0327', '˛': '\u0328',
+}
+
+// mendAccents joins a letter and an accent that is drawn over it, as TeX draws ü.
+func (p *textPage) mendAccents(first, last int) {
+	for at := first; at <= last; at++ {
+		if p.units[at] != '`' && p.units[at] <= unicode.MaxASCII || accents[p.units[at]] == 0 {
+			continue
+		}
+		accent := p.box(at)
+		middle := (accent.left + accent.right) / 2
+		for _, under := range []int{min(at+1, last), max(at-1, first)} {
+			letter := strings.ReplaceAll(string(p.units[under]), "ı", "i")
+			joined := []rune(norm.NFC.String(letter + string(accents[p.units[at]])))
+			if b := p.box(under); under != at && len(joined) == 1 && b.left < middle && middle < b.right {
+				p.units[under], p.units[at] = joined[0], 0
+				break
+			}
 		}
 	}
 }
 
 // clean spells ligatures and shaped letters as plain ones, and drops control characters.
-func clean(runes []rune) string {
+func clean(units []rune) string {
 	var text strings.Builder
-	text.Grow(len(runes))
-	for _, r := range runes {
+	text.Grow(len(units))
+	for i, r := range units {
 		switch {
+		case utf16.IsSurrogate(r):
+			if pair := utf16.DecodeRune(units[max(i-1, 0)], r); pair != unicode.ReplacementChar {
+				text.WriteRune(pair)
+			}
 		case r >= 0xFB00 && r <= 0xFDFF, r >= 0xFE70 && r <= 0xFEFC:
 			text.WriteString(norm.NFKC.String(string(r)))
 		case r == '\t', r == '\u00a0':
