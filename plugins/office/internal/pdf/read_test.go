@@ -52,6 +52,12 @@ func TestCharactersBeyondTheBasicPlaneDoNotUpsetTheOrder(t *testing.T) {
 	}
 }
 
+func TestALongStampInTheMarginDoesNotTurnThePage(t *testing.T) {
+	c := start(t, sdktest.Files{file: document("BT /F 20 Tf 0 1 -1 0 30 300 Tm (a stamp that is the longest line) Tj ET " +
+		at(72, 700, "line number one", "line number two", "line number three", "line number four"))})
+	shows(t, c.text(file, ""), "line number one\nline number two\nline number three\nline number four")
+}
+
 func TestAnAccentJoinsTheLetterThatItIsDrawnOver(t *testing.T) {
 	c := start(t, sdktest.Files{file: document(`BT /F 10 Tf 72 700 Td [(Z) -110 (\310) 443 (urich, don\302a)] TJ ET`)})
 	shows(t, c.text(file, ""), "Zürich, don´a")

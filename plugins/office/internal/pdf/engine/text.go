@@ -124,7 +124,7 @@ func (p *textPage) lines() []line {
 	if len(spans) == 0 {
 		return nil
 	}
-	p.turns = p.quarterTurns(slices.MaxFunc(spans, func(a, b span) int { return (a.last - a.first) - (b.last - b.first) }).first)
+	p.turns = p.usualTurns()
 	var lines []line
 	for _, s := range spans {
 		hyphenated := s.last+1 < len(p.units) && p.units[s.last+1] == softBreak
@@ -178,13 +178,28 @@ func (p *textPage) box(at int) box {
 	return b
 }
 
+// usualTurns polls characters from all over the text, so that a long stamp in the
+// margin does not decide which way is up.
+func (p *textPage) usualTurns() int {
+	const samples = 15
+	var votes [4]int
+	for i := range samples {
+		at := len(p.units) * (2*i + 1) / (2 * samples)
+		for at > 0 && unicode.IsSpace(p.units[at]) { // The spaces that PDFium adds have no angle.
+			at--
+		}
+		votes[p.quarterTurns(at)]++
+	}
+	return slices.Index(votes[:], slices.Max(votes[:]))
+}
+
 // quarterTurns is how often the page must be turned to the left for a character to stand upright.
 func (p *textPage) quarterTurns(at int) int {
 	found, err := p.pdf.FPDFText_GetCharAngle(&requests.FPDFText_GetCharAngle{TextPage: p.handle, Index: p.char(at)})
 	if err != nil {
 		return 0
 	}
-	return int(math.Round(float64(found.CharAngle)/(math.Pi/2))) % 4
+	return int(math.Round(float64(found.CharAngle)/(math.Pi/2))) & 3
 }
 
 // withoutOverprint gives the end of a line without the second copy of text that
