@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	declaration = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
+	// Declaration starts each new XML part.
+	Declaration = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
 	// RelNamespace is the namespace of r:id, and the start of most relationship types.
 	RelNamespace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 )
@@ -34,7 +35,7 @@ type link struct {
 
 // AddXML adds a part, given its root element.
 func (b *Builder) AddXML(name, contentType, root string) {
-	b.Add(name, contentType, []byte(declaration+root))
+	b.Add(name, contentType, []byte(Declaration+root))
 }
 
 // Add adds a part.
@@ -89,7 +90,7 @@ func (b *Builder) Describe(title string, now time.Time) {
 
 // Bytes is the finished package.
 func (b *Builder) Bytes() ([]byte, error) {
-	entries := []newPart{{name: contentTypesPart, content: b.contentTypes()}, {name: RelsPart(""), content: b.rels("")}}
+	entries := []newPart{{name: ContentTypesPart, content: b.contentTypes()}, {name: RelsPart(""), content: b.rels("")}}
 	for _, part := range b.parts {
 		entries = append(entries, part, newPart{name: RelsPart(part.name), content: b.rels(part.name)})
 	}
@@ -107,7 +108,7 @@ func (b *Builder) Bytes() ([]byte, error) {
 }
 
 func (b *Builder) contentTypes() []byte {
-	xml := []byte(declaration + `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">` +
+	xml := []byte(Declaration + `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">` +
 		`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
 		`<Default Extension="xml" ContentType="application/xml"/>`)
 	for _, part := range b.parts {
@@ -121,7 +122,7 @@ func (b *Builder) rels(from string) []byte {
 	if len(b.links[from]) == 0 {
 		return nil
 	}
-	xml := []byte(declaration + `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`)
+	xml := []byte(Declaration + `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`)
 	for _, l := range b.links[from] {
 		xml = fmt.Appendf(xml, `<Relationship Id="%s" Type="%s" Target="%s"`, b.ids[l], l.relType, xmltree.Escape(l.target))
 		if l.external {

@@ -116,7 +116,7 @@ func (p *Package) noMainPart(want Kind) error {
 	switch {
 	case p.Has("mimetype") && p.Has("content.xml"):
 		return mislabelled(want, "an OpenDocument file", saveAs(want))
-	case p.Has(contentTypesPart):
+	case p.Has(ContentTypesPart):
 		return sdk.Errorf(sdk.Unsupported, "the document is damaged: its main part is missing")
 	}
 	return mislabelled(want, "a zip archive of something else", renameTo(".zip"))

@@ -157,8 +157,16 @@ func TestRewriteCopiesUntouchedPartsWithoutUnpackingThem(t *testing.T) {
 		t.Fatalf("the untouched part was not copied: %v", err)
 	}
 	p = open(t, data)
-	if want := []string{"_rels/.rels", "word/main.xml", "macros.bin", "new.xml"}; !slices.Equal(p.Names(), want) {
-		t.Errorf("parts = %q, want %q", p.Names(), want)
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, f := range archive.File {
+		names = append(names, f.Name)
+	}
+	if want := []string{"_rels/.rels", "word/main.xml", "macros.bin", "new.xml"}; !slices.Equal(names, want) {
+		t.Errorf("parts = %q, want %q", names, want)
 	}
 	if main, _ := p.Read(p.Main); string(main) != "<b/>" {
 		t.Errorf("main part = %q", main)

@@ -21,7 +21,8 @@ const (
 	maxParts        = 65_535
 )
 
-const contentTypesPart = "[Content_Types].xml"
+// ContentTypesPart lists the media types of the other parts.
+const ContentTypesPart = "[Content_Types].xml"
 
 // Package is an open document. It is immutable, and safe for concurrent use.
 // Part names have no leading slash and match in any letter case.
@@ -112,20 +113,9 @@ func (p *Package) Size(name string) int64 {
 	return 0
 }
 
-// Names lists the parts in their stored order.
-func (p *Package) Names() []string {
-	var names []string
-	for _, f := range p.archive.File {
-		if p.parts[key(f.Name)] == f && !strings.HasSuffix(f.Name, "/") {
-			names = append(names, f.Name)
-		}
-	}
-	return names
-}
-
 // ContentType is the media type that the package declares for a part, or "".
 func (p *Package) ContentType(name string) string {
-	types, _ := p.Parse(contentTypesPart) // Reading can do without it.
+	types, _ := p.Parse(ContentTypesPart) // Reading can do without it.
 	for override := range types.All("ct:Override") {
 		if key(override.Attr("PartName")) == key(name) {
 			return override.Attr("ContentType")
@@ -142,7 +132,7 @@ func (p *Package) ContentType(name string) string {
 // Declared is the first part whose media type ends so, or "". It finds a part
 // that its producer gave no relationship.
 func (p *Package) Declared(typeSuffix string) string {
-	types, _ := p.Parse(contentTypesPart)
+	types, _ := p.Parse(ContentTypesPart)
 	for override := range types.All("ct:Override") {
 		if name := p.resolve("", override.Attr("PartName")); strings.HasSuffix(override.Attr("ContentType"), typeSuffix) && p.Has(name) {
 			return name

@@ -52,8 +52,7 @@ func (p *Package) Rels(part string) (Rels, error) {
 	return rels, nil
 }
 
-// resolve spells the target as the archive does, so that it can be compared
-// with [Package.Names].
+// resolve spells the target as the archive does, so that targets can be compared.
 func (p *Package) resolve(from, target string) string {
 	target = strings.ReplaceAll(target, `\`, "/")
 	if !strings.HasPrefix(target, "/") {

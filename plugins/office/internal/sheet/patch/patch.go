@@ -11,11 +11,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
-const (
-	contentTypesPart = "[Content_Types].xml"
-	declaration      = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
-	strictPrefix     = "http://purl.oclc.org/ooxml/"
-)
+const strictPrefix = "http://purl.oclc.org/ooxml/"
 
 // Namespace is the namespace of a workbook's parts, unless it is strict.
 const Namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -71,7 +67,7 @@ func (p *Patch) namespaces() (main, rels string) {
 
 // indexes parses the two parts that list the workbook's other parts.
 func (p *Patch) indexes() (types, rels *xmltree.Node, err error) {
-	if types, err = p.book.Package.Parse(contentTypesPart); err == nil {
+	if types, err = p.book.Package.Parse(opc.ContentTypesPart); err == nil {
 		rels, err = p.book.Package.Parse(opc.RelsPart(p.book.Package.Main))
 	}
 	return types, rels, err
@@ -90,13 +86,13 @@ func (p *Patch) addPart(kind, pattern, root string) (id string, err error) {
 	name := path.Join(path.Dir(main), target)
 	_, relNamespace := p.namespaces()
 
-	p.whole[name] = []byte(declaration + root)
+	p.whole[name] = []byte(opc.Declaration + root)
 	for override := range types.All("ct:Override") {
 		if strings.EqualFold(override.Attr("PartName"), "/"+name) { // left from a part that is gone
-			p.edit(contentTypesPart, types, override.Replace(""))
+			p.edit(opc.ContentTypesPart, types, override.Replace(""))
 		}
 	}
-	p.edit(contentTypesPart, types, types.Append(fmt.Sprintf(`<%s PartName="/%s" ContentType="%s"/>`,
+	p.edit(opc.ContentTypesPart, types, types.Append(fmt.Sprintf(`<%s PartName="/%s" ContentType="%s"/>`,
 		types.Qualify("Override"), xmltree.Escape(name), ContentType(kind))))
 	p.edit(opc.RelsPart(main), rels, rels.Append(fmt.Sprintf(`<%s Id="%s" Type="%s/%s" Target="%s"/>`,
 		rels.Qualify("Relationship"), id, relNamespace, kind, target)))
@@ -145,7 +141,7 @@ func (p *Patch) DropCalculationOrder() error {
 	p.whole[chain.Target] = nil
 	for n := range types.Children() {
 		if strings.EqualFold(n.Attr("PartName"), "/"+chain.Target) {
-			p.edit(contentTypesPart, types, n.Replace(""))
+			p.edit(opc.ContentTypesPart, types, n.Replace(""))
 		}
 	}
 	for n := range rels.Children() {

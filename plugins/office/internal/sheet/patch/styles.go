@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
@@ -69,7 +70,7 @@ func (p *Patch) saveStyles() error {
 	}
 	fresh := xmltree.Splice(root, s.edits(root)...)
 	if part := p.book.Rels.First("styles").Target; p.book.Package.Has(part) {
-		p.whole[part] = []byte(declaration + fresh)
+		p.whole[part] = []byte(opc.Declaration + fresh)
 		return nil
 	}
 	_, err = p.addPart("styles", "styles%d.xml", fresh)
