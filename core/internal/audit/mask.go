@@ -46,6 +46,7 @@ var shapes = []shape{
 	newShape(secretName+`(?:_\w+)?(?:\\?["'][ \t]*[:=][ \t]*\[?|=|:[ \t]+|[ \t]+=[ \t]+)`+secretValue, nameHints...),
 	newShape(`(?:\s|^)--(?i:[\w-]*(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|secret)-?key))[ \t]+`+secretValue, nameHints...),
 	newShape(`(?i)\b(?:aws_secret_access_key|aws_session_token|_authToken)[ \t]+`+tokenValue, "aws_", "_authtoken"),
+	newShape(`\s-pass(?:in|out)?[ \t]+pass:`+secretValue, "pass:"),
 	newShape(`(?i)\bx-[\w-]*(?:key|token):`+tokenValue, "key:", "token:"),
 	newShape(`\bcurl\b[^\n;|]*?\s(?:-u|--user|--proxy-user)[ =]?["']?[^\s:'"]*:`+secretValue, "curl"),
 	newShape(`\b(?:(?:mysql|mariadb)[\w-]*\b[^\n;|&]*?\s-p|(?:sshpass|docker login)\b[^\n;|&]*?\s-p ?)`+secretValue,

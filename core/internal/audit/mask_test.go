@@ -27,6 +27,7 @@ func TestMaskHidesSecretsAndNothingElse(t *testing.T) {
 		`curl -d "{\"api_key\": \"«abc»\"}"`,
 		"password: «abc»\nuser: ada",
 		`token = "«abc»"`,
+		"openssl enc -pass pass:«abc» -in a",
 		"mysql -u root -p«abc» db; sshpass -p «abc» true",
 		"aws configure set aws_secret_access_key «abc»",
 		"echo «ghp_" + key + "» «sk-ant-" + key + "» «AKIA" + strings.Repeat("A", 16) + "» «xoxb-" + key + "»",

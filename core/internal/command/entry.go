@@ -80,15 +80,8 @@ func abandon(record job.Record, complaint string, justDied bool) {
 	}
 	tree.End(unix.SIGKILL)
 
-	last := job.Event{Kind: job.Ended, Cause: job.Lost}
-	if state.Started.IsZero() {
-		_ = record.Claim() // so that it cannot start late
-		last = job.Event{Kind: job.Failed, Error: cmp.Or(complaint, "its launcher did not start")}
-	}
-	if log, err := record.OpenLog(); err == nil {
-		_ = log.Add(last) // if this fails, the next reader tries again
-		_ = log.Close()
-	}
+	// If this fails, the next reader tries again.
+	_ = record.Lose(state, func() string { return cmp.Or(complaint, "its launcher did not start") })
 }
 
 // loadAll reads the records with the given name, or all, oldest first. It passes

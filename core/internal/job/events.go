@@ -3,6 +3,7 @@ package job
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"time"
 
@@ -149,4 +150,19 @@ func (s *State) apply(e *Event) {
 			s.Done = e.At
 		}
 	}
+}
+
+// Lose closes the record of a job whose launcher died in this state. If the job
+// had not started, it never will, and complaint says why.
+func (r Record) Lose(state State, complaint func() string) error {
+	last := Event{Kind: Ended, Cause: Lost}
+	if state.Started.IsZero() {
+		_ = r.Claim() // the launcher may have taken it already
+		last = Event{Kind: Failed, Error: complaint()}
+	}
+	log, err := r.OpenLog()
+	if err != nil {
+		return err
+	}
+	return errors.Join(log.Add(last), log.Close())
 }

@@ -2,8 +2,6 @@ package launcher
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -62,7 +60,7 @@ func lookPath(name, dir string, env []string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%s is not on the PATH: %w", name, fs.ErrNotExist)
+	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
 }
 
 // startFamily starts cmd, in the plan's fence if there is a plan. The mark is

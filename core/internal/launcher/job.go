@@ -71,7 +71,7 @@ func runJob(parent int, record job.Record) error {
 	}
 	f, err := start()
 	if err != nil {
-		return s.log.Add(job.Event{Kind: job.Failed, Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist)})
+		return s.log.Add(job.Event{Kind: job.Failed, Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound)})
 	}
 	return s.follow(f)
 }

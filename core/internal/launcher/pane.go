@@ -70,15 +70,7 @@ func watchOver(cmd *exec.Cmd, record job.Record) (int, error) {
 	if err != nil || state.Over() {
 		return f.exitStatus(), nil // a missing record was stopped and forgotten
 	}
-	last := job.Event{Kind: job.Ended, Cause: job.Lost}
-	if state.Started.IsZero() {
-		last = job.Event{Kind: job.Failed, Error: string(<-complaint)}
-	}
-	log, err := record.OpenLog()
-	if err != nil {
-		return 0, err
-	}
-	return f.exitStatus(), log.Add(last)
+	return f.exitStatus(), record.Lose(state, func() string { return string(<-complaint) })
 }
 
 // runFollow spools its input as the output of a terminal that it did not start.

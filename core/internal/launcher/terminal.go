@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"github.com/paddock-mcp/paddock/core/internal/fence/capture"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 )
 
@@ -199,7 +200,7 @@ func (s *supervisor) sessionProgram() (cmd *exec.Cmd, report *os.File, err error
 func quoted(words []string) string {
 	var line strings.Builder
 	for _, word := range words {
-		line.WriteString(" '" + strings.ReplaceAll(word, "'", `'\''`) + "'")
+		line.WriteString(" " + capture.Quote(word))
 	}
 	return line.String()
 }
