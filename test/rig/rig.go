@@ -23,8 +23,12 @@ import (
 // Patience is how long anything may take, on however busy a machine.
 const Patience = 60 * time.Second
 
-// Root is the repository's folder, and Bin that of the programs under test.
-var Root, Bin string
+var (
+	// Root is the repository's folder.
+	Root string
+	// Bin is the folder of the programs under test.
+	Bin string
+)
 
 // Main builds the programs, unless $PADDOCK_BIN names a folder that has them,
 // and runs the tests.
