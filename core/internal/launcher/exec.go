@@ -84,8 +84,12 @@ func runExec(parent int, argv []string) (int, error) {
 	if flags, err := unix.FcntlInt(3, unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
 		cmd.ExtraFiles = []*os.File{os.NewFile(3, "extra")}
 	}
+	start, err := confine.Prepare(plan, fence.Unobserved{})
+	if err != nil {
+		return 0, err
+	}
 	stop := stopRequests(parent)
-	f, err := startFamily(cmd, plan, fence.Unobserved{}, "exec-"+strconv.Itoa(os.Getpid()))
+	f, err := startFamily(cmd, start, "exec-"+strconv.Itoa(os.Getpid()))
 	if err != nil {
 		return 0, err
 	}

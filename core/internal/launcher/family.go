@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/confine"
 	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
 )
@@ -63,16 +62,15 @@ func lookPath(name, dir string, env []string) (string, error) {
 	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
 }
 
-// startFamily starts cmd, in the plan's fence if there is a plan. The mark is
-// how its orphans are recognised where the launcher cannot adopt them.
-func startFamily(cmd *exec.Cmd, plan *fence.Plan, obs fence.Observer, mark string) (*family, error) {
+// unconfined is the [confine.Starter] of a program that has no fence.
+var unconfined confine.Starter = (*exec.Cmd).Start
+
+// startFamily starts cmd. The mark is how its orphans are recognised where the
+// launcher cannot adopt them.
+func startFamily(cmd *exec.Cmd, start confine.Starter, mark string) (*family, error) {
 	adopts := proctree.Adopt()
 	cmd.Env = append(slices.Clip(cmd.Env), proctree.MarkVariable+"="+mark)
-	start := cmd.Start
-	if plan != nil {
-		start = func() error { return confine.Start(plan, cmd, obs) }
-	}
-	if err := start(); err != nil {
+	if err := start(cmd); err != nil {
 		return nil, err
 	}
 	f := &family{pid: cmd.Process.Pid, exited: make(chan struct{}), gone: make(chan struct{})}

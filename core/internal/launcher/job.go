@@ -41,6 +41,7 @@ type supervisor struct {
 	launch  *job.Launch
 	log     *job.Log
 	watcher *watcher
+	starter confine.Starter
 	pumps   []*pump
 	stop    chan os.Signal
 	// answer tells whoever waits that the command's outcome is recorded.
@@ -61,6 +62,11 @@ func runJob(parent int, record job.Record) error {
 	if err != nil {
 		return err
 	}
+	if launch.Plan != nil {
+		if s.starter, err = confine.Prepare(launch.Plan, s.watcher); err != nil {
+			return s.fail(err)
+		}
+	}
 	start := s.startOnTerminal
 	if !launch.Terminal {
 		if err := json.NewDecoder(os.Stdin).Decode(launch); err != nil {
@@ -71,9 +77,14 @@ func runJob(parent int, record job.Record) error {
 	}
 	f, err := start()
 	if err != nil {
-		return s.log.Add(job.Event{Kind: job.Failed, Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound)})
+		return s.fail(err)
 	}
 	return s.follow(f)
+}
+
+// fail records why the job could not start.
+func (s *supervisor) fail(err error) error {
+	return s.log.Add(job.Event{Kind: job.Failed, Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound)})
 }
 
 // supervise takes charge of a record.
@@ -96,7 +107,7 @@ func supervise(record job.Record, launch *job.Launch, stop chan os.Signal) (*sup
 	}
 	return &supervisor{
 		record: record, launch: launch, log: log, stop: stop,
-		watcher: newWatcher(record, launch, log), answer: func() {},
+		watcher: newWatcher(record, launch, log), starter: unconfined, answer: func() {},
 	}, nil
 }
 
@@ -140,7 +151,7 @@ func (s *supervisor) startPiped() (*family, error) {
 	defer stdin.Close()
 	cmd.Stdin = stdin
 
-	f, err := startFamily(cmd, s.launch.Plan, s.watcher, string(s.record))
+	f, err := startFamily(cmd, s.starter, string(s.record))
 	if err == nil {
 		s.note(job.Event{Kind: job.Started, PID: f.pid})
 	}

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
 )
@@ -48,7 +47,7 @@ func watchOver(cmd *exec.Cmd, record job.Record) (int, error) {
 	}
 	cmd.Stderr = stderr
 	stop := stopRequests(os.Getppid())
-	f, err := startFamily(cmd, nil, fence.Unobserved{}, string(record))
+	f, err := startFamily(cmd, unconfined, string(record))
 	_ = stderr.Close()
 	if err != nil {
 		return 0, err

@@ -137,7 +137,7 @@ func (s *supervisor) startOnTerminal() (*family, error) {
 		"TERM=screen-256color", // what tmux emulates, in a name that every system knows
 		"HISTFILE=",            // what a model types stays out of the user's history
 	)
-	f, err := startFamily(cmd, s.launch.Plan, s.watcher, string(s.record))
+	f, err := startFamily(cmd, s.starter, string(s.record))
 	for _, file := range cmd.ExtraFiles {
 		_ = file.Close()
 	}

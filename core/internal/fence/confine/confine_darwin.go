@@ -10,16 +10,14 @@ import (
 // Enter does nothing: sandboxes cannot nest on macOS, so the launcher stays outside.
 func Enter(*fence.Plan, []string) error { return nil }
 
-// Start starts cmd inside the plan's fence.
-func Start(plan *fence.Plan, cmd *exec.Cmd, obs fence.Observer) error {
-	if err := prepare(plan, cmd, obs); err != nil {
-		return err
-	}
-	if err := seatbelt.Wrap(cmd, plan, seatbelt.SandboxExec); err != nil {
-		return err
-	}
-	if err := seatbelt.SealDescriptors(); err != nil {
-		return err
-	}
-	return cmd.Start()
+func backEnd(plan *fence.Plan, _ fence.Observer) (Starter, error) {
+	return func(cmd *exec.Cmd) error {
+		if err := seatbelt.Wrap(cmd, plan, seatbelt.SandboxExec); err != nil {
+			return err
+		}
+		if err := seatbelt.SealDescriptors(); err != nil {
+			return err
+		}
+		return cmd.Start()
+	}, nil
 }

@@ -1,8 +1,6 @@
 package confine
 
 import (
-	"os/exec"
-
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux"
 )
@@ -16,11 +14,10 @@ func Enter(plan *fence.Plan, own []string) error {
 	return linux.Enter(plan, own)
 }
 
-// Start starts cmd in the fence. The launcher must stay for as long as any
-// descendant of cmd runs, since it performs their file operations.
-func Start(plan *fence.Plan, cmd *exec.Cmd, obs fence.Observer) error {
-	if err := prepare(plan, cmd, obs); err != nil {
-		return err
+func backEnd(plan *fence.Plan, obs fence.Observer) (Starter, error) {
+	inner, err := linux.Prepare(plan, obs)
+	if err != nil {
+		return nil, err
 	}
-	return linux.Start(plan, cmd, obs)
+	return inner.Start, nil
 }

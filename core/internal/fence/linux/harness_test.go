@@ -99,7 +99,11 @@ func launch(argv []string) error {
 	if _, err := unix.IoctlGetTermios(0, unix.TCGETS); err == nil {
 		cmd.SysProcAttr.Setctty = true
 	}
-	if err := linux.Start(plan, cmd, &eventWriter{out: json.NewEncoder(os.NewFile(3, "events"))}); err != nil {
+	inner, err := linux.Prepare(plan, &eventWriter{out: json.NewEncoder(os.NewFile(3, "events"))})
+	if err != nil {
+		return err
+	}
+	if err := inner.Start(cmd); err != nil {
 		return err
 	}
 	for exit := 1; ; {

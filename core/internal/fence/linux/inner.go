@@ -24,58 +24,85 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
-// Start starts cmd in the inner layer, and serves its process tree in the
-// background. [Enter] must have succeeded. If this process ends first, every
-// file call of what is left fails.
-func Start(plan *fence.Plan, cmd *exec.Cmd, observer fence.Observer) error {
+// An Inner is a thread that waits in the inner layer, with its broker serving.
+// What it starts inherits the layer.
+type Inner struct {
+	plan    *fence.Plan
+	broker  *broker.Broker
+	command chan *exec.Cmd
+	result  chan error
+}
+
+// Prepare builds the inner layer, which needs no knowledge of the program.
+// [Enter] must have succeeded.
+func Prepare(plan *fence.Plan, observer fence.Observer) (*Inner, error) {
 	abi := entered
 	if abi == 0 {
-		return errors.New("the launcher has not entered its own Landlock layer")
+		return nil, errors.New("the launcher has not entered its own Landlock layer")
 	}
+	paths := policy.Compile(plan.Paths)
+	b, err := broker.New(plan, paths, observer)
+	if err != nil {
+		return nil, err
+	}
+	layer, err := innerLayer(abi, plan, paths)
+	if err != nil {
+		return nil, err
+	}
+	defer layer.Close()
+
+	in := &Inner{plan: plan, broker: b, command: make(chan *exec.Cmd), result: make(chan error)}
+	thread.Go(func() {
+		err := in.confineThread(abi, layer)
+		if in.result <- err; err == nil {
+			in.result <- (<-in.command).Start()
+		}
+	})
+	if err := <-in.result; err != nil {
+		return nil, err
+	}
+	return in, nil
+}
+
+func (in *Inner) confineThread(abi landlock.ABI, layer landlock.Layer) error {
+	if err := layer.ApplyToThread(); err != nil {
+		return err
+	}
+	program := filter.New(filter.Options{
+		Brokered: in.broker.Calls(), BrokerPID: os.Getpid(), Signals: !abi.Scopes(),
+		Network: in.plan.Network, Proxied: in.plan.Proxied(),
+		NoPrograms: in.plan.NoPrograms, FastReads: in.plan.NoPrograms,
+	})
+	killable := abi.Refers() // both came with Linux 5.19
+	listener, err := program.Install(killable)
+	if killable && errors.Is(err, unix.EINVAL) { // Landlock was backported
+		killable = false
+		listener, err = program.Install(killable)
+	}
+	if err != nil {
+		return listenerError(err)
+	}
+	return in.broker.Serve(listener, killable)
+}
+
+// Start starts cmd in the layer, whose process tree is then served in the
+// background. It may be called once. If this process ends first, every file
+// call of what is left fails.
+func (in *Inner) Start(cmd *exec.Cmd) error {
 	// A descriptor that the MCP client leaked would come down to the command, unjudged.
 	if err := unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return filteredOut("close_range", err)
 	}
-	paths := policy.Compile(plan.Paths)
-	b, err := broker.New(plan, paths, observer, stdio(cmd))
-	if err != nil {
-		return err
-	}
-	layer, err := innerLayer(abi, plan, paths)
-	if err != nil {
-		return err
-	}
-	defer layer.Close()
-	program := filter.New(filter.Options{
-		Brokered: b.Calls(), BrokerPID: os.Getpid(), Signals: !abi.Scopes(),
-		Network: plan.Network, Proxied: plan.Proxied(),
-		NoPrograms: plan.NoPrograms, FastReads: plan.NoPrograms,
-	})
+	in.broker.AdoptTerminals(stdio(cmd))
 	// Root cannot chown without its capabilities, and tar would fail on trying.
 	if os.Geteuid() == 0 && !slices.ContainsFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "TAR_OPTIONS=") }) {
 		cmd.Env = append(cmd.Environ(), "TAR_OPTIONS=--no-same-owner")
 	}
-	if plan.NoPrograms {
+	if in.plan.NoPrograms {
 		defer keepRunning()()
 	}
-	return thread.Do(func() error {
-		if err := layer.ApplyToThread(); err != nil {
-			return err
-		}
-		killable := abi.Refers() // both came with Linux 5.19
-		listener, err := program.Install(killable)
-		if killable && errors.Is(err, unix.EINVAL) { // Landlock was backported
-			killable = false
-			listener, err = program.Install(killable)
-		}
-		if err != nil {
-			return listenerError(err)
-		}
-		if err := b.Serve(listener, killable); err != nil {
-			return err
-		}
-		return cmd.Start()
-	})
+	in.command <- cmd
+	return <-in.result
 }
 
 // keepRunning lets the broker answer the first exec. The forking thread keeps

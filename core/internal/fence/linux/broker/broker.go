@@ -48,20 +48,23 @@ type Broker struct {
 	started   atomic.Bool // the first program has been let through
 }
 
-// New prepares a broker. Any terminal among stdio may be opened again by name.
-func New(plan *fence.Plan, paths *policy.Paths, observer fence.Observer, stdio []*os.File) (*Broker, error) {
+// New prepares a broker.
+func New(plan *fence.Plan, paths *policy.Paths, observer fence.Observer) (*Broker, error) {
 	proc, err := openProcfs()
 	if err != nil {
 		return nil, fmt.Errorf("the fence needs /proc: %w", err)
 	}
-	b := &Broker{
+	return &Broker{
 		plan: plan, paths: paths, observer: observer, handlers: handlers(), proc: proc,
 		sockets: socketRecord{folder: plan.SocketRecord, known: map[string]bool{}},
-	}
-	for _, f := range stdio {
+	}, nil
+}
+
+// AdoptTerminals lets any terminal among the program's files be opened again by name.
+func (b *Broker) AdoptTerminals(files []*os.File) {
+	for _, f := range files {
 		b.terminals.adoptFile(f)
 	}
-	return b, nil
 }
 
 // Calls lists the system calls that the filter must send to the broker.
