@@ -1,9 +1,11 @@
 package sdk
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/paddock-mcp/paddock/sdk/internal/wire"
@@ -13,8 +15,9 @@ import (
 // things of Paddock. It is safe for concurrent use, and it stops working when
 // the handler returns.
 type Call struct {
-	env    *wire.Environment
-	stream wire.Plugin_CallServer
+	env      *wire.Environment
+	stream   wire.Plugin_CallServer
+	foreseen atomic.Pointer[wire.Foreseen] // until the first request
 
 	sending sync.Mutex
 	ended   bool // guarded by sending
@@ -102,6 +105,9 @@ func ask[Reply, Request any](ctx context.Context, c *Call, op string, request Re
 	body, err := wire.Encode(request)
 	if err != nil {
 		return none, err
+	}
+	if f := c.foreseen.Swap(nil); f.GetRequest().GetOp() == op && bytes.Equal(f.GetRequest().GetBody(), body) {
+		return wire.Decode[Reply](f.GetReply())
 	}
 	id, replies := c.expect()
 	defer c.claim(id)

@@ -35,6 +35,7 @@ func (s *server) Call(stream wire.Plugin_CallServer) error {
 	}
 	start := first.GetStart()
 	c := &Call{env: start.GetEnvironment(), stream: stream, waiting: map[uint64]chan<- *wire.Reply{}}
+	c.foreseen.Store(start.GetForeseen())
 	go c.receive()
 
 	body, err := s.run(stream.Context(), c, start)

@@ -63,6 +63,16 @@ type Call struct {
 	Limits           sdk.Limits
 	Services         Services
 	Progress         func(message string) // may be nil
+
+	foreseen *wire.Foreseen
+}
+
+// Foresee sends the verdict on a path along with the call, which saves a round
+// trip if that is the first thing that the plugin asks about.
+func (c *Call) Foresee(path string, info sdk.PathInfo) {
+	request, _ := wire.Encode(path) // neither can fail
+	reply, _ := wire.Encode(info)
+	c.foreseen = &wire.Foreseen{Request: &wire.Request{Op: wire.OpResolve, Body: request}, Reply: reply}
 }
 
 // CallTool runs a tool on arguments that its schema has coerced.
@@ -91,7 +101,7 @@ func start[Out, In any](ctx context.Context, c *Client, call *Call, op, target s
 	if err != nil {
 		return none, err
 	}
-	result, err := c.converse(ctx, call, &wire.Start{Op: op, Target: target, Body: body, Environment: call.environment()})
+	result, err := c.converse(ctx, call, &wire.Start{Op: op, Target: target, Body: body, Environment: call.environment(), Foreseen: call.foreseen})
 	if err != nil {
 		return none, whyUnanswered(ctx, err)
 	}

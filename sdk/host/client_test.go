@@ -85,3 +85,32 @@ func TestAStreamThatEndsWithNoResultIsBroken(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAForeseenVerdictAnswersOnlyTheFirstRequestAndOnlyForItsPath(t *testing.T) {
+	type input struct {
+		Paths []string `json:"paths" jsonschema:"Files"`
+	}
+	resolve := func(ctx context.Context, c *sdk.Call, in input) (reals string, err error) {
+		for _, path := range in.Paths {
+			info, err := c.Resolve(ctx, path)
+			if err != nil {
+				return "", err
+			}
+			reals += info.Real
+		}
+		return reals, nil
+	}
+	server, err := wire.Serve(&sdk.Plugin{Name: "p", Tools: []sdk.Tool{sdk.NewTool("p_resolve", "Resolve.", sdk.ReadOnly, resolve)}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	client := dial(t, server)
+	for paths, want := range map[string]string{`["a", "a"]`: "/foreseen/asked", `["b", "a"]`: "/asked/asked"} {
+		var call Call
+		call.Foresee("a", sdk.PathInfo{Real: "/foreseen"})
+		handle(&call.Services, wire.OpResolve, func(context.Context, string) (sdk.PathInfo, error) { return sdk.PathInfo{Real: "/asked"}, nil })
+		if result, err := client.CallTool(t.Context(), &call, "p_resolve", []byte(`{"paths": `+paths+`}`)); err != nil || result.Text != want {
+			t.Errorf("%s gave %q, %v; want %q", paths, result.Text, err, want)
+		}
+	}
+}

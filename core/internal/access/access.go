@@ -50,7 +50,21 @@ func (f *Files) Resolve(_ context.Context, path string) (sdk.PathInfo, error) {
 	if err != nil {
 		return sdk.PathInfo{}, err
 	}
-	return sdk.PathInfo{Path: found.shown, Real: found.real, Writable: f.rules.Check(policy.Write, found.real) == nil}, nil
+	return f.describe(found), nil
+}
+
+// Foresee is Resolve for a path that the plugin has yet to ask about. It
+// declines where the answer would add to the reply or to the log.
+func (f *Files) Foresee(path string) (sdk.PathInfo, bool) {
+	found, err := f.find(path, followLink|nearName)
+	if err != nil || found.note != "" || f.rules.Check(policy.Read, found.real) != nil {
+		return sdk.PathInfo{}, false
+	}
+	return f.describe(found), true
+}
+
+func (f *Files) describe(at place) sdk.PathInfo {
+	return sdk.PathInfo{Path: at.shown, Real: at.real, Writable: f.rules.Check(policy.Write, at.real) == nil}
 }
 
 // Tree judges a folder for a walk.

@@ -32,7 +32,19 @@ const (
 	nearName                       // a missing name may stand for a near one
 )
 
+// locate is find, with errors that are fit for the model.
 func (f *Files) locate(path string, how reading) (place, error) {
+	at, err := f.find(path, how)
+	if _, worded := errors.AsType[*sdk.Error](err); err != nil && !worded {
+		// Even an error would tell something of a denied folder.
+		if refusal := f.rules.Check(policy.Read, filepath.Clean(f.call.Abs(path))); refusal != nil {
+			return place{}, f.judge(place{}, refusal)
+		}
+	}
+	return at, err
+}
+
+func (f *Files) find(path string, how reading) (place, error) {
 	switch {
 	case f.grant == config.AccessNone:
 		return place{}, dispatch.Refusal(`access = "none"`, "this plugin may not use the user's files")
@@ -63,14 +75,7 @@ func (f *Files) locate(path string, how reading) (place, error) {
 	if err == nil && how&followLink != 0 {
 		at.real, err = policy.Resolve(at.real)
 	}
-	if err != nil {
-		// Even an error would tell something of a denied folder.
-		if refusal := f.rules.Check(policy.Read, filepath.Clean(asked)); refusal != nil {
-			return place{}, f.judge(place{}, refusal)
-		}
-		return place{}, err
-	}
-	return at, nil
+	return at, err
 }
 
 // nearest replaces each missing name in path with the one existing name, if there

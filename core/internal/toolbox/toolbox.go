@@ -4,6 +4,7 @@ package toolbox
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -67,12 +68,27 @@ func (b *toolbox) run(ctx context.Context, call *dispatch.Call, plugin *host.Plu
 	rpc, done := untilSafe(ctx, files)
 	defer done()
 	err = plugin.Use(fence, func(client *sdkhost.Client) (err error) {
-		if err = ctx.Err(); err == nil { // starting the plugin took time
-			result, err = client.CallTool(rpc, inner, spec.Name, call.Arguments)
+		if err := ctx.Err(); err != nil { // starting the plugin took time
+			return err
 		}
+		if spec.Effect == sdk.ReadOnly {
+			foreseePath(inner, files, call.Arguments)
+		}
+		result, err = client.CallTool(rpc, inner, spec.Name, call.Arguments)
 		return err
 	})
 	return result, err
+}
+
+// foreseePath judges the argument "path", with which most tools that read begin.
+func foreseePath(inner *sdkhost.Call, files *access.Files, arguments []byte) {
+	var in struct{ Path string }
+	if json.Unmarshal(arguments, &in) != nil || in.Path == "" {
+		return
+	}
+	if info, ok := files.Foresee(in.Path); ok {
+		inner.Foresee(in.Path, info)
+	}
 }
 
 // callOf returns what a tool and a format have in common.

@@ -630,6 +630,7 @@ type Start struct {
 	Target        string                 `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"` // the tool's or the format's name
 	Body          []byte                 `protobuf:"bytes,3,opt,name=body,proto3" json:"body,omitempty"`
 	Environment   *Environment           `protobuf:"bytes,4,opt,name=environment,proto3" json:"environment,omitempty"`
+	Foreseen      *Foreseen              `protobuf:"bytes,5,opt,name=foreseen,proto3" json:"foreseen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -692,6 +693,67 @@ func (x *Start) GetEnvironment() *Environment {
 	return nil
 }
 
+func (x *Start) GetForeseen() *Foreseen {
+	if x != nil {
+		return x.Foreseen
+	}
+	return nil
+}
+
+// A request that the core expects, and the body of its reply. If it is the
+// plugin's first, it need not be sent.
+type Foreseen struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       *Request               `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	Reply         []byte                 `protobuf:"bytes,2,opt,name=reply,proto3" json:"reply,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Foreseen) Reset() {
+	*x = Foreseen{}
+	mi := &file_plugin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Foreseen) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Foreseen) ProtoMessage() {}
+
+func (x *Foreseen) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Foreseen.ProtoReflect.Descriptor instead.
+func (*Foreseen) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Foreseen) GetRequest() *Request {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+func (x *Foreseen) GetReply() []byte {
+	if x != nil {
+		return x.Reply
+	}
+	return nil
+}
+
 type Environment struct {
 	state               protoimpl.MessageState `protogen:"open.v1"`
 	Dir                 string                 `protobuf:"bytes,1,opt,name=dir,proto3" json:"dir,omitempty"`
@@ -710,7 +772,7 @@ type Environment struct {
 
 func (x *Environment) Reset() {
 	*x = Environment{}
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -722,7 +784,7 @@ func (x *Environment) String() string {
 func (*Environment) ProtoMessage() {}
 
 func (x *Environment) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[8]
+	mi := &file_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -735,7 +797,7 @@ func (x *Environment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Environment.ProtoReflect.Descriptor instead.
 func (*Environment) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Environment) GetDir() string {
@@ -819,7 +881,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +893,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[9]
+	mi := &file_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +906,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Request) GetId() uint64 {
@@ -879,7 +941,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +953,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[10]
+	mi := &file_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +966,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Reply) GetId() uint64 {
@@ -940,7 +1002,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1014,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[11]
+	mi := &file_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -965,7 +1027,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Error) GetCode() string {
@@ -1040,12 +1102,16 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06result\x18\x01 \x01(\v2\x18.paddock.plugin.v1.ReplyH\x00R\x06result\x126\n" +
 	"\arequest\x18\x02 \x01(\v2\x1a.paddock.plugin.v1.RequestH\x00R\arequest\x12\x1c\n" +
 	"\bprogress\x18\x03 \x01(\tH\x00R\bprogressB\x06\n" +
-	"\x04kind\"\x85\x01\n" +
+	"\x04kind\"\xbe\x01\n" +
 	"\x05Start\x12\x0e\n" +
 	"\x02op\x18\x01 \x01(\tR\x02op\x12\x16\n" +
 	"\x06target\x18\x02 \x01(\tR\x06target\x12\x12\n" +
 	"\x04body\x18\x03 \x01(\fR\x04body\x12@\n" +
-	"\venvironment\x18\x04 \x01(\v2\x1e.paddock.plugin.v1.EnvironmentR\venvironment\"\xee\x02\n" +
+	"\venvironment\x18\x04 \x01(\v2\x1e.paddock.plugin.v1.EnvironmentR\venvironment\x127\n" +
+	"\bforeseen\x18\x05 \x01(\v2\x1b.paddock.plugin.v1.ForeseenR\bforeseen\"V\n" +
+	"\bForeseen\x124\n" +
+	"\arequest\x18\x01 \x01(\v2\x1a.paddock.plugin.v1.RequestR\arequest\x12\x14\n" +
+	"\x05reply\x18\x02 \x01(\fR\x05reply\"\xee\x02\n" +
 	"\vEnvironment\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x1b\n" +
 	"\tcache_dir\x18\x02 \x01(\tR\bcacheDir\x12\x1a\n" +
@@ -1093,7 +1159,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_plugin_proto_goTypes = []any{
 	(Effect)(0),             // 0: paddock.plugin.v1.Effect
 	(*DescribeRequest)(nil), // 1: paddock.plugin.v1.DescribeRequest
@@ -1104,10 +1170,11 @@ var file_plugin_proto_goTypes = []any{
 	(*CoreMessage)(nil),     // 6: paddock.plugin.v1.CoreMessage
 	(*PluginMessage)(nil),   // 7: paddock.plugin.v1.PluginMessage
 	(*Start)(nil),           // 8: paddock.plugin.v1.Start
-	(*Environment)(nil),     // 9: paddock.plugin.v1.Environment
-	(*Request)(nil),         // 10: paddock.plugin.v1.Request
-	(*Reply)(nil),           // 11: paddock.plugin.v1.Reply
-	(*Error)(nil),           // 12: paddock.plugin.v1.Error
+	(*Foreseen)(nil),        // 9: paddock.plugin.v1.Foreseen
+	(*Environment)(nil),     // 10: paddock.plugin.v1.Environment
+	(*Request)(nil),         // 11: paddock.plugin.v1.Request
+	(*Reply)(nil),           // 12: paddock.plugin.v1.Reply
+	(*Error)(nil),           // 13: paddock.plugin.v1.Error
 }
 var file_plugin_proto_depIdxs = []int32{
 	3,  // 0: paddock.plugin.v1.Manifest.needs:type_name -> paddock.plugin.v1.Needs
@@ -1115,20 +1182,22 @@ var file_plugin_proto_depIdxs = []int32{
 	5,  // 2: paddock.plugin.v1.Manifest.formats:type_name -> paddock.plugin.v1.Format
 	0,  // 3: paddock.plugin.v1.Tool.effect:type_name -> paddock.plugin.v1.Effect
 	8,  // 4: paddock.plugin.v1.CoreMessage.start:type_name -> paddock.plugin.v1.Start
-	11, // 5: paddock.plugin.v1.CoreMessage.reply:type_name -> paddock.plugin.v1.Reply
-	11, // 6: paddock.plugin.v1.PluginMessage.result:type_name -> paddock.plugin.v1.Reply
-	10, // 7: paddock.plugin.v1.PluginMessage.request:type_name -> paddock.plugin.v1.Request
-	9,  // 8: paddock.plugin.v1.Start.environment:type_name -> paddock.plugin.v1.Environment
-	12, // 9: paddock.plugin.v1.Reply.error:type_name -> paddock.plugin.v1.Error
-	1,  // 10: paddock.plugin.v1.Plugin.Describe:input_type -> paddock.plugin.v1.DescribeRequest
-	6,  // 11: paddock.plugin.v1.Plugin.Call:input_type -> paddock.plugin.v1.CoreMessage
-	2,  // 12: paddock.plugin.v1.Plugin.Describe:output_type -> paddock.plugin.v1.Manifest
-	7,  // 13: paddock.plugin.v1.Plugin.Call:output_type -> paddock.plugin.v1.PluginMessage
-	12, // [12:14] is the sub-list for method output_type
-	10, // [10:12] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	12, // 5: paddock.plugin.v1.CoreMessage.reply:type_name -> paddock.plugin.v1.Reply
+	12, // 6: paddock.plugin.v1.PluginMessage.result:type_name -> paddock.plugin.v1.Reply
+	11, // 7: paddock.plugin.v1.PluginMessage.request:type_name -> paddock.plugin.v1.Request
+	10, // 8: paddock.plugin.v1.Start.environment:type_name -> paddock.plugin.v1.Environment
+	9,  // 9: paddock.plugin.v1.Start.foreseen:type_name -> paddock.plugin.v1.Foreseen
+	11, // 10: paddock.plugin.v1.Foreseen.request:type_name -> paddock.plugin.v1.Request
+	13, // 11: paddock.plugin.v1.Reply.error:type_name -> paddock.plugin.v1.Error
+	1,  // 12: paddock.plugin.v1.Plugin.Describe:input_type -> paddock.plugin.v1.DescribeRequest
+	6,  // 13: paddock.plugin.v1.Plugin.Call:input_type -> paddock.plugin.v1.CoreMessage
+	2,  // 14: paddock.plugin.v1.Plugin.Describe:output_type -> paddock.plugin.v1.Manifest
+	7,  // 15: paddock.plugin.v1.Plugin.Call:output_type -> paddock.plugin.v1.PluginMessage
+	14, // [14:16] is the sub-list for method output_type
+	12, // [12:14] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -1151,7 +1220,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
