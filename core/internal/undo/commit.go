@@ -17,9 +17,6 @@ import (
 )
 
 const (
-	// A copy of at least minShared bytes is stored once, under its hash.
-	// Smaller ones are not worth a second name, and deleted files are not read at all.
-	minShared = 64 << 10
 	// The new text of a change's first maxTexts files is kept too, up to
 	// maxTextSize each and maxTextBytes in all, so that its diff outlives later edits.
 	maxTextSize  = 256 << 10
@@ -104,7 +101,7 @@ func (s *Store) settleBlobs(dir string, c *record.Change) (added int64) {
 		if was.Linked {
 			detach(dir, was)
 		}
-		if !was.Linked && was.Size >= minShared && was.Size <= record.MaxHashed {
+		if !was.Linked && record.WorthSharing(was.Size) { // deleted files are not read at all
 			added += s.share(dir, was)
 		}
 	}

@@ -295,6 +295,30 @@ func TestAStoreOnAnotherFileSystemWorks(t *testing.T) {
 	w.is(after, "after undoing the undo")
 }
 
+func TestLargeCopiesKeepTheirOwnDigests(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"a", "b", "c"} {
+		w.put(name, strings.Repeat(name, 1<<20))
+	}
+	before := w.snapshot()
+	recording := w.Begin(Meta{})
+	for _, batch := range [][]string{{"a", "b"}, {"a"}, {"c"}} {
+		var changes []fence.Change
+		for _, name := range batch {
+			changes = append(changes, fence.Change{Op: fence.Write, Path: w.path(name)})
+		}
+		w.must(recording.Save(changes...))
+		for _, name := range batch {
+			w.put(name, strings.Repeat("c", 1<<20))
+		}
+	}
+	summary, err := recording.Commit()
+	w.must(err)
+	w.has(notes(summary), "changed 2 files")
+	w.undo(summary.ID)
+	w.is(before, "after the undo")
+}
+
 func TestWhatIsTooLargeIsNamedOrRefused(t *testing.T) {
 	w := newWorld(t)
 	w.cfg.Undo.MaxMB = 1

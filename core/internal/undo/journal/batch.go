@@ -40,11 +40,36 @@ func (j *Journal) Batch(changes []fence.Change) error {
 			j.enterWhole(c)
 		}
 		unsaved = j.keepAll(doomed)
+		j.digestCopies(changes)
 	})
 	if len(doomed) > 0 && err != nil {
 		return &fs.PathError{Op: "save", Path: doomed[0], Err: disk.Cause(err)}
 	}
 	return unsaved
+}
+
+// digestCopies hashes what a batch has copied while its changes are being made,
+// so that the reply need not wait for that. The store makes up for a lost digest.
+func (j *Journal) digestCopies(changes []fence.Change) {
+	s := j.active
+	var blobs []string
+	for _, c := range changes {
+		if o := s.slot(c.Path).was; o != nil && o.blob != "" && !o.linked && record.WorthSharing(o.Size) {
+			blobs = append(blobs, o.blob)
+		}
+	}
+	j.digesting.Go(func() {
+		for _, blob := range blobs {
+			hash := disk.HashPath(filepath.Join(s.dir, blob))
+			j.mu.Lock()
+			j.resume(func() {
+				if j.active == s { // in a later segment, the name is another blob's
+					s.add(&event{Op: opDigest, Blob: blob, Hash: hash})
+				}
+			})
+			j.mu.Unlock()
+		}
+	})
 }
 
 // atPresentPaths renames each change's subject to where it is before the batch begins.

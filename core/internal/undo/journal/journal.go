@@ -50,6 +50,8 @@ type Journal struct {
 	// watch makes the journal stamp each file soon after its change, rather than at the end.
 	watch bool
 
+	digesting sync.WaitGroup
+
 	mu     sync.Mutex
 	folder *os.File // open from the first change on
 	leave  func()   // lets go of the lock that shows the writer to be alive
@@ -96,6 +98,7 @@ func (j *Journal) covers(path string) bool { return len(path) > 1 && j.scope.Cov
 
 // Close notes the outcome of the last changes. Call it when no more can come.
 func (j *Journal) Close() error {
+	j.digesting.Wait()
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.folder != nil && !j.closed {

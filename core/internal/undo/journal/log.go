@@ -46,6 +46,7 @@ const (
 	opBegin  op = "begin"  // the first line: Version and Label
 	opTouch  op = "touch"  // Path holds Info, and is about to change
 	opKeep   op = "keep"   // the content at Path is in Blob, or is not for a Reason
+	opDigest op = "digest" // Blob has this Hash
 	opRename op = "rename" // Path is about to move To
 	opMoved  op = "moved"  // the rename with this Number happened
 	opStayed op = "stayed" // it did not

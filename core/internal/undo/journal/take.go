@@ -134,7 +134,7 @@ func (s *segment) fold(within *scope.Scope) *record.Change {
 		}
 		var unsaved string
 		if o := at.was; o != nil {
-			e.Before = &record.State{Path: at.origin, Info: o.Info, Blob: o.blob, Linked: o.linked}
+			e.Before = &record.State{Path: at.origin, Info: o.Info, Blob: o.blob, Linked: o.linked, Hash: s.digests[o.blob]}
 			unsaved = cmp.Or(o.unsaved, "its change was not announced")
 			if !o.needed && o.Kind == disk.File && e.After.Is(disk.File) && e.After.ID == o.ID {
 				e.Before.Size, e.Before.MTime = e.After.Size, e.After.MTime // only its name or attributes changed

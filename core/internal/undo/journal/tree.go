@@ -30,7 +30,8 @@ type tree struct {
 	announced int
 	gaps      []record.Gap
 	blobs     int
-	saved     int64 // what the blobs cost
+	digests   map[string]string // by blob
+	saved     int64             // what the blobs cost
 }
 
 // recentSlots exceeds the number of changes that a broker makes at once.
@@ -81,7 +82,10 @@ type rename struct {
 }
 
 func newTree() *tree {
-	return &tree{root: &slot{}, unstamped: map[*slot]struct{}{}, originals: map[disk.ID]*original{}, names: map[disk.ID][]*slot{}}
+	return &tree{
+		root: &slot{}, unstamped: map[*slot]struct{}{},
+		originals: map[disk.ID]*original{}, names: map[disk.ID][]*slot{}, digests: map[string]string{},
+	}
 }
 
 // slot returns the slot at path, adding it and its parents if need be.
@@ -171,6 +175,8 @@ func (t *tree) apply(e *event, when time.Time) {
 		t.touch(t.slot(e.Path), e, when)
 	case opKeep:
 		t.keep(e)
+	case opDigest:
+		t.digests[e.Blob] = e.Hash
 	case opRename:
 		t.announced++
 		t.renames = append(t.renames, &rename{t.announced, t.slot(e.Path), t.slot(e.To).at, e.Info.ID, when})

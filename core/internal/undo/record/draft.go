@@ -44,7 +44,9 @@ func (d *Draft) sameContent(before, after *State) bool {
 	case before.Blob == "" || after.Hash == "":
 		return before.ID == after.ID && before.MTime == after.MTime
 	}
-	before.Hash = disk.HashPath(filepath.Join(d.Dir, before.Blob))
+	if before.Hash == "" {
+		before.Hash = disk.HashPath(filepath.Join(d.Dir, before.Blob))
+	}
 	return before.Hash == after.Hash
 }
 

@@ -17,6 +17,10 @@ import (
 // are compared by size and time.
 const MaxHashed = 16 << 20
 
+// WorthSharing reports whether a copy of this size is stored once, under its
+// hash. A small one is not worth a second name.
+func WorthSharing(size int64) bool { return size >= 64<<10 && size <= MaxHashed }
+
 // A Label says which call made a change.
 type Label struct {
 	Tool    string `json:"tool,omitempty"`
