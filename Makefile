@@ -13,7 +13,7 @@ LDFLAGS  := -s -w -X github.com/paddock-mcp/paddock/core/internal/version.Versio
 BUILD    := CGO_ENABLED=0 go build $(BUILDFLAGS) -ldflags='$(LDFLAGS)'
 FUZZTIME ?= 30s
 
-.PHONY: build demo install test lint standalone cross fuzz bench soak dist generate needs clean
+.PHONY: build demo install test lint standalone cross fuzz vuln bench soak dist generate needs clean
 
 build: ## the six programs, in bin/
 	@$(BUILD) -o $(BIN)/ ./core/cmd/...
@@ -58,6 +58,9 @@ cross: ## everything compiles for each system
 
 fuzz: ## each fuzz target in turn, for FUZZTIME
 	@scripts/fuzz $(FUZZTIME)
+
+vuln: ## known vulnerabilities in what the programs call, Go's own library included
+	CGO_ENABLED=0 go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(ARGS) work
 
 bench: build ## speed beside bash, cat and rg; PEERS=1 adds two servers from npm
 	@scripts/need rg=ripgrep

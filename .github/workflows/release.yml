@@ -13,10 +13,15 @@ jobs:
     env:
       SIGN_IDENTITY: ${{ secrets.SIGN_IDENTITY }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v5
         with:
-          go-version: "1.26"
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: 1.26.x
+          check-latest: true # the programs carry the standard library that built them
+          cache: false
+      - run: make vuln
       - run: make test
 
       - name: Import the signing certificate
