@@ -49,7 +49,7 @@ type Job struct {
 	ID      string `json:"id"`
 	Name    string `json:"name"`              // "run-1a2b", or a terminal's own
 	Command string `json:"command,omitempty"` // its first line, with secrets masked
-	Dir     string `json:"dir"`
+	Dir     string `json:"dir"`               // empty for a terminal that someone else started
 	// Unsandboxed is empty if the sandbox holds the job, and otherwise says why not.
 	Unsandboxed string `json:"unsandboxed,omitempty"`
 

@@ -227,6 +227,29 @@ func TestAnEndedSessionCanBeRead(t *testing.T) {
 	y.start(rig.Args{}).OK().Lacks("bye-42")
 }
 
+func TestAPaneThatIsSlowToCloseIsNoStranger(t *testing.T) {
+	t.Parallel()
+	m := withTmux(t)
+	// While the file "stale" is there, this tmux lists it once in place of the panes.
+	slow := m.Put(filepath.Join(m.Outside, "tmux"), fmt.Sprintf(`#!/bin/sh
+case "$*" in *list-panes*) cat ~/stale 2>/dev/null && exec rm ~/stale; %[1]q "$@" | tee ~/panes; exit; esac
+exec %[1]q "$@"
+`, rig.NeedProgram(t, "tmux")))
+	m.Sh("chmod +x " + slow)
+	m.Configure(fmt.Sprintf("[plugins.shell]\ntmux = %q\n", slow))
+	y := tty{m.Start(), "brief"}
+	y.start(rig.Args{}).OK()
+	y.send(rig.Args{"text": "exit 5", "until": "never"}).Has("): ended\n")
+	live := m.Get("panes")
+
+	m.Put("stale", live)
+	y.read(rig.Args{}).Has("(fenced): ended\n", "[paddock: exit 5]")
+	m.Put("stale", live)
+	y.s.Call("session_list", nil).Find(`\Ano sessions\z`)
+	m.Put("stale", live)
+	y.start(rig.Args{}).OK()
+}
+
 func TestSessionsRejectBadInput(t *testing.T) {
 	t.Parallel()
 	s := withTmux(t).Start()

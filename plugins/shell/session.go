@@ -112,8 +112,10 @@ func openTerminal(ctx context.Context, c *sdk.Call, server tmux.Server, t sdk.Te
 	return s, nil
 }
 
-// findTmux locates Paddock's tmux server, and lists its panes.
-func findTmux(ctx context.Context, c *sdk.Call) (tmux.Server, []tmux.Pane, error) {
+// findTmux locates Paddock's tmux server, and lists its panes. A pane outlasts its
+// job by a moment, in which it would pass for a stranger's, so those of the given
+// jobs that have ended get time to close.
+func findTmux(ctx context.Context, c *sdk.Call, jobs []sdk.Job) (tmux.Server, []tmux.Pane, error) {
 	settings := struct {
 		Tmux   string `json:"tmux"`
 		Socket string `json:"tmux_socket"`
@@ -131,8 +133,21 @@ func findTmux(ctx context.Context, c *sdk.Call) (tmux.Server, []tmux.Pane, error
 			WithHint("the user can install it with %s, or set tmux under [plugins.shell]; run works without it", install)
 	}
 	server := tmux.Server{Program: program, Socket: settings.Socket}
-	panes, err := server.Panes(ctx)
-	return server, panes, tmuxError(err, "")
+	for end := time.Now().Add(2 * time.Second); ; time.Sleep(pace) {
+		panes, err := server.Panes(ctx)
+		if !anyClosing(panes, jobs) || time.Now().After(end) {
+			return server, panes, tmuxError(err, "")
+		}
+	}
+}
+
+// anyClosing reports whether a pane is left of a terminal that has ended. A pane
+// that was only followed does not close with its job.
+func anyClosing(panes []tmux.Pane, jobs []sdk.Job) bool {
+	return slices.ContainsFunc(jobs, func(job sdk.Job) bool {
+		followed := job.Dir == ""
+		return job.State == sdk.JobEnded && !followed && slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.PID == job.PID })
+	})
 }
 
 // tmuxError gives a failure of tmux, concerning the named session, its code.
@@ -169,7 +184,7 @@ func findSession(ctx context.Context, c *sdk.Call, name string) (*session, error
 	if len(jobs) > 0 && !jobs[0].Terminal && jobs[0].State != sdk.JobEnded {
 		return newSession(c, jobs[0]), nil
 	}
-	server, panes, noTmux := findTmux(ctx, c)
+	server, panes, noTmux := findTmux(ctx, c, jobs)
 	for _, job := range jobs {
 		s := newSession(c, job)
 		if job.State == sdk.JobStarting && activePane(panes, name) != nil {

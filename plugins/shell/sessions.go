@@ -34,11 +34,11 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	server, panes, err := findTmux(ctx, c)
+	earlier, err := c.Jobs(ctx, in.Name)
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	earlier, err := c.Jobs(ctx, in.Name)
+	server, panes, err := findTmux(ctx, c, earlier)
 	if err != nil {
 		return sdk.Result{}, err
 	}
@@ -197,7 +197,7 @@ func (ss *sessions) list(ctx context.Context, c *sdk.Call, _ struct{}) (string, 
 	if err != nil {
 		return "", err
 	}
-	server, panes, err := findTmux(ctx, c)
+	server, panes, err := findTmux(ctx, c, jobs)
 	if err != nil && server.Program != "" { // with no tmux there are still jobs
 		return "", err
 	}
