@@ -220,7 +220,7 @@ func TestASessionLeavesNoOrphan(t *testing.T) {
 func TestAnEndedSessionCanBeRead(t *testing.T) {
 	t.Parallel()
 	y := tty{withTmux(t).Start(), "-brief"}
-	y.start(rig.Args{}).OK()
+	y.start(rig.Args{}).Has("watch: paddock attach -- -brief\n")
 	y.send(rig.Args{"text": "echo bye-$((6 * 7)); exit 5", "until": "never"}).OK()
 	y.read(rig.Args{}).Has("): ended\n", "[paddock: exit 5]", "\nbye-42\n")
 	y.send(rig.Args{"text": "x"}).Fails("not_found")

@@ -68,12 +68,19 @@ func state(job sdk.Job) string {
 	return now
 }
 
+func attachCommand(name string) string {
+	if strings.HasPrefix(name, "-") {
+		return "paddock attach -- " + name
+	}
+	return "paddock attach " + name
+}
+
 // header starts a view. It takes the job's notes, so the view must be shown.
 func (s *session) header(ctx context.Context) (header, error) {
 	job := s.job
 	h := header{fmt.Sprintf("session %s (%s): %s", job.Name, confinement(job), state(job))}
 	if job.State != sdk.JobEnded {
-		h = append(h, "watch: paddock attach "+job.Name)
+		h = append(h, "watch: "+attachCommand(job.Name))
 	}
 	if job.Unsandboxed != "" {
 		h.notef("outside the sandbox: %s", display.OneLine(job.Unsandboxed))
