@@ -57,6 +57,12 @@ func TestANameThatDiffersOnlyInItsSpacesIsFound(t *testing.T) {
 	s := m.Start()
 	s.Call("read_file", rig.Args{"path": "caf\u00e9 notes/at 9 AM.txt"}).OK().Has("found", "kind of space")
 	s.Call("read_file", rig.Args{"path": "twin a"}).Fails("not_found")
+	s.Run("ls", rig.Args{"cwd": "caf\u00e9 notes"}).Exits(0).Find(`kind of space.*\n\nat 9`)
+
+	const typed = "caf\u00e9 notes/at 9 AM.txt"
+	id := s.Call("delete_path", rig.Args{"path": typed}).Find(`undo id (\w+)`)
+	s.Call("undo", rig.Args{"id": id, "paths": []string{typed}}).OK().Has("kind of space")
+	m.Holds("cafe\u0301 notes/at 9\u202fAM.txt", "found\n")
 }
 
 func TestNothingRunsUnlogged(t *testing.T) {

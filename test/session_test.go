@@ -250,6 +250,13 @@ exec %[1]q "$@"
 	y.start(rig.Args{}).OK()
 }
 
+func TestASessionStartsInAFolderWithANearName(t *testing.T) {
+	t.Parallel()
+	m := withTmux(t)
+	m.Put("at 9\u202fAM/found", "")
+	tty{m.Start(), "near"}.start(rig.Args{"cwd": "at 9 AM", "command": "ls"}).OK().Find(`kind of space.*\n\nfound`)
+}
+
 func TestSessionsRejectBadInput(t *testing.T) {
 	t.Parallel()
 	s := withTmux(t).Start()

@@ -2,15 +2,12 @@ package access
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/paddock-mcp/paddock/core/internal/access/near"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
@@ -54,13 +51,13 @@ func (f *Files) find(path string, how reading) (place, error) {
 	asked := f.call.Abs(path)
 	at := place{shown: asked}
 	if how&nearName != 0 {
-		at.shown = nearest(asked)
+		at.shown = near.Existing(asked)
 	} else {
 		dir, name := filepath.Split(asked)
-		at.shown = strings.TrimSuffix(nearest(dir), "/") + "/" + name
+		at.shown = strings.TrimSuffix(near.Existing(dir), "/") + "/" + name
 	}
 	if at.shown != asked {
-		at.note = fmt.Sprintf("[paddock: read %+q as %s, which differs only in its kind of space or Unicode form]", asked, at.shown)
+		at.note = near.Note(asked, at.shown)
 	}
 
 	dir, name := filepath.Split(strings.TrimRight(at.shown, "/"))
@@ -76,42 +73,6 @@ func (f *Files) find(path string, how reading) (place, error) {
 		at.real, err = policy.Resolve(at.real)
 	}
 	return at, err
-}
-
-// nearest replaces each missing name in path with the one existing name, if there
-// is exactly one, that differs from it only in kind of space or in Unicode form.
-// macOS puts a narrow space in the names of screenshots, which nobody types.
-func nearest(path string) string {
-	if !strings.ContainsFunc(path, mayVary) || !missing(path) {
-		return path
-	}
-	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	dir = strings.TrimSuffix(nearest(dir), "/") + "/"
-	if !strings.ContainsFunc(name, mayVary) || !missing(dir+name) {
-		return dir + name
-	}
-	entries, _ := os.ReadDir(dir) // an unreadable folder offers no name
-	var near []string
-	for _, entry := range entries {
-		if plain(entry.Name()) == plain(name) {
-			near = append(near, entry.Name())
-		}
-	}
-	if len(near) == 1 {
-		name = near[0]
-	}
-	return dir + name
-}
-
-func mayVary(r rune) bool { return r == ' ' || r > unicode.MaxASCII }
-
-func plain(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Zs, r) {
-			return ' '
-		}
-		return r
-	}, norm.NFC.String(name))
 }
 
 func missing(path string) bool {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/paddock-mcp/paddock/core/internal/access/near"
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
@@ -20,6 +21,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
+	"github.com/paddock-mcp/paddock/core/internal/printable"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -40,6 +42,7 @@ type draft struct {
 	books    books
 	text     string          // as a person would write it
 	named    func() []string // the paths that it names
+	notes    []string        // for the first reply about it
 }
 
 // admit judges a command, and decides how it is to run. A terminal may have no command.
@@ -55,7 +58,7 @@ func (s *service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*d
 	if err != nil {
 		return nil, err
 	}
-	dir, err := s.folder(cmd.Dir, fence)
+	dir, notes, err := s.folder(cmd.Dir, fence)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +66,7 @@ func (s *service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*d
 	d := &draft{
 		meta:     job.Meta{Terminal: terminal, Call: s.call.ID, Tool: s.call.Tool, Dir: dir, Unsandboxed: unsandboxed},
 		launch:   job.Launch{Argv: cmd.Argv, Dir: dir, Stdin: cmd.Stdin, SplitStderr: cmd.SplitStderr, Terminal: terminal},
-		launcher: launcherFor(fence), books: s.books(fence),
+		launcher: launcherFor(fence), books: s.books(fence), notes: notes,
 	}
 	rules := s.rulesFor(fence).WithStdin(cmd.Stdin)
 	switch {
@@ -126,16 +129,21 @@ func (s *service) whyUnsandboxed(fence *setup.Ready) (string, error) {
 	return "", nil
 }
 
-// folder checks where a command is to run, and gives its absolute path.
-func (s *service) folder(name string, fence *setup.Ready) (string, error) {
-	dir := s.call.Abs(name)
+// folder checks where a command is to run, and gives its absolute path, with a
+// note if that is a near name.
+func (s *service) folder(name string, fence *setup.Ready) (dir string, notes []string, err error) {
+	asked := s.call.Abs(name)
+	dir = near.Existing(asked)
 	resolved, err := policy.Resolve(dir)
 	if err != nil {
-		return "", sdk.Errorf(sdk.AsError(err).Code, "cwd %s: %v", dir, err)
+		return "", nil, sdk.Errorf(sdk.AsError(err).Code, "cwd %s: %v", asked, err)
 	}
 	if refusal := fence.CommandPaths.Check(policy.Read, resolved); refusal != nil {
 		s.call.NoteBlocked(refusal.Error())
-		return "", dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd")
+		return "", nil, dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd")
+	}
+	if dir != asked {
+		notes = []string{printable.Line(near.Note(asked, dir))}
 	}
 	if dir != filepath.Clean(dir) {
 		dir = resolved // it holds ".."
@@ -143,16 +151,16 @@ func (s *service) folder(name string, fence *setup.Ready) (string, error) {
 	info, err := os.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, unix.ENOTDIR):
-		return "", sdk.Errorf(sdk.NotFound, "cwd %s does not exist", dir).WithHint("make it with mkdir, or choose another")
+		return "", nil, sdk.Errorf(sdk.NotFound, "cwd %s does not exist", dir).WithHint("make it with mkdir, or choose another")
 	case err != nil:
-		return "", err
+		return "", nil, err
 	case !info.IsDir():
-		return "", sdk.Errorf(sdk.InvalidArgument, "cwd %s is not a folder", dir).WithHint("give the folder that holds it")
+		return "", nil, sdk.Errorf(sdk.InvalidArgument, "cwd %s is not a folder", dir).WithHint("give the folder that holds it")
 	}
 	if err := unix.Access(dir, unix.X_OK); err != nil {
-		return "", &fs.PathError{Op: "entering cwd", Path: dir, Err: err}
+		return "", nil, &fs.PathError{Op: "entering cwd", Path: dir, Err: err}
 	}
-	return dir, nil
+	return dir, notes, nil
 }
 
 // obey carries out the command rules' verdict.

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/job"
@@ -91,7 +92,7 @@ func (s *service) outcome(ctx context.Context, d *draft, l *launched) (sdk.Outco
 	tell := func(ledger *job.Ledger) error {
 		ledger.Audited = ledger.Audited || e.state.Over() // in the call's own end record
 		ledger.Forgotten = ledger.Forgotten || outcome.Whole
-		outcome.Notes = s.tell(ctx, d.books, e, ledger)
+		outcome.Notes = slices.Concat(d.notes, s.tell(ctx, d.books, e, ledger))
 		return nil
 	}
 	// The record of a quick command goes at once. Another call may have found a

@@ -56,6 +56,12 @@ func (s *service) NewTerminal(ctx context.Context, t sdk.Terminal) (sdk.Pane, er
 		_ = record.Remove() // it would be pruned in time
 		return sdk.Pane{}, err
 	}
+	if len(d.notes) > 0 {
+		_ = record.Update(func(ledger *job.Ledger) error { // the session is worth more than a note
+			ledger.Notes = d.notes
+			return nil
+		})
+	}
 	e := entry{record: record, meta: d.meta}
 	return sdk.Pane{Job: e.job(fence.Fingerprint()), Argv: args(d.launcher, record)}, nil
 }

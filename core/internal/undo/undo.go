@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"github.com/paddock-mcp/paddock/core/internal/access/near"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 	"github.com/paddock-mcp/paddock/core/internal/undo/restore"
@@ -39,7 +41,8 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 		return "", summary, err
 	}
 	defer release()
-	plan, err := restore.New(c, chosen(c, req.Paths), s.scope)
+	paths, notes := chosen(c, req.Paths)
+	plan, err := restore.New(c, paths, s.scope)
 	if err == nil {
 		err = s.objection(c, plan)
 	}
@@ -47,20 +50,21 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 		return "", summary, err
 	}
 	if req.DryRun {
-		return s.report(c, plan, "dry run: undoing change "+c.ID+" would do this, and nothing was done"), summary, nil
+		return s.report(c, plan, "dry run: undoing change "+c.ID+" would do this, and nothing was done") + notes, summary, nil
 	}
 	if summary, err = s.apply(ctx, c, dir, plan); err != nil {
 		return "", summary, err
 	}
-	return s.report(c, plan, "undid change "+c.ID), summary, nil
+	return s.report(c, plan, "undid change "+c.ID) + notes, summary, nil
 }
 
 // chosen spells each path as the record does. The record names a link itself,
 // and a folder on the way may have become one since, so links are resolved no
-// further than it takes to meet the change.
-func chosen(c *record.Change, paths []string) []string {
+// further than it takes to meet the change. notes has a line, after a line
+// break, for each path that was read as a near one.
+func chosen(c *record.Change, paths []string) (spelled []string, notes string) {
 	if len(paths) == 0 {
-		return nil
+		return nil, ""
 	}
 	known := map[string]bool{}
 	for _, e := range c.Entries {
@@ -70,7 +74,7 @@ func chosen(c *record.Change, paths []string) []string {
 			}
 		}
 	}
-	spelled := make([]string, len(paths))
+	spelled = make([]string, len(paths))
 	for i, path := range paths {
 		if path = filepath.Clean(path); !known[path] {
 			path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
@@ -78,9 +82,14 @@ func chosen(c *record.Change, paths []string) []string {
 		if !known[path] && known[realPath(path)] {
 			path = realPath(path)
 		}
+		if _, err := os.Lstat(path); !known[path] && errors.Is(err, fs.ErrNotExist) {
+			if found := near.Among(maps.Keys(known), path); found != path {
+				path, notes = found, notes+"\n"+near.Note(path, show(found))
+			}
+		}
 		spelled[i] = path
 	}
-	return spelled
+	return spelled, notes
 }
 
 // objection returns what forbids a plan, if anything does.
