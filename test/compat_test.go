@@ -27,6 +27,14 @@ func TestCompatibilityToolsKeepTheirShapes(t *testing.T) {
 	s.Call("execute_command", rig.Args{"command": "no-such-program"}).Fails("not_found")
 }
 
+func TestExecuteCommandExpandsHomeOnlyInTheProgramsPath(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("say", "#!/bin/sh\necho \"$1\"\n")
+	m.Sh("chmod +x say")
+	m.Start().Call("execute_command", rig.Args{"command": "~/say", "args": []string{"~/x"}}).OK().Has(`"stdout":"~/x\n"`)
+}
+
 func TestCompatibilityToolsWaitForTheEnd(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,6 +62,10 @@ func (s *service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*d
 	dir, notes, err := s.folder(cmd.Dir, fence)
 	if err != nil {
 		return nil, err
+	}
+
+	if len(cmd.Argv) > 0 && strings.HasPrefix(cmd.Argv[0], "~/") { // no shell will expand it
+		cmd.Argv = slices.Concat([]string{s.call.Abs(cmd.Argv[0])}, cmd.Argv[1:])
 	}
 
 	d := &draft{
