@@ -116,6 +116,21 @@ func TestFilesSearchesSeeFilesMadeAfterThePluginStarted(t *testing.T) {
 	s.Call("grep", rig.Args{"query": `n\w+e$`, "regex": true}).OK().Has(m.Path("late/a.txt") + ":1:needle")
 }
 
+func TestFilesPagingSurvivesAnyOutputLimit(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Configure("max_output_chars = 900000\n")
+	m.Put("wide.html", strings.Repeat(strings.Repeat("<i>", 100)+"end\n", 2000))
+	s := m.Start()
+	for _, reply := range []rig.Reply{
+		s.Call("read_file", rig.Args{"path": "wide.html", "limit": 2000}),
+		s.Call("read_files", rig.Args{"paths": []string{"wide.html"}}),
+	} {
+		last := reply.OK().Find(`lines 1-(\d+) of 2000`)
+		reply.Find(`\n` + last + `\t.*end\n\[paddock: \d+ more lines; read_file offset=\d+\]\z`)
+	}
+}
+
 func TestFilesMoveAcrossVolumes(t *testing.T) {
 	t.Parallel()
 	rig.OnlyOn(t, "linux")

@@ -3,6 +3,8 @@ package tools
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,7 +21,9 @@ import (
 
 const (
 	maxLines = 2000
-	// imageBytes is what a reply of 1 MB has room for, after base64 and its text.
+	// replyBytes is the JSON that a reply of 1 MB has room for, besides its notes.
+	replyBytes = 960_000
+	// imageBytes is what it has room for, after base64 and its text.
 	imageBytes = 640_000
 )
 
@@ -38,7 +42,7 @@ func readFile(ctx context.Context, c *sdk.Call, in readArgs) (sdk.Result, error)
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	return sdk.Result{Text: v.render(room(c)), Images: v.images}, nil
+	return sdk.Result{Text: fitReply(room(c), v.images, v.render), Images: v.images}, nil
 }
 
 type readFilesArgs struct {
@@ -59,8 +63,25 @@ func readFiles(ctx context.Context, c *sdk.Call, in readFilesArgs) (sdk.Result, 
 		}
 		views[i] = v.fitted(room(c))
 	}
-	result.Text = strings.Join(share(views, room(c)), "\n\n")
+	result.Text = fitReply(room(c), result.Images, func(room int) string { return strings.Join(share(views, room), "\n\n") })
 	return result, nil
+}
+
+// fitReply renders with as much of room as a reply of 1 MB has beside the images.
+// Paddock would cut a longer text, whose heading would then name lines it lacks.
+func fitReply(room int, images []sdk.Image, render func(room int) string) string {
+	const widestChar = len(`\u0000`)
+	left := replyBytes
+	for _, image := range images {
+		left -= base64.StdEncoding.EncodedLen(len(image.Data))
+	}
+	for room = min(room, left); room*widestChar > left; room = room * 3 / 4 {
+		text := render(room)
+		if encoded, _ := json.Marshal(text); len(encoded) <= left { // a string always encodes
+			return text
+		}
+	}
+	return render(room)
 }
 
 func imageNames(paths []string) (n int) {
