@@ -55,6 +55,13 @@ func TestAwkwardTablesLoseNothing(t *testing.T) {
 	fails(t, err, sdk.InvalidArgument, "line 2")
 }
 
+func TestJSONIsNotTakenForCSV(t *testing.T) {
+	for _, content := range []string{`[["a", "b"], [1, 2]]`, "{\n  \"a\": 1\n}\n"} {
+		fails(t, start(t, nil).Write(sdk.WriteRequest{Path: file, Content: content}), sdk.InvalidArgument, "JSON")
+	}
+	shows(t, written(t, "[1],[2]\n").text(sdk.ReadRequest{}), "| 1 | [1] | [2] |")
+}
+
 func TestHeadingsNameSheets(t *testing.T) {
 	const table = "\n\n| a |\n|---|\n| 1 |\n\n"
 	long := strings.Repeat("n", 40)

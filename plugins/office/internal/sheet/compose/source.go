@@ -3,6 +3,7 @@ package compose
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -48,6 +49,10 @@ var tableRule = sync.OnceValue(func() *regexp.Regexp {
 
 func parse(content string) (source, error) {
 	content = unfenced(strings.TrimPrefix(content, "\uFEFF"))
+	if text := strings.TrimSpace(content); strings.IndexAny(text, "[{") == 0 && json.Valid([]byte(text)) {
+		return source{}, sdk.Errorf(sdk.InvalidArgument, "content is JSON, and a workbook is made from CSV, TSV or Markdown tables").
+			WithHint("send the rows as one text, a line each")
+	}
 	for line := range strings.Lines(content) {
 		if strings.Contains(line, "|") && tableRule().MatchString(line) {
 			if blocks := markdown.Parse(content); slices.ContainsFunc(blocks, isTable) {
