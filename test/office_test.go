@@ -23,6 +23,7 @@ func TestOfficeFormatsAreWrittenEditedAndUndone(t *testing.T) {
 	before := m.Get("p/a.xlsx")
 	s.Call("read_file", book).OK().Has("lines 1-6 of 6", "| 2 | tea | 1.5 |")
 	s.Call("edit_file", rig.Args{"path": "p/a.xlsx", "old_string": "tea", "new_string": "x"}).Fails("unsupported").Has("edit_sheet")
+	s.Call("edit_sheet", rig.Args{"path": m.Put("p/a.csv", "tea"), "cells": []rig.Args{{"cell": "A1", "value": "x"}}}).Fails("unsupported").Has("edit_file")
 	edited := s.Call("edit_sheet", rig.Args{"path": "p/a.xlsx", "cells": []rig.Args{
 		{"cell": "B2", "value": 4}, {"cell": "B3", "formula": "=B2*2"},
 	}}).OK().Has("B3 = 8")

@@ -39,7 +39,7 @@ func passwordError() error {
 }
 
 func mislabelled(want Kind, is, hint string) error {
-	return sdk.Errorf(sdk.Unsupported, "the file is named as %s, but it is %s", want, is).WithHint("%s", hint)
+	return sdk.Errorf(sdk.Unsupported, "the file is not %s: it is %s", want, is).WithHint("%s", hint)
 }
 
 func saveAs(k Kind) string {

@@ -3,6 +3,7 @@ package sheet
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,6 +39,9 @@ func EditTool(g guard.Guard) sdk.Tool {
 			file, err := c.Resolve(ctx, args.Path)
 			if err != nil {
 				return "", err
+			}
+			if extension := strings.ToLower(filepath.Ext(file.Path)); extension == ".csv" || extension == ".tsv" {
+				return "", sdk.Errorf(sdk.Unsupported, "%s is text, not an Excel workbook", file.Path).WithHint("use edit_file")
 			}
 			if err := c.Lock(ctx, file.Path); err != nil {
 				return "", err
