@@ -123,7 +123,7 @@ func (r *Rules) dangerousUse(c scan.Command) *Verdict {
 	case program == "rm" || program == "grm":
 		if target := r.wipes(c); target != "" {
 			return &Verdict{
-				Rule: "built-in: rm -r of / or home", Reason: "rm would delete everything in " + target,
+				Rule: "built-in: rm -r of / or home", Reason: "rm would sweep through all of " + target,
 				Hint: "name the files or folders to delete",
 			}
 		}
@@ -164,7 +164,8 @@ func writtenDevice(c scan.Command) string {
 	return ""
 }
 
-// wipes returns the folder that a recursive rm would empty, if that is home or above it.
+// wipes returns the folder that a recursive rm would empty, or strip of its hidden files, if that
+// is home or above it.
 func (r *Rules) wipes(c scan.Command) (folder string) {
 	recursive, inOptions := false, true
 	for _, arg := range c.Args() {
@@ -177,10 +178,10 @@ func (r *Rules) wipes(c scan.Command) (folder string) {
 			recursive = recursive || strings.ContainsAny(arg.Text, "rR")
 		case arg.Certainty != scan.Unknown && arg.Text != "":
 			target := absolute(arg.Text, c.Dir)
-			if arg.Glob && strings.Trim(path.Base(target), "*") == "" {
+			for arg.Glob && sweeps(path.Base(target)) {
 				target = path.Dir(target)
 			}
-			if r.holdsHome(target) {
+			if r.holdsHome(target, arg.Glob) {
 				folder = target
 			}
 		}
@@ -191,11 +192,27 @@ func (r *Rules) wipes(c scan.Command) (folder string) {
 	return folder
 }
 
-func (r *Rules) holdsHome(folder string) bool {
-	if !path.IsAbs(folder) {
-		return false
+// sweeps reports whether a glob takes every name in a folder, or every hidden one. It is tried on
+// two names with no letter in common, which one that picks some files out does not both match.
+func sweeps(glob string) bool {
+	if strings.HasPrefix(glob, ".") {
+		return shellMatches(glob, ".config") && shellMatches(glob, ".ssh")
 	}
-	resolved, err := policy.Resolve(r.env.Home)
-	folder = policy.Fold(folder)
-	return policy.Within(policy.Fold(r.env.Home), folder) || err == nil && policy.Within(policy.Fold(resolved), folder)
+	return shellMatches(glob, "library") && shellMatches(glob, "code")
+}
+
+func shellMatches(glob, name string) bool { return matches(strings.ReplaceAll(glob, "[!", "[^"), name) }
+
+// holdsHome reports whether target, which may be a glob, names home or a folder above it.
+func (r *Rules) holdsHome(target string, glob bool) bool {
+	resolved, _ := policy.Resolve(r.env.Home) // if it fails, home has only its own name
+	target = policy.Fold(target)
+	for _, home := range []string{r.env.Home, resolved} {
+		for dir := policy.Fold(home); path.IsAbs(dir) && dir != "/"; dir = path.Dir(dir) {
+			if dir == target || glob && shellMatches(target, dir) {
+				return true
+			}
+		}
+	}
+	return target == "/"
 }

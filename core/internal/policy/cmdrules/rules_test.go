@@ -192,7 +192,16 @@ func TestBuiltInRules(t *testing.T) {
 			rm -rf build ~/ tmp
 			cd /tmp; cd; rm -rf .
 			(cd /tmp); rm -rf ./*
-			d=~; rm -rf $d`)
+			d=~; rm -rf $d
+			rm -rf ~/.*
+			rm -rf "$HOME"/.[!.]*
+			rm -rf .[^.]*/
+			rm -rf ~/.??*
+			rm -rf ~/.[a-zA-Z]*
+			rm -rf ~/?*
+			rm -rf ~/*/*
+			rm -rf /h*
+			rm -rf /home/a*/.*`)
 		expect(t, r.Judge, Refuse, "fork bomb", `
 			:(){ :|:& };:
 			bomb() { bomb & bomb; }; bomb
@@ -258,7 +267,8 @@ func TestHarmlessLinesRun(t *testing.T) {
 
 			rm -r build; rm -rf ~/build /tmp/x ./*.o; rm -f *; rm ~
 			rm -rf '~' "*" "$dir" "$dir/"*
-			cd build && rm -rf *
+			rm -rf ~/src/.* ~/.npm* ~/.*.swp ~/.cache/* ~/*.* ~/*/node_modules ~/tmp* /home/bob* '.*'
+			cd build && rm -rf * .*
 			cd "$dir" && rm -rf *
 			d=~; d=$(mktemp -d); rm -rf $d
 			HOME=$(mktemp -d); rm -rf $HOME ~
