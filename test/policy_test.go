@@ -213,3 +213,26 @@ func TestMendingABadConfigNeverWidensAccess(t *testing.T) {
 	s.Run("touch made").Fails("refused")
 	m.Lacks("made")
 }
+
+func TestAnExceptionThatLiftsNothingIsReported(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put(".bash_profile", "PATH=$HOME/tools:$PATH\n")
+	m.Configure(`
+		[fence]
+		except_paths = ["~/.aws/", "~/.zshrc", ".vscode", "~/tools", "~/.ssh/known_hosts", "~/.config/paddock"]
+		[commands]
+		shell = "bash"
+		except_programs = ["sc*", "ansible-lint", "keyring", "rm", "sud?"]`)
+	want := []string{"~/.ssh/known_hosts", "~/.config/paddock", "rm", "sud?"}
+	for _, line := range []string{"doctor", "call status"} {
+		var got []string
+		for _, match := range regexp.MustCompile(`"(.*)" lifts nothing`).FindAllStringSubmatch(cliSays(t, m, 0, line), -1) {
+			got = append(got, match[1])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("paddock %s reports %q, want %q", line, got, want)
+		}
+	}
+	m.Start().Call("check_command", rig.Args{"command": "python3 -m keyring get a b"}).Has(`"allowed":true`)
+}

@@ -31,6 +31,7 @@ func statusTool(plugins func() []*host.Plugin) dispatch.Tool {
 			var b strings.Builder
 			doctor.WriteFence(&b, call.Config, fence)
 			writeProtection(&b, call.Config, fence)
+			doctor.WriteSettings(&b, call.Config, fence)
 			b.WriteString("plugins:\n")
 			for _, plugin := range plugins() {
 				fmt.Fprintf(&b, "  %s: %s\n", plugin.Name, plugin.State(fence))

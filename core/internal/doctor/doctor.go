@@ -17,13 +17,14 @@ import (
 
 // Report is the whole examination. OK is about the fence alone.
 type Report struct {
-	OK      bool             `json:"ok"`
-	Version string           `json:"version"`
-	Config  string           `json:"config"`
-	Fence   selftest.Report  `json:"fence"`
-	Plugins []selftest.Check `json:"plugins"`
-	Machine []selftest.Check `json:"machine"`
-	Clients []selftest.Check `json:"clients"`
+	OK       bool             `json:"ok"`
+	Version  string           `json:"version"`
+	Config   string           `json:"config"`
+	Fence    selftest.Report  `json:"fence"`
+	Settings []selftest.Check `json:"settings,omitempty"`
+	Plugins  []selftest.Check `json:"plugins"`
+	Machine  []selftest.Check `json:"machine"`
+	Clients  []selftest.Check `json:"clients"`
 
 	cfg   *config.Config
 	ready *setup.Ready
@@ -32,6 +33,7 @@ type Report struct {
 // Examine looks at everything, and changes nothing.
 func Examine(cfg *config.Config, fence *setup.Ready, plugins []*host.Plugin) Report {
 	r := Report{OK: fence.Report.OK, Version: version.Version, Config: cfg.Path, Fence: fence.Report, cfg: cfg, ready: fence}
+	r.Settings = checkExceptions(cfg, fence)
 	for _, plugin := range plugins {
 		check := selftest.Check{Name: plugin.Name, OK: plugin.Err == nil, Detail: plugin.State(fence)}
 		if !check.OK {
@@ -56,7 +58,7 @@ func (r Report) Write(w io.Writer) {
 	for _, part := range []struct {
 		title  string
 		checks []selftest.Check
-	}{{"plugins", r.Plugins}, {"machine", r.Machine}, {"clients", r.Clients}} {
+	}{{"settings", r.Settings}, {"plugins", r.Plugins}, {"machine", r.Machine}, {"clients", r.Clients}} {
 		if len(part.checks) > 0 {
 			fmt.Fprintf(w, "\n%s:\n", part.title)
 			writeChecks(w, part.checks)

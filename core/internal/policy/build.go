@@ -48,6 +48,23 @@ func Build(in Inputs) Spec {
 	return b.spec
 }
 
+// IdleExceptions lists the items of ExceptPaths that lift nothing. They are no
+// error, since one config may serve several systems and releases.
+func IdleExceptions(in Inputs) []string {
+	if len(in.ExceptPaths) == 0 {
+		return nil
+	}
+	b := builder{Inputs: in}
+	b.addRoots()
+	liftable := slices.Concat(builtinDenied(b.GOOS), builtinProtected(b.GOOS), b.pathFolders())
+	for _, p := range builtinPatterns() {
+		liftable = append(liftable, p.Name)
+	}
+	return slices.DeleteFunc(slices.Clone(in.ExceptPaths), func(except string) bool {
+		return slices.ContainsFunc(liftable, func(item string) bool { return b.names(except, item) })
+	})
+}
+
 type builder struct {
 	Inputs
 	spec Spec
@@ -125,20 +142,10 @@ func (b *builder) addProtected() {
 	for _, dir := range append(b.values("TMUX_TMPDIR"), "/tmp") {
 		folders = append(folders, filepath.Join(dir, "tmux-"+strconv.Itoa(b.UID)))
 	}
-	roots := b.spec.Roots()
-	var onPath []string
-	for _, dir := range b.LoginPath {
-		forms, _ := spellings(dir)
-		// A root that is itself on PATH is still meant to be written.
-		if filepath.IsAbs(dir) && !slices.Contains(roots, realOf(dir)) &&
-			slices.ContainsFunc(forms, func(form string) bool { return withinAny(form, roots) }) {
-			onPath = append(onPath, b.abbreviate(filepath.Clean(dir)))
-		}
-	}
 	b.spec.Protected = appendNew(nil, slices.Concat(
 		b.builtin(b.kept(builtinProtected(b.GOOS))...),
 		b.builtin(installDir),
-		b.literal(slices.Concat(b.kept(onPath), folders, b.Programs)...),
+		b.literal(slices.Concat(b.kept(b.pathFolders()), folders, b.Programs)...),
 		b.users(b.ProtectedPaths),
 	)...)
 	denied := Compile(Spec{Denied: b.spec.Denied})
@@ -147,6 +154,20 @@ func (b *builder) addProtected() {
 			b.spec.Programs = append(b.spec.Programs, program)
 		}
 	}
+}
+
+// pathFolders lists the folders of the login PATH that lie in a root.
+func (b *builder) pathFolders() (onPath []string) {
+	roots := b.spec.Roots()
+	for _, dir := range b.LoginPath {
+		forms, _ := spellings(dir)
+		// A root that is itself on PATH is still meant to be written.
+		if filepath.IsAbs(dir) && !slices.Contains(roots, realOf(dir)) &&
+			slices.ContainsFunc(forms, func(form string) bool { return withinAny(form, roots) }) {
+			onPath = append(onPath, b.abbreviate(filepath.Clean(dir)))
+		}
+	}
+	return onPath
 }
 
 func (b *builder) addPatterns() {
@@ -172,8 +193,12 @@ func (b *builder) kept(items []string) []string { return slices.DeleteFunc(items
 
 // lifted reports whether except_paths names the built-in item.
 func (b *builder) lifted(item string) bool {
+	return slices.ContainsFunc(b.ExceptPaths, func(except string) bool { return b.names(except, item) })
+}
+
+func (b *builder) names(except, item string) bool {
 	bare := func(s string) string { return strings.TrimPrefix(strings.TrimRight(b.expand(s), "/"), "**/") }
-	return slices.ContainsFunc(b.ExceptPaths, func(except string) bool { return bare(except) == bare(item) })
+	return bare(except) == bare(item)
 }
 
 // builtin gives the entries for built-in items, wherever variables move them.

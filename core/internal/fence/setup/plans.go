@@ -27,6 +27,8 @@ type Plans struct {
 	Launcher string
 	// Shell runs commands.
 	Shell string
+	// IdleExceptions are the items of except_paths that lift nothing.
+	IdleExceptions []string
 
 	machine
 	env environ
@@ -39,7 +41,9 @@ func (m machine) plans(login environ) *Plans {
 		Shell:    m.cfg.Commands.Shell,
 		machine:  m,
 	}
-	spec := policy.Build(m.policyInputs(login))
+	inputs := m.policyInputs(login)
+	p.IdleExceptions = policy.IdleExceptions(inputs)
+	spec := policy.Build(inputs)
 	p.CommandPaths = policy.Compile(spec)
 	p.Paths = p.CommandPaths
 	if m.cfg.Jail != "" {

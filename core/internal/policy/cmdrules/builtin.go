@@ -1,6 +1,7 @@
 package cmdrules
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -44,6 +45,17 @@ func BuiltinRules() []string {
 // Programs lists the programs that are refused: the built-in ones not lifted, then the user's.
 func (r *Rules) Programs() []string {
 	return append(slices.DeleteFunc(BuiltinPrograms(), r.lifted), r.denyPrograms...)
+}
+
+// IdleExceptions lists the items of except_programs that lift nothing.
+func IdleExceptions(cfg config.Commands) []string {
+	liftable := slices.AppendSeq(BuiltinPrograms(), maps.Keys(secretReaders))
+	return slices.DeleteFunc(slices.Clone(cfg.ExceptPrograms), func(except string) bool {
+		return slices.ContainsFunc(liftable, func(item string) bool {
+			// Either may be a glob: "s*" lifts ssh, and "ansible-lint" a part of ansible*.
+			return !slices.Contains(neverLifted, item) && (matches(except, item) || matches(item, except))
+		})
+	})
 }
 
 func builtinHazard(script scan.Script) *Verdict {
@@ -131,7 +143,7 @@ func (r *Rules) dangerousUse(c scan.Command) *Verdict {
 		if device := writtenDevice(c); device != "" {
 			return &Verdict{Rule: "built-in: dd to a device", Reason: "dd would overwrite " + quote(device), Hint: byHandHint}
 		}
-	case readsSecrets(c) && !r.lifted(program):
+	case r.readsSecrets(c):
 		return &Verdict{
 			Rule: "built-in: Keychain and keyring reads", Reason: quote(spell(c, written)) + " reads stored passwords",
 			Hint: byHandHint,
@@ -140,15 +152,16 @@ func (r *Rules) dangerousUse(c scan.Command) *Verdict {
 	return nil
 }
 
-func readsSecrets(c scan.Command) bool {
-	verbs, args := secretReaders[c.Program()], c.Args()
+// readsSecrets reports whether c prints stored secrets, with a reader that is not lifted.
+func (r *Rules) readsSecrets(c scan.Command) bool {
+	reader, args := c.Program(), c.Args()
 	switch {
-	case c.Program() == "git" && len(args) > 1:
-		verbs, args = secretReaders["git-"+args[0].Text], args[1:]
-	case strings.HasPrefix(c.Program(), "python") && len(args) > 2 && args[0].Text == "-m":
-		verbs, args = secretReaders[args[1].Text], args[2:]
+	case reader == "git" && len(args) > 1:
+		reader, args = "git-"+args[0].Text, args[1:]
+	case strings.HasPrefix(reader, "python") && len(args) > 2 && args[0].Text == "-m":
+		reader, args = args[1].Text, args[2:]
 	}
-	return slices.ContainsFunc(args, func(arg scan.Word) bool { return slices.Contains(verbs, arg.Text) })
+	return slices.ContainsFunc(args, func(arg scan.Word) bool { return slices.Contains(secretReaders[reader], arg.Text) }) && !r.lifted(reader)
 }
 
 func writtenDevice(c scan.Command) string {

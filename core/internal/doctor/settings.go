@@ -1,0 +1,37 @@
+package doctor
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
+	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
+)
+
+// WriteSettings prints the settings that have no effect, if there are any.
+func WriteSettings(w io.Writer, cfg *config.Config, fence *setup.Ready) {
+	if checks := checkExceptions(cfg, fence); len(checks) > 0 {
+		fmt.Fprintln(w, "settings:")
+		writeChecks(w, checks)
+	}
+}
+
+// checkExceptions reports each exception that lifts nothing. It is not a
+// failure, since it may be meant for another system or release.
+func checkExceptions(cfg *config.Config, fence *setup.Ready) (checks []selftest.Check) {
+	report := func(key string, idle []string, fix string) {
+		for _, item := range idle {
+			checks = append(checks, selftest.Check{
+				Name: key, OK: true, Skipped: true, Detail: fmt.Sprintf("%q lifts nothing here", item),
+				Fix: "unless it is for another machine, " + fix,
+			})
+		}
+	}
+	report("fence.except_paths", fence.IdleExceptions,
+		"name a whole built-in entry, as list_rules spells it; Paddock's own files cannot be lifted")
+	report("commands.except_programs", cmdrules.IdleExceptions(cfg.Commands),
+		"name one of the built-in deny_programs that list_rules shows, or a keyring's program")
+	return checks
+}
