@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/paddock-mcp/paddock/test/rig"
 )
 
@@ -56,6 +58,9 @@ func TestFromNothingToAToolOfOnesOwn(t *testing.T) {
 	}
 	m.Holds(config, "wait_max_s = 20 # mine\n")
 
+	inUTF16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("wait_max_s = 20 # mine")
+	rig.Must(t, err)
+	m.Configure(inUTF16)
 	for range 2 { // the second is an upgrade
 		succeeds(t, m.CLI("plugin", "add", "--yes", "greeter/greeter"))
 	}

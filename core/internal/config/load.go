@@ -144,8 +144,7 @@ func (c *Config) applyFile(named bool) *Error {
 	return mistake
 }
 
-// readText reads a file as editors save it: in UTF-8, in UTF-16 with a BOM or in Windows-1252,
-// with any line ending.
+// readText reads a file as editors save it, and ends its lines with LF.
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -159,12 +158,16 @@ func readText(path string) (string, error) {
 	if len(data) > maxFileSize {
 		return "", errors.New("it is larger than 1 MB")
 	}
-	var withoutBOM transform.Transformer = transform.Nop
+	return strings.ReplaceAll(strings.TrimPrefix(TextOf(data), "\uFEFF"), "\r\n", "\n"), nil
+}
+
+// TextOf turns a file in UTF-8, in UTF-16 with a BOM or in Windows-1252 into text that a TOML
+// parser takes. A file that is such text already comes back as it is.
+func TextOf(data []byte) string {
 	if !utf8.Valid(data) {
-		withoutBOM = charmap.Windows1252.NewDecoder()
+		data, _, _ = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data) // these replace what they cannot decode
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(withoutBOM), data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), err
+	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(data))
 }
 
 func (c *Config) applyFlags(opts Options) *Error {

@@ -89,7 +89,7 @@ func (c *Candidate) Add(cfg *config.Config) error {
 	}
 	table := fmt.Sprintf("[plugins.%s]\npath = %q\nsha256 = %q\naccess = %q\nnetwork = %t\n",
 		c.Name, "~"+strings.TrimPrefix(path, cfg.Home), c.sha, c.Needs.Access(), c.Needs.Network)
-	_, err = install.ReplaceConfig(cfg, []byte(withTable(string(text), c.Name, table)))
+	_, err = install.ReplaceConfig(cfg, []byte(withTable(config.TextOf(text), c.Name, table)))
 	return err
 }
 
@@ -102,12 +102,13 @@ func Remove(cfg *config.Config, name string) error {
 	case !found:
 		return fmt.Errorf("there is no plugin %q; paddock plugin list shows them", name)
 	}
-	text, err := os.ReadFile(cfg.Path)
+	data, err := os.ReadFile(cfg.Path)
 	if err != nil {
 		return err
 	}
-	rest := withoutTables(string(text), name)
-	if rest == string(text) {
+	text := config.TextOf(data)
+	rest := withoutTables(text, name)
+	if rest == text {
 		return fmt.Errorf("%s has no [plugins.%s] heading; remove the plugin's keys by hand", cfg.Path, name)
 	}
 	if _, err := install.ReplaceConfig(cfg, []byte(rest)); err != nil {

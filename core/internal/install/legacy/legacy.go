@@ -31,11 +31,11 @@ type converter struct {
 // It returns the new file, and a line for each thing that it could not carry over.
 func Convert(settings, existing []byte) (converted []byte, notes []string, err error) {
 	var keys map[string]json.RawMessage
-	if err := json.Unmarshal(bytes.TrimPrefix(settings, []byte("\uFEFF")), &keys); err != nil || keys == nil {
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(config.TextOf(settings), "\uFEFF")), &keys); err != nil || keys == nil {
 		return nil, nil, errors.Join(errors.New("it is not a JSON object"), err)
 	}
 	c := &converter{config: table{}}
-	if err := toml.Unmarshal(existing, &c.config); err != nil {
+	if _, err := toml.Decode(config.TextOf(existing), &c.config); err != nil {
 		return nil, nil, fmt.Errorf("the config that it would add to is not valid: %w", err)
 	}
 	if allow := keys["allow"]; string(allow) == "null" || allow == nil && isLocalTerminal(keys) {

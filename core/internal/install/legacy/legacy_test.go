@@ -38,6 +38,7 @@ func TestRestrictionsCarryOverAndNothingWidens(t *testing.T) {
 			notes:    []string{"(?<!x)y", "novel", "sandbox_fail"},
 		},
 		{settings: "\uFEFF" + `{"allow": [], "shell": "/bin/bash"}`, has: []string{`allow = ["[^\\s\\S]"]`}, notes: []string{"allow"}},
+		{settings: `{"network": false}`, existing: "default_cwd = '~/caf\xe9'\rwait_max_s = 5\r", has: []string{"~/café", "wait_max_s = 5"}},
 		{settings: `{"allow": null}`, has: []string{`allow = ["[^`}, notes: []string{"allow"}},
 		{settings: `{"timeout_max_sec": 30.0}`, has: []string{`allow = ["[^`, "timeout_max_sec = 30\n"}, notes: []string{"allow"}},
 	} {
