@@ -45,6 +45,9 @@ func Load(opts Options) (*Config, error) {
 	return c, nil
 }
 
+// Check returns the first mistake in the text of a config file, or nil.
+func Check(text string) *Error { return builtIn(Options{}).applyText(text) }
+
 // Defaults is a stand-in for when Load has failed, with which a server can list its tools and log
 // the calls that it turns away. It ignores the file, so nothing may be run under it.
 func Defaults(opts Options) *Config {
@@ -134,6 +137,10 @@ func (c *Config) applyFile(named bool) *Error {
 	if err != nil {
 		return problem("cannot be read: %v", err)
 	}
+	return c.applyText(text)
+}
+
+func (c *Config) applyText(text string) *Error {
 	mistake := c.decode(text)
 	if mistake == nil {
 		mistake = c.check()

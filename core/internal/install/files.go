@@ -72,18 +72,8 @@ func ReplaceConfig(cfg *config.Config, text []byte) (backup string, err error) {
 }
 
 func checkConfig(text []byte) error {
-	trial, err := os.CreateTemp("", "paddock-*.toml")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(trial.Name())
-	_, err = trial.Write(text)
-	if err := errors.Join(err, trial.Close()); err != nil {
-		return err
-	}
-	_, err = config.Load(config.Options{Path: trial.Name()})
-	if mistake, ok := errors.AsType[*config.Error](err); ok && mistake.Source == trial.Name() {
+	if mistake := config.Check(string(text)); mistake != nil {
 		return fmt.Errorf("the config was left alone, because the new one would not load: %s: %s", mistake.Key, mistake.Problem)
 	}
-	return nil // the environment's mistakes are not the file's
+	return nil
 }

@@ -80,7 +80,7 @@ func as[T any](use func(T)) rule {
 func (c *converter) rules() map[string]rule {
 	text := func(key string) rule { return as(func(value string) { c.set(key, value) }) }
 	number := func(key string) rule { return as(func(value float64) { c.set(key, int64(value)) }) }
-	list := func(key string) rule { return as(func(items []string) { c.add(key, items) }) }
+	list := func(key string) rule { return as(func(paths []string) { c.add(key, withTilde(paths)) }) }
 	dropped := func(note string) rule { return as(func(json.RawMessage) { c.note("%s", note) }) }
 	ifFalse := func(do func()) rule {
 		return as(func(on bool) {
@@ -102,7 +102,7 @@ func (c *converter) rules() map[string]rule {
 		"deny_paths":          list("fence.deny_paths"),
 		"protected_paths":     list("fence.protected_paths"),
 		"protected_folders":   list("fence.protected_paths"),
-		"fence_writable":      as(func(roots []string) { c.set("fence.writable", roots) }),
+		"fence_writable":      as(c.writable),
 		"shell":               c.shell,
 		"deny_words":          as(c.denyWords),
 		"deny":                as(func(patterns []string) { c.add("commands.deny", c.regexes("deny", patterns)) }),
@@ -142,8 +142,23 @@ func (c *converter) denyWords(words []string) {
 	}
 }
 
+func (c *converter) writable(roots []string) {
+	const key = "fence.writable"
+	c.set(key, c.accepted(key, withTilde(roots)))
+}
+
+var homeVariable = regexp.MustCompile(`^\$(?:HOME|\{HOME\})(/|$)`)
+
+// withTilde respells the paths that start with $HOME, which a config does not expand.
+func withTilde(paths []string) []string {
+	for i, path := range paths {
+		paths[i] = homeVariable.ReplaceAllString(path, "~$1")
+	}
+	return paths
+}
+
 func (c *converter) allow(patterns []string) {
-	if patterns = c.regexes("allow", patterns); len(patterns) == 0 {
+	if patterns = c.accepted("commands.allow", c.regexes("allow", patterns)); len(patterns) == 0 {
 		patterns = []string{config.MatchNothing}
 		c.note("allow: it allowed no command, so every command is refused until commands.allow lists some")
 	}
@@ -175,8 +190,10 @@ func (c *converter) protectedWrites(patterns []string) {
 }
 
 func (c *converter) stateDir(dir string) {
-	c.add("fence.deny_paths", []string{dir})
-	c.note("state_dir: Paddock keeps a state folder of its own; %s is now a denied path", dir)
+	if dirs := c.accepted("fence.deny_paths", withTilde([]string{dir})); len(dirs) > 0 {
+		c.add("fence.deny_paths", dirs)
+		c.note("state_dir: Paddock keeps a state folder of its own; %s is now a denied path", dir)
+	}
 }
 
 func (c *converter) sandboxFail(mode string) {
@@ -203,15 +220,35 @@ func (c *converter) holder(key string) (table, string) {
 	return t, parts[len(parts)-1]
 }
 
+// accepts reports whether a config can hold the value on this machine, and notes why not.
+func (c *converter) accepts(key string, value any) bool {
+	line, _ := toml.Marshal(table{"key": value}) // strings, numbers and lists of them always encode
+	mistake := config.Check(key + strings.TrimPrefix(string(line), "key"))
+	if mistake != nil {
+		c.note("%s: NOT carried over: %s", key, mistake.Problem)
+	}
+	return mistake == nil
+}
+
+func (c *converter) accepted(key string, items []string) []string {
+	return slices.DeleteFunc(items, func(item string) bool { return !c.accepts(key, []string{item}) })
+}
+
 func (c *converter) set(key string, value any) {
+	if !c.accepts(key, value) {
+		return
+	}
 	t, name := c.holder(key)
+	if old, found := t[name]; found && fmt.Sprint(old) != fmt.Sprint(value) {
+		c.note("%s: %v replaces your %v", key, value, old)
+	}
 	t[name] = value
 }
 
 func (c *converter) add(key string, items []string) {
 	t, name := c.holder(key)
 	list, _ := t[name].([]any)
-	for _, item := range items {
+	for _, item := range c.accepted(key, items) {
 		if !slices.Contains(list, any(item)) {
 			list = append(list, item)
 			t[name] = list

@@ -31,14 +31,20 @@ func TestRestrictionsCarryOverAndNothingWidens(t *testing.T) {
 		has, notes         []string
 	}{
 		{
-			settings: `{"network": true, "allow_outside_sandbox": false, "sandbox_fail": "unsandboxed", "deny_paths": ["~/b"], "shell": ["/bin/zsh", "-c"],
+			settings: `{"network": true, "allow_outside_sandbox": false, "sandbox_fail": "unsandboxed", "deny_paths": ["~/b"], "shell": ["/bin/sh", "-c"],
 				"deny_patterns": ["ok", "(?<!x)y"], "protected_writes": ["/[.]git$", "/mine$"], "novel": 1}`,
 			existing: "[fence]\nnetwork = false\ndeny_paths = [\"~/a\"]\n",
-			has:      []string{"network = false", `outside_sandbox = "deny"`, `deny_paths = ["~/a", "~/b"]`, `shell = "/bin/zsh"`, `deny = ["ok"]`, `protected_writes = ["**/mine"]`},
+			has:      []string{"network = false", `outside_sandbox = "deny"`, `deny_paths = ["~/a", "~/b"]`, `shell = "/bin/sh"`, `deny = ["ok"]`, `protected_writes = ["**/mine"]`},
 			notes:    []string{"(?<!x)y", "novel", "sandbox_fail"},
 		},
-		{settings: "\uFEFF" + `{"allow": [], "shell": "/bin/bash"}`, has: []string{`allow = ["[^\\s\\S]"]`}, notes: []string{"allow"}},
+		{settings: "\uFEFF" + `{"allow": [], "shell": "/bin/sh"}`, has: []string{`allow = ["[^\\s\\S]"]`}, notes: []string{"allow"}},
 		{settings: `{"network": false}`, existing: "default_cwd = '~/caf\xe9'\rwait_max_s = 5\r", has: []string{"~/café", "wait_max_s = 5"}},
+		{
+			settings: `{"default_cwd": ".", "deny_paths": ["$HOME/a", "b"], "fence_writable": ["$TMPDIR"], "run_timeout_max_s": 0, "shell": ["/no/such/zsh"]}`,
+			existing: "[fence]\nwritable = ['~/code']\n",
+			has:      []string{`deny_paths = ["~/a"]`, "writable = []"},
+			notes:    []string{"default_cwd: NOT", `"b"`, "$TMPDIR", "replaces your [~/code]", "timeout_max_sec: NOT", "/no/such/zsh"},
+		},
 		{settings: `{"allow": null}`, has: []string{`allow = ["[^`}, notes: []string{"allow"}},
 		{settings: `{"timeout_max_sec": 30.0}`, has: []string{`allow = ["[^`, "timeout_max_sec = 30\n"}, notes: []string{"allow"}},
 	} {
