@@ -54,15 +54,15 @@ func (c Client) parse(data []byte) (f *File, err error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		text = []byte("{}\n")
 	}
-	if f.root, err = hujson.Parse(text); err != nil {
+	if bytes.Contains(text, []byte("\r\n")) {
+		f.newline = "\r\n"
+	}
+	if f.root, err = parseJSONC(text, f.newline); err != nil {
 		return nil, fmt.Errorf("it is not valid JSON (%w)", err)
 	}
 	top, ok := f.root.Value.(*hujson.Object)
 	if !ok {
 		return nil, errors.New("it is not a JSON object")
-	}
-	if bytes.Contains(text, []byte("\r\n")) {
-		f.newline = "\r\n"
 	}
 	if len(top.Members) > 0 {
 		before := top.Members[0].Name.BeforeExtra
@@ -75,6 +75,21 @@ func (c Client) parse(data []byte) (f *File, err error) {
 		_, err = objectIn(servers, entryName)
 	}
 	return f, err
+}
+
+// parseJSONC also takes two things that editors do and hujson does not: a file
+// that ends in the middle of a line comment, and one that holds only comments.
+func parseJSONC(text []byte, newline string) (hujson.Value, error) {
+	root, err := hujson.Parse(text)
+	if err == nil {
+		return root, nil
+	}
+	for _, ending := range []string{newline, newline + "{}" + newline} {
+		if whole, err := hujson.Parse(slices.Concat(text, []byte(ending))); err == nil {
+			return whole, nil
+		}
+	}
+	return root, err
 }
 
 // objectIn returns a member that must be an object, or nil if there is none.

@@ -33,6 +33,14 @@ func TestANewEntryIsLaidOutLikeItsFile(t *testing.T) {
 	}
 }
 
+func TestAFileMayEndInAComment(t *testing.T) {
+	for _, text := range []string{"{}\n// mine", "// mine", "/* mine */\r\n"} {
+		if got := edited(t, edited(t, text, add), add); !strings.Contains(got, "mine") || !strings.Contains(got, `"/p"`) {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
 func TestAddingAndRemovingGivesTheFileBack(t *testing.T) {
 	for _, text := range []string{
 		"{\n  \"z\": 1,\n  \"mcpServers\": {\n    \"b\": {}\n  },\n  \"a\": 2\n}\n",
