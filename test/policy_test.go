@@ -236,3 +236,21 @@ func TestAnExceptionThatLiftsNothingIsReported(t *testing.T) {
 	}
 	m.Start().Call("check_command", rig.Args{"command": "python3 -m keyring get a b"}).Has(`"allowed":true`)
 }
+
+func TestAnEmptyValueIsNotAnAbsentOne(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	cliSays(t, m, 0, "call write_file path=kept content=x")
+	for _, args := range [][]string{
+		{"--dir", "", "call", "mkdir", "path=made"},
+		{"--profile=", "call", "mkdir", "path=made"},
+		{"call", "mkdir", "path=made", "--config", ""},
+		{"undo", ""},
+	} {
+		if exit := m.CLI(args...); exit.Status != 1 || !strings.Contains(exit.Stderr, "is empty") {
+			t.Errorf("paddock %q: %+v", args, exit)
+		}
+	}
+	m.Holds("kept", "x")
+	m.Lacks("made")
+}

@@ -111,8 +111,26 @@ func run() error {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	).Parse(os.Args[1:])
+	if err == nil {
+		err = noEmptyValues(parsed)
+	}
 	if err != nil {
 		return fmt.Errorf("%w; see paddock --help", err)
 	}
 	return parsed.Run(&line.Flags)
+}
+
+// noEmptyValues refuses the "" that an unset variable leaves. Taken as absent,
+// it would drop the confinement of --dir "$project", or undo the latest change.
+func noEmptyValues(parsed *kong.Context) error {
+	for _, element := range parsed.Path {
+		value := element.Positional
+		if element.Flag != nil {
+			value = element.Flag.Value
+		}
+		if value != nil && value.Target.Interface() == "" {
+			return fmt.Errorf("%s is empty", value.ShortSummary())
+		}
+	}
+	return nil
 }
