@@ -50,7 +50,10 @@ func TestPackagesMayShipEditorFilesButACheckoutMayNot(t *testing.T) {
 	s.Run("tar xf pack.tar").Exits(0)
 	m.Holds("node_modules/p/.idea/a.xml", "x")
 	m.Holds("go/pkg/mod/m@v1/.gitmodules", "x")
-	s.Run("git checkout topic", rig.Args{"cwd": "~/app"}).Has(".vscode", "protected_writes", "except_paths")
+	app := rig.Args{"cwd": "~/app"}
+	refused := s.Run("git checkout topic", app).Has(".vscode", "protected_writes", "except_paths")
+	s.Run("printf '%s\\n' '/*' '"+refused.Find(`lines /\* and (\S+)`)+"' > .git/info/sparse-checkout", app).Exits(0)
+	s.Run(refused.Find(`and run (git [^;]+)`)+" topic", app).Exits(0).Lacks("blocked")
 	m.Lacks("app/.vscode")
 }
 

@@ -30,7 +30,8 @@ func wayFor(d fence.Denial, goos string) string {
 			return gitWay(goos)
 		}
 		return "editors and other tools run what such files say, so show the user the change to make; " +
-			"git can check out the rest with git sparse-checkout" + lift
+			"to check out the rest of a repository, put the lines /* and !" + d.Rule.Entry +
+			" in .git/info/sparse-checkout and run git -c core.sparseCheckout=true checkout" + lift
 	case policy.KeyWritable:
 		return "write in a writable folder or in temp instead, or ask the user to add this folder to writable, under [fence] in Paddock's config.toml"
 	case policy.KeyJail:
