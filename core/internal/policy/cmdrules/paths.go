@@ -20,9 +20,11 @@ var (
 	talkers = []string{"echo", "printf", "print", ":", "true", "basename", "dirname", "export", "declare", "local", "[[", "let"}
 	// searchers take a pattern or a program as their first operand.
 	searchers = []string{"grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq"}
+	// countOptions are the searchers' options that take a number.
+	countOptions = []string{"-A", "-B", "-C", "-m"}
 	// textOptions take a pattern or a message.
 	textOptions = []string{
-		"-name", "-iname", "-path", "-ipath", "-regex", "--exclude", "--exclude-dir", "--glob", "--ignore",
+		"-name", "-iname", "-path", "-ipath", "-regex", "--include", "--exclude", "--exclude-dir", "--glob", "--ignore",
 		"--regexp", "--message", "--grep",
 	}
 )
@@ -93,8 +95,12 @@ func pathWords(c scan.Command) []scan.Word {
 	if slices.Contains(talkers, program) {
 		return words
 	}
+	args := c.Args()
+	if program == "git" && len(args) > 0 && args[0].Text == "grep" {
+		program, args = "grep", args[1:]
+	}
 	awaitsPattern, previous := slices.Contains(searchers, program), ""
-	for _, arg := range c.Args() {
+	for _, arg := range args {
 		text, option := arg.Text, previous
 		previous = text
 		if name, value, ok := strings.Cut(text, "="); ok && !strings.Contains(name, "/") { // --file=x, if=x
@@ -105,6 +111,7 @@ func pathWords(c scan.Command) []scan.Word {
 		switch {
 		case slices.Contains(textOptions, option), option == "-m" && program == "git":
 			awaitsPattern = awaitsPattern && option != "--regexp"
+		case awaitsPattern && slices.Contains(countOptions, option) && strings.Trim(text, "0123456789") == "":
 		case awaitsPattern && !strings.HasPrefix(text, "-"):
 			if awaitsPattern = false; option == "-f" {
 				words = append(words, arg)
