@@ -187,6 +187,8 @@ func TestMistakesNameThePlaceAndTheFix(t *testing.T) {
 		"profile = readonly":                        {"line 1", "not valid TOML"},
 		"profile\u00a0= 'full'":                     {"line 1", "non-breaking"},
 		"profile = “readonly”":                      {"curly"},
+		"[fence]\n[undo]\n[fence]":                  {"line 3", "move these keys"},
+		"wait_max_s = 2.0":                          {"line 1", "decimal", "whole number"},
 		"profile = 'full'\nprofile = 'full'":        {"line 2", "only one"},
 		`{"allow": []}`:                             {"--import"},
 		"version = 2\nfuture = true":                {"line 1", "update Paddock"},

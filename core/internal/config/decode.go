@@ -47,6 +47,8 @@ func syntaxError(text string, err error) *Error {
 		return e.fix("replace the non-breaking space, which text copied from a web page often has, with a plain one")
 	case strings.Contains(parse.Message, "escape"):
 		return e.fix("put text that has backslashes in 'single quotes'")
+	case strings.Contains(parse.Message, "already") && strings.HasPrefix(strings.TrimSpace(line), "["):
+		return e.fix("move these keys under the heading that is there already, and delete this one")
 	case strings.Contains(parse.Message, "already"):
 		return e.fix("keep only one of them")
 	case strings.HasPrefix(text, "{"):
@@ -215,6 +217,8 @@ func describe(value any) string {
 	switch value.(type) {
 	case string:
 		return fmt.Sprintf("the string %q", value)
+	case float64:
+		return "a decimal number"
 	case table:
 		return "a table"
 	case []any, []table:
