@@ -168,6 +168,10 @@ func TestAnEncryptedFileThatOpensFreelyIsEditedAsItsAuthorAllows(t *testing.T) {
 // FuzzPage reads any drawing at all, for the sake of the code that orders its lines.
 func FuzzPage(f *testing.F) {
 	f.Add(at(72, 700, "one-", "two two") + "BT /F 9 Tf 0 1 -1 0 50 50 Tm (up) Tj ET")
+	// Compiling the engine takes longer than the fuzzer allows one input.
+	if _, err := (source{data: []byte(document(""))}).lines(f.Context(), ""); err != nil {
+		f.Fatal(err)
+	}
 	f.Fuzz(func(t *testing.T, drawing string) {
 		lines, err := source{data: []byte(document(drawing))}.lines(t.Context(), "")
 		if err != nil && strings.Contains(err.Error(), "parser fails") || err == nil && lines[0] != "## Page 1" {
