@@ -96,7 +96,7 @@ func makeEdit(ctx context.Context, data []byte, args editArgs) (*edit, error) {
 	for ref, c := range e.cells {
 		contents[e.place(ref)] = recalc.Content{Formula: c.Formula, Value: c.Value}
 	}
-	e.results = recalc.After(ctx, e.book, e.scope, contents)
+	e.results = recalc.After(ctx, e.book, e.scope, contents).Results
 	return e, e.write()
 }
 

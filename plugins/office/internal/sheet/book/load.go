@@ -68,10 +68,12 @@ func (s *sheetLoader) readRows() error {
 func (s *sheetLoader) readRow() error {
 	start := s.start()
 	s.at, s.cells = a1.Ref{Row: s.at.Row + 1}, s.cells[:0]
-	numbered := false
-	for name, value := s.attr(); name != nil && !numbered; name, value = s.attr() {
+	var numbered, hidden bool
+	for name, value := s.attr(); name != nil; name, value = s.attr() {
 		if n := wholeNumber(value); string(name) == "r" && n > 0 {
 			s.at.Row, numbered = n, true
+		} else if string(name) == "hidden" {
+			hidden = n == 1 || string(value) == "true"
 		}
 	}
 	for !s.ends("row") {
@@ -87,7 +89,7 @@ func (s *sheetLoader) readRow() error {
 	if s.at.Row > a1.MaxRow {
 		return fmt.Errorf("row %d lies outside a sheet", s.at.Row)
 	}
-	row := Row{N: s.at.Row, Start: start, End: s.end(), Cells: slices.Clone(s.cells)}
+	row := Row{N: s.at.Row, Start: start, End: s.end(), Cells: slices.Clone(s.cells), Hidden: hidden}
 	slices.SortStableFunc(row.Cells, func(a, b Cell) int { return a.Col() - b.Col() })
 	s.sheet.Rows = append(s.sheet.Rows, row)
 	return s.count(len(row.Cells) + 2)
@@ -125,7 +127,7 @@ func storedType(t []byte) storedAs {
 // tells which row this is.
 func (s *sheetLoader) readCell(numbersRow bool) error {
 	var c Cell
-	stored := asNumber
+	stored, spills := asNumber, false
 	s.at.Col++
 	for name, value := s.attr(); name != nil; name, value = s.attr() {
 		switch string(name) {
@@ -139,6 +141,8 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 			c.style = int32(max(wholeNumber(value), 0)) //nolint:gosec // It has at most nine digits.
 		case "t":
 			stored = storedType(value)
+		case "cm":
+			spills = wholeNumber(value) > 0
 		}
 	}
 	if s.at.Col > a1.MaxCol || len(s.cells) > a1.MaxCol {
@@ -154,7 +158,7 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 		case !s.next():
 			err = s.failure()
 		case s.opens("f"):
-			c.Formula, err = s.readFormula()
+			c.Formula, err = s.readFormula(spills)
 		case s.opens("is"):
 			s.scratch, err = richText(s.scanner, "is", s.scratch[:0])
 			stored, valued = asText, true
@@ -222,7 +226,7 @@ func (s *sheetLoader) date(iso string, style int) Value {
 	return Value{Text, iso}
 }
 
-func (s *sheetLoader) readFormula() (*Formula, error) {
+func (s *sheetLoader) readFormula(spills bool) (*Formula, error) {
 	var (
 		shared, fills bool
 		group         int
@@ -255,7 +259,7 @@ func (s *sheetLoader) readFormula() (*Formula, error) {
 	}
 	f := &Formula{Text: text, Origin: s.at, Shared: shared}
 	if fills {
-		f.Block = block
+		f.Block, f.Spills = block, spills
 	}
 	if shared {
 		s.shared[group] = f

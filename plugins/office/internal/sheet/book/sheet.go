@@ -29,6 +29,7 @@ type Row struct {
 	N          int
 	Start, End int // in the part
 	Cells      []Cell
+	Hidden     bool
 }
 
 // Kind is the type of a cell's value.
@@ -93,6 +94,8 @@ type Formula struct {
 	Shared bool
 	// Block is the area that an array formula or a data table fills, or zero.
 	Block a1.Area
+	// Spills is set for an array formula whose Block follows the size of its result.
+	Spills bool
 }
 
 // At is the formula's text as the cell at ref has it.

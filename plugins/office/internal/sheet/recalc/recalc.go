@@ -32,8 +32,27 @@ type Content struct {
 // Results holds the new value of each outdated cell. A stale one has none.
 type Results map[formula.Place]book.Value
 
+// Outcome is what a calculation finds.
+type Outcome struct {
+	// Results also holds the cells that a formula spills into. One that it no
+	// longer reaches has no value.
+	Results Results
+	// Spills has an entry for each new formula that has to be stored as an array
+	// formula, even if it is stale, and for each outdated one that is stored to spill.
+	Spills map[formula.Place]Spill
+}
+
+// Spill is the area that a formula's result takes, which may be only its own cell.
+type Spill struct {
+	a1.Area
+	// Blocked is the area that the result needs, if other cells are in its way.
+	// The formula is then stale.
+	Blocked a1.Area
+}
+
 // After gives the results that the edits change, those of new formulas included.
-func After(ctx context.Context, b *book.Book, scope *formula.Scope, edits map[formula.Place]Content) Results {
+// A new formula means what it would if it were typed into today's Excel.
+func After(ctx context.Context, b *book.Book, scope *formula.Scope, edits map[formula.Place]Content) Outcome {
 	c := &calculation{
 		book: b, scope: scope, edits: edits,
 		edited: slices.SortedFunc(maps.Keys(edits), formula.Place.Compare),
@@ -46,7 +65,13 @@ func After(ctx context.Context, b *book.Book, scope *formula.Scope, edits map[fo
 	results := Results{}
 	pass(ctx, order, c.verify)
 	pass(ctx, order, func(ctx context.Context, at formula.Place) { results[at], _ = c.newValue(ctx, at) })
-	return results
+	spills := map[formula.Place]Spill{}
+	for at, edit := range edits {
+		if formula.IsElementwise(edit.Formula) {
+			spills[at] = Spill{Area: at.Area()}
+		}
+	}
+	return Outcome{results, spills}
 }
 
 type calculation struct {
