@@ -41,13 +41,14 @@ func (s *Source) runs(line *markdown.Line, parent *xmltree.Node, pieces []retext
 				Link:        s.Address(properties.Child("a:hlinkClick").Rel("id")),
 				Strike:      properties.Attr("strike") == "sngStrike" || properties.Attr("strike") == "dblStrike",
 				Superscript: properties.Int("baseline", 0) > 0,
+				Subscript:   properties.Int("baseline", 0) < 0,
 			})
 			pieces = append(pieces, retext.Piece{Node: n, Text: text})
 		case "a:br":
 			line.Add("\n", markdown.Style{})
 			pieces = append(pieces, retext.Piece{Node: n, Text: "\n"})
 		case "a14:m", "m:oMath", "m:oMathPara":
-			line.Add(Math(n), markdown.Style{})
+			line.AddVerbatim(Math(n))
 		case "mc:AlternateContent":
 			pieces = s.runs(line, n.Alternative(), pieces)
 		}

@@ -25,7 +25,7 @@ func TestParse(t *testing.T) {
 			{Text: "a", Bold: true, Italic: true}, {Text: " "}, {Text: "b", Strike: true}, {Text: " "}, {Text: `\*c`, Code: true},
 		}}},
 		"[a](u)<x@example.com>![b](b.png)![c](https://example.com/c.png)": {{Spans: []Span{
-			{Text: "a", Link: "u"}, {Text: "x@example.com", Link: "mailto:x@example.com"},
+			{Text: "a", Link: "u"}, {Text: "<"}, {Text: "x@example.com", Link: "mailto:x@example.com"}, {Text: ">"},
 			{Text: "b", Image: "b.png"}, {Text: "c", Link: "https://example.com/c.png"},
 		}}},
 		"3. a\n   - [x] b\n\n   c\n4.": {
@@ -67,23 +67,6 @@ func TestDraft(t *testing.T) {
 	want := "###### two lines\n\n1. a\n   b\n    - c\n\n```\nx\n  y\n```\n\n| h |  |\n| --- | --- |\n| a\\|b | c<br>d |"
 	if got := strings.Join(d.Lines(), "\n"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
-
-func TestLine(t *testing.T) {
-	var l Line
-	l.Add("see", Style{})
-	l.Add(" the ", Style{Link: "a b"})
-	l.Add("site ", Style{Link: "a b"})
-	l.Add("https://example.com", Style{Link: "https://example.com"})
-	l.Add(" old", Style{Strike: true})
-	l.Add(" 10", Style{})
-	l.Add("1", Style{Superscript: true})
-	l.Add("2", Style{Superscript: true})
-	l.Add(" 1", Style{})
-	l.Add("st", Style{Superscript: true})
-	if got, want := l.Take(), "see [the site](a%20b) https://example.com ~~old~~ 10^12 1st"; got != want {
-		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -1,31 +1,38 @@
 package markdown
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // Parse reads GitHub's Markdown with footnotes. Of HTML it knows <br> and
-// comments; any other tag is text.
+// comments; any other tag is text. Characters that are more likely data than
+// markup, as in 10*20*30 and __init__.py, are text too.
 func Parse(source string) []Block {
 	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
-	f := flattener{source: []byte(source)}
-	parser := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote)).Parser()
-	f.children(parser.Parse(text.NewReader(f.source)), Block{})
+	f := flattener{source: []byte(source), linked: map[string]bool{}}
+	f.data = dataBackslashes(f.source)
+	document := newParser().Parse(text.NewReader(f.source))
+	walk(document, func(n *ast.Link) { f.linked[string(n.Destination)] = true })
+	walk(document, func(n *ast.Image) { f.linked[string(n.Destination)] = true })
+	f.children(document, Block{})
 	return f.blocks
 }
 
 type flattener struct {
 	source []byte
+	data   map[int]bool    // the backslashes that are no escapes, by offset
+	linked map[string]bool // the addresses that are used
 	blocks []Block
 	lists  int
 }
@@ -43,6 +50,11 @@ func (f *flattener) block(n ast.Node, b Block) {
 		if b.Spans = f.spans(n); len(b.Spans) == 0 {
 			return
 		}
+	case *ast.LinkReferenceDefinition:
+		if f.linked[string(n.Destination)] {
+			return
+		}
+		b.Spans = []Span{{Text: OneLine(string(n.Lines().Value(f.source)))}}
 	case *ast.Heading:
 		b.Kind, b.Level, b.Spans = Heading, n.Level, f.spans(n)
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
@@ -89,7 +101,16 @@ func (f *flattener) list(n *ast.List, within Block) {
 	f.lists++
 	within.Indent++
 	next := Item{List: f.lists, Ordered: n.IsOrdered(), Start: n.Start, Number: n.Start}
+	previous := n.Start
 	for c := n.FirstChild(); c != nil; c = c.NextSibling() {
+		// Numbers that skip, such as years, are meant. One that repeats is not.
+		if written, err := strconv.Atoi(string(itemNumber.Find(f.source[max(c.Pos(), 0):]))); err == nil && next.Ordered {
+			if written != next.Number && written != previous {
+				f.lists++
+				next.List, next.Start, next.Number = f.lists, written, written
+			}
+			previous = written
+		}
 		f.container(c, within).Item = new(next)
 		next.Number++
 	}
@@ -105,16 +126,30 @@ func (f *flattener) table(n *gfm.Table, b Block) Block {
 		for i, cell := 0, row.FirstChild(); cell != nil && i < len(cells); i, cell = i+1, cell.NextSibling() {
 			cells[i] = f.spans(cell)
 		}
+		if surplus := f.surplus(row.LastChild()); surplus != "" {
+			cells[len(cells)-1] = append(cells[len(cells)-1], Span{Text: surplus})
+		}
 		b.Rows = append(b.Rows, cells)
 	}
 	return b
 }
 
+// surplus is what a row holds beyond the header's last column.
+func (f *flattener) surplus(last ast.Node) string {
+	if last == nil || last.Lines().Len() == 0 {
+		return ""
+	}
+	rest, _, _ := bytes.Cut(f.source[last.Lines().At(0).Stop:], []byte("\n"))
+	return string(bytes.TrimRight(rest, " \t|"))
+}
+
 var (
-	htmlComment = regexp.MustCompile(`(?s)<!--(.*?)-->`)
-	htmlBreak   = regexp.MustCompile(`(?i)<br\s*/?>`)
-	webAddress  = regexp.MustCompile(`(?i)^https?://`)
-	escape      = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)
+	htmlComment      = regexp.MustCompile(`(?s)<!--(.*?)-->`)
+	htmlBreak        = regexp.MustCompile(`(?i)<br\s*/?>`)
+	webAddress       = regexp.MustCompile(`(?i)^https?://`)
+	itemNumber       = regexp.MustCompile(`^\d+`)
+	bracketedAddress = regexp.MustCompile(`(?i)^(\w+://|mailto:|tel:)`)
+	escape           = regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`)
 )
 
 func (f *flattener) html(n *ast.HTMLBlock, b Block) {
@@ -173,6 +208,14 @@ func (f *flattener) inlines(out *[]Span, parent ast.Node, style Span) {
 			if n.AutoLinkType == ast.AutoLinkEmail && !strings.HasPrefix(s.Link, "mailto:") {
 				s.Link = "mailto:" + s.Link
 			}
+			// The brackets of Ann <ann@example.com> and <xs:element> are text.
+			if bytes.HasPrefix(f.source[max(n.Pos(), 0):], []byte("<"+s.Text+">")) && !bracketedAddress.MatchString(s.Text) {
+				if n.AutoLinkType != ast.AutoLinkEmail {
+					s.Link = style.Link
+				}
+				*out = append(*out, style.with("<"), s, style.with(">"))
+				continue
+			}
 		case *ast.Image:
 			s.Text, s.Image = Plain(f.spans(n)), unescape(string(n.Destination))
 			if webAddress.MatchString(s.Image) { // Nothing is ever downloaded, so it becomes a link.
@@ -191,6 +234,12 @@ func (f *flattener) inlines(out *[]Span, parent ast.Node, style Span) {
 		case *ast.CodeSpan:
 			s.Code = true
 		case *ast.Link:
+			if f.isCall(n) {
+				*out = append(*out, style.with("["))
+				f.inlines(out, n, style)
+				*out = append(*out, style.with("]("+string(n.Destination)+")"))
+				continue
+			}
 			s.Link = unescape(string(n.Destination))
 		}
 		if s.Text != "" {
@@ -200,17 +249,38 @@ func (f *flattener) inlines(out *[]Span, parent ast.Node, style Span) {
 	}
 }
 
+func (s Span) with(text string) Span {
+	s.Text = text
+	return s
+}
+
+// isCall reports whether a link is rather code, such as handlers[i](event).
+func (f *flattener) isCall(n *ast.Link) bool {
+	return n.Pos() > 0 && util.IsAlphaNumeric(f.source[n.Pos()-1]) && n.Reference == nil && n.Title == nil && !bytes.ContainsAny(n.Destination, ":/#")
+}
+
 func (f *flattener) text(n *ast.Text, code bool) string {
-	value := string(n.Value(f.source))
-	switch {
-	case code:
-		return strings.ReplaceAll(value, "\n", " ")
-	case n.HardLineBreak():
-		return unescape(value) + "\n"
-	case n.SoftLineBreak():
-		return unescape(value) + " "
+	if code {
+		return strings.ReplaceAll(string(n.Value(f.source)), "\n", " ")
 	}
-	return unescape(value)
+	var value strings.Builder
+	from := n.Segment.Start
+	for at := from; at < n.Segment.Stop; at++ {
+		if f.data[at] {
+			value.WriteString(unescape(string(f.source[from:at])) + `\`)
+			from = at + 1
+		}
+	}
+	value.WriteString(unescape(string(f.source[from:n.Segment.Stop])))
+	switch {
+	case n.HardLineBreak() && f.data[n.Segment.Stop]:
+		return value.String() + "\\\n"
+	case n.HardLineBreak():
+		return value.String() + "\n"
+	case n.SoftLineBreak():
+		return value.String() + " "
+	}
+	return value.String()
 }
 
 // unescape resolves backslash escapes and character references in one pass, so

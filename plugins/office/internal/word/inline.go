@@ -97,7 +97,7 @@ func (s *story) text(n *xmltree.Node, format runFormat, link string) {
 	if text == "" {
 		return
 	}
-	s.Add(&s.line, text, markdown.Style{Link: cmp.Or(link, s.fieldLink()), Strike: format.strike, Superscript: format.superscript})
+	s.Add(&s.line, text, markdown.Style{Link: cmp.Or(link, s.fieldLink()), Strike: format.strike, Superscript: format.superscript, Subscript: format.subscript})
 	s.quote(text)
 	if s.Editable != nil {
 		s.pieces = append(s.pieces, retext.Piece{Node: n, Text: text})
@@ -105,7 +105,11 @@ func (s *story) text(n *xmltree.Node, format runFormat, link string) {
 }
 
 // show adds text that cannot be edited.
-func (s *story) show(text string) { s.Add(&s.line, text, markdown.Style{}) }
+func (s *story) show(text string) {
+	if s.Spend(len(text)); s.Err == nil {
+		s.line.AddVerbatim(text)
+	}
+}
 
 // Word shows a newline inside w:t as a space.
 var newlines = strings.NewReplacer("\n", " ", "\r", " ")

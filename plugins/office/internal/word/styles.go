@@ -28,8 +28,8 @@ type paragraphFormat struct {
 
 // runFormat is the part of a run's properties that reading shows.
 type runFormat struct {
-	hidden, strike, superscript bool
-	font                        string
+	hidden, strike, superscript, subscript bool
+	font                                   string
 }
 
 // styles resolves a document's styles through those that they are based on.
@@ -151,7 +151,7 @@ func (f *runFormat) apply(properties *xmltree.Node) {
 		case "w:dstrike":
 			f.strike = f.strike || on(n)
 		case "w:vertAlign":
-			f.superscript = n.Attr("val") == "superscript"
+			f.superscript, f.subscript = n.Attr("val") == "superscript", n.Attr("val") == "subscript"
 		case "w:rFonts":
 			if font := n.Attr("ascii"); font != "" {
 				f.font = font
