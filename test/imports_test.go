@@ -44,7 +44,8 @@ func mayImport(from, to string) bool {
 		return under(to, sdk)
 	case under(from, plugins):
 		name, _, _ := strings.Cut(strings.TrimPrefix(from, plugins+"/"), "/")
-		return to == sdk || to == sdk+"/sdktest" || under(to, plugins+"/"+name)
+		public := under(to, sdk) && !under(to, sdk+"/host") && !under(to, sdk+"/internal")
+		return public || under(to, plugins+"/"+name)
 	}
 	return !under(to, plugins)
 }
