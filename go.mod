@@ -8,6 +8,8 @@ require (
 	github.com/paddock-mcp/paddock/sdk v0.0.0
 )
 
+require github.com/gogs/chardet v0.0.0-20211120154057-b7413eaefb8f // indirect
+
 require (
 	github.com/fatih/color v1.13.0 // indirect
 	github.com/fsnotify/fsnotify v1.10.1

@@ -16,6 +16,7 @@ replace github.com/paddock-mcp/paddock/sdk => ../../sdk
 
 require (
 	github.com/fatih/color v1.13.0 // indirect
+	github.com/gogs/chardet v0.0.0-20211120154057-b7413eaefb8f // indirect
 	github.com/golang/protobuf v1.5.4 // indirect
 	github.com/hashicorp/go-hclog v1.6.3 // indirect
 	github.com/hashicorp/go-plugin v1.8.0 // indirect

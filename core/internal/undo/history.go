@@ -8,16 +8,14 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 const (
@@ -264,14 +262,10 @@ func (s *Store) text(dir string, state *record.State) (text, lack string) {
 
 // decode makes text of UTF-16 with a byte order mark, and of anything without a NUL.
 func decode(data []byte) (string, bool) {
-	if text, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data); err == nil {
-		return string(text), true
+	encoding, mark := charset.FromBOM(data)
+	if mark == 0 {
+		encoding, _, _ = charset.Detect(bytes.NewReader(data)) // memory can always be read
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return "", false
-	}
-	if !utf8.Valid(data) {
-		data, _ = charmap.Windows1252.NewDecoder().Bytes(data) // every byte has a meaning
-	}
-	return string(data), true
+	text := encoding.Decode(data[mark:])
+	return string(text), bytes.IndexByte(text, 0) < 0
 }

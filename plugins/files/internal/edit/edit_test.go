@@ -13,7 +13,7 @@ import (
 
 func apply(t *testing.T, raw string, r Replacement) (string, error) {
 	t.Helper()
-	doc, err := text.Parse([]byte(raw))
+	doc, err := text.Parse([]byte(raw), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 const (
@@ -36,6 +38,7 @@ type scanner struct {
 
 	// Of the file being searched:
 	path   string
+	format text.Format
 	number int    // of the first line that has not been passed
 	shown  int    // the number of the last line gathered
 	owed   int    // the lines of context still to follow it
@@ -45,10 +48,9 @@ type scanner struct {
 func (s *scanner) full() bool { return s.matches > s.Limit || s.chars > s.MaxChars }
 
 // scan searches one file. For a binary one it returns [text.ErrBinary].
-func (s *scanner) scan(ctx context.Context, path string, r io.Reader) error {
+func (s *scanner) scan(ctx context.Context, path string, file *os.File) error {
 	s.path, s.number, s.shown, s.owed, s.recent = path, 1, 0, 0, s.recent[:0]
-	var format text.Format
-	held := 0
+	held, read := 0, int64(0)
 	for first := true; !s.full(); first = false {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -58,24 +60,27 @@ func (s *scanner) scan(ctx context.Context, path string, r io.Reader) error {
 		if first {
 			room = room[:2*text.SampleSize]
 		}
-		n, err := io.ReadFull(r, room)
+		n, err := io.ReadFull(file, room)
 		atEnd := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 		if err != nil && !atEnd {
 			return err
 		}
 		data := s.buf[:held+n]
-		if first {
-			if format, err = text.Detect(data[:min(n, text.SampleSize)]); err != nil {
+		if read += int64(n); first {
+			if err := s.detect(data[:min(n, text.SampleSize)], file); err != nil {
 				return err
 			}
-			data = data[format.BOM:]
+			data = data[s.format.BOM:]
 		}
 		whole := len(data)
-		if !atEnd && (format.LastIndex(data) >= 0 || whole < maxBlock) {
-			whole = max(format.LastIndex(data), 0)
+		if !atEnd && (s.format.LastIndex(data) >= 0 || whole < maxBlock) {
+			whole = max(s.format.LastIndex(data), 0)
 		}
-		s.search(format.Decode(data[:whole]), atEnd)
-		if atEnd {
+		block, err := s.format.DecodeNext(data[:whole], file, read-int64(len(data)))
+		if err != nil {
+			return err
+		}
+		if s.search(block, atEnd); atEnd {
 			break
 		}
 		if held = copy(s.buf, data[whole:]); held == len(s.buf) {
@@ -83,6 +88,21 @@ func (s *scanner) scan(ctx context.Context, path string, r io.Reader) error {
 		}
 	}
 	return nil
+}
+
+// detect sets the format of the file that starts with head.
+func (s *scanner) detect(head []byte, file io.ReaderAt) (err error) {
+	s.format, err = text.Detect(head, nil)
+	if s.Encoding == nil {
+		return err
+	}
+	if s.KeepUTF8 && err == nil {
+		if err := s.format.Settle(file, 0); err != nil || s.format.Encoding == charset.UTF8 && s.format.Certainty != charset.WeakGuess {
+			return err
+		}
+	}
+	s.format, err = text.Detect(head, s.Encoding)
+	return err
 }
 
 // search gathers lines from the next block of the file.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 	"github.com/paddock-mcp/paddock/plugins/files/internal/walk"
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 const (
@@ -25,6 +26,11 @@ type Search struct {
 	Context  int // lines to show on each side of a match
 	Limit    int // matching lines, in all
 	MaxChars int // of all lines with their paths and numbers
+
+	// Encoding, if set, is that of the files without a byte order mark or, with
+	// KeepUTF8, of those among them that are not UTF-8.
+	Encoding *charset.Encoding
+	KeepUTF8 bool
 }
 
 // A Result is what a search found, in the order of its files.
@@ -34,7 +40,14 @@ type Result struct {
 	More    bool // a bound left lines out
 	Files   int  // the text files searched
 	Binary  int  // the files passed over as not text
+	Guessed []Guess
 	Skipped walk.Skipped
+}
+
+// A Guess is a file that was searched in an encoding that may not be its own.
+type Guess struct {
+	Path     string
+	Encoding charset.Encoding
 }
 
 type batch struct {
@@ -66,6 +79,7 @@ func (s *Search) Run(ctx context.Context, paths iter.Seq[string]) Result {
 	for b := range due {
 		found := <-b.done
 		all.Files, all.Binary = all.Files+found.Files, all.Binary+found.Binary
+		all.Guessed = append(all.Guessed, found.Guessed...)
 		all.Skipped.Add(found.Skipped)
 		for _, line := range found.Lines {
 			if chars += line.size(); chars > s.MaxChars || line.Matches && all.Matches == s.Limit {
@@ -118,7 +132,9 @@ func (s *Search) searchAll(ctx context.Context, paths []string, buf []byte) Resu
 		}
 		switch {
 		case err == nil:
-			result.Files++
+			if result.Files++; scanner.format.Certainty != charset.Known {
+				result.Guessed = append(result.Guessed, Guess{path, scanner.format.Encoding})
+			}
 		case errors.Is(err, text.ErrBinary):
 			result.Binary++
 		case ctx.Err() == nil:

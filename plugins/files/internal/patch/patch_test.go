@@ -17,7 +17,7 @@ func patched(content, patch string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	doc, err := text.Parse([]byte(content))
+	doc, err := text.Parse([]byte(content), nil)
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +56,7 @@ func TestApply(t *testing.T) {
 		{"a\nb\n", "@@\n a\r\n+x\r\n b\r\n", "a\nx\nb\n"},
 		{"a\r\n", "@@\n-a\r\n+a\n", "a\n"},
 		{"\ufeffa\n", "@@\n-a\n+b\n", "\ufeffb\n"},
-		{"caf\xe9\n1\n", "@@\n café\n-1\n+€\n", "caf\xe9\n\x80\n"},
+		{"it\x92s the end of the day\n1\n", "@@\n it’s the end of the day\n-1\n+€\n", "it\x92s the end of the day\n\x80\n"},
 		{"a\nb", "@@\n a\n-b\n+c\n", "a\nc"},
 		{"a\nb", "@@\n b\n+c\n", "a\nb\nc"},
 		{"a\nb", "@@\n a\n-b\n", "a"},
@@ -143,7 +143,7 @@ func FuzzPatch(f *testing.F) {
 	f.Add("", "*** Add File: x\n+a\n")
 	f.Fuzz(func(t *testing.T, content, patch string) {
 		files, err := Parse(strings.ToValidUTF8(patch, "?"))
-		doc, binary := text.Parse([]byte(content))
+		doc, binary := text.Parse([]byte(content), nil)
 		if err != nil || binary != nil {
 			return
 		}

@@ -1,8 +1,12 @@
 package text
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 // A Document is a whole text file. It is immutable.
@@ -13,10 +17,28 @@ type Document struct {
 	text     string
 }
 
-// Parse decodes a file, or returns [ErrBinary]. The document keeps raw.
-func Parse(raw []byte) (*Document, error) {
-	format, err := Detect(raw)
+// A MismatchError reports a file that is plainly not in the encoding named for it.
+type MismatchError struct{ Named, Found charset.Encoding }
+
+func (e *MismatchError) Error() string {
+	return fmt.Sprintf("it reads as %s, not as %s", e.Found, e.Named)
+}
+
+// Parse decodes a file, whose encoding it detects if named is nil. It fails with
+// [ErrBinary] or a [*MismatchError]. The document keeps raw.
+func Parse(raw []byte, named *charset.Encoding) (*Document, error) {
+	format, err := Detect(raw, named)
 	if err != nil {
+		return nil, err
+	}
+	if named != nil && format.BOM == 0 && !charset.IsASCII(raw) {
+		// Which older encoding a file has is open to doubt, but seldom whether it is UTF-8.
+		found, certainty, _ := charset.Detect(bytes.NewReader(raw)) // memory can always be read
+		if certainty != charset.WeakGuess && (found == charset.UTF8) != (*named == charset.UTF8) {
+			return nil, &MismatchError{Named: *named, Found: found}
+		}
+	}
+	if err := format.Settle(bytes.NewReader(raw), 0); err != nil {
 		return nil, err
 	}
 	return newDocument(raw, format, false), nil
@@ -24,7 +46,11 @@ func Parse(raw []byte) (*Document, error) {
 
 func newDocument(raw []byte, format Format, verbatim bool) *Document {
 	d := &Document{raw: raw, format: format, verbatim: verbatim}
-	d.text = string(format.decode(raw[d.start():], verbatim))
+	text := format.Encoding.Decode(raw[d.start():])
+	if !verbatim {
+		text = format.withLF(text)
+	}
+	d.text = string(text)
 	return d
 }
 
@@ -35,6 +61,9 @@ func (d *Document) start() int {
 	}
 	return d.format.BOM
 }
+
+// Format returns the way that the file stores its text.
+func (d *Document) Format() Format { return d.format }
 
 // Bytes returns the file as it is stored.
 func (d *Document) Bytes() []byte { return d.raw }
@@ -58,21 +87,21 @@ type Splice struct {
 
 // Replace applies splices, which must be in order and not overlap, and returns
 // the result. What a splice leaves as it was keeps its bytes, and each LF that
-// it adds becomes the line ending in use at that place.
+// it adds becomes the line ending in use at that place. It fails as
+// [Format.Encode] does, or with [ErrSplit].
 func (d *Document) Replace(splices []Splice) (*Document, error) {
 	w := rewriter{Document: d, out: make([]byte, 0, len(d.raw)+256), at: d.start(), lineEnd: -1}
 	w.out = append(w.out, d.raw[:w.at]...)
 	for _, s := range splices {
-		s = s.narrowed(d.text)
-		w.out = append(w.out, w.advance(s.Start)...)
-		if err := w.splice(s); err != nil {
-			return nil, err
+		if w.replace(s); w.err != nil {
+			return nil, w.err
 		}
 	}
 	raw := append(w.out, d.raw[w.at:]...)
 	format := d.format
 	if d.verbatim { // the splices may have changed the mark or the line endings
-		format, _ = Detect(raw)
+		format, _ = Detect(raw, &d.format.Encoding)
+		format.Certainty = d.format.Certainty
 	}
 	return newDocument(raw, format, false), nil
 }
@@ -95,95 +124,4 @@ func (s Splice) narrowed(text string) Splice {
 		s.End, s.Text = s.End-size, s.Text[:rest]
 	}
 	return s
-}
-
-// A rewriter walks a document's text and its bytes in step.
-type rewriter struct {
-	*Document
-	out     []byte
-	pos     int // in text
-	at      int // in raw
-	lineEnd int // in raw: the end of the line that ending was found for
-	ending  string
-}
-
-// advance moves to an offset of the text and returns the bytes passed.
-func (w *rewriter) advance(to int) []byte {
-	from := w.at
-	if end := from + to - w.pos; w.format.Encoding == UTF8 && end <= len(w.raw) &&
-		string(w.raw[from:end]) == w.text[w.pos:to] {
-		w.pos, w.at = to, end
-	}
-	for w.pos < to {
-		r, size := w.format.next(w.raw[w.at:], w.verbatim)
-		w.pos, w.at = w.pos+utf8.RuneLen(r), w.at+size
-	}
-	return w.raw[from:w.at]
-}
-
-// splice writes s line by line. A line that was already there, anywhere in the
-// span, gets its old bytes back; another takes the ending of the one it replaces.
-func (w *rewriter) splice(s Splice) error {
-	if !strings.Contains(s.Text, "\n") {
-		w.advance(s.End)
-		return w.write(s.Text)
-	}
-	var endings []string
-	kept := map[string][][]byte{}
-	for line := range strings.Lines(w.text[s.Start:s.End]) {
-		endings = append(endings, w.endingHere())
-		kept[line] = append(kept[line], w.advance(w.pos+len(line)))
-	}
-	if len(endings) == 0 {
-		endings = append(endings, w.endingHere())
-	}
-	for line := range strings.Lines(s.Text) {
-		ending := endings[0]
-		if len(endings) > 1 {
-			endings = endings[1:]
-		}
-		if old := kept[line]; len(old) > 0 {
-			w.out, kept[line] = append(w.out, old[0]...), old[1:]
-			continue
-		}
-		if body, ok := strings.CutSuffix(line, "\n"); ok && !strings.HasSuffix(body, "\r") {
-			line = body + ending
-		}
-		if err := w.write(line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *rewriter) write(s string) (err error) {
-	w.out, err = w.format.Append(w.out, s)
-	return err
-}
-
-// endingHere returns the ending of the current line or, if it has none, of the
-// line before.
-func (w *rewriter) endingHere() string {
-	switch {
-	case w.verbatim:
-		return "\n"
-	case w.format.CR:
-		return "\r"
-	case w.at < w.lineEnd:
-		return w.ending
-	}
-	end := w.format.Index(w.raw[w.at:])
-	if end >= 0 {
-		end += w.at
-		w.lineEnd = end
-	} else {
-		end, w.lineEnd = w.format.LastIndex(w.raw), len(w.raw)+1
-	}
-	w.ending = "\n"
-	if before := end - 2*w.format.unit(); before >= 0 {
-		if r, _ := w.format.char(w.raw[before:]); r == '\r' {
-			w.ending = "\r\n"
-		}
-	}
-	return w.ending
 }

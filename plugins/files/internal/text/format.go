@@ -7,64 +7,49 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"fmt"
-	"unicode/utf16"
+	"io"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 // SampleSize is how much of a file's start is enough for [Detect].
 const SampleSize = 16 << 10
 
-// ErrBinary reports a file that is not text in any supported encoding.
-var ErrBinary = errors.New("not text")
-
-// An Encoding maps characters to bytes.
-type Encoding uint8
-
-// The supported encodings. In a UTF-8 file, a stray byte reads as the character
-// that it is in Windows-1252.
-const (
-	UTF8 Encoding = iota
-	UTF16LE
-	UTF16BE
-	Windows1252
+var (
+	// ErrBinary reports a file that is not text in any supported encoding.
+	ErrBinary = errors.New("not text")
+	// ErrWeakGuess reports a change that would damage a file if the guess at its
+	// encoding were wrong.
+	ErrWeakGuess = errors.New("the encoding is only a weak guess")
 )
-
-func (e Encoding) String() string {
-	return [...]string{"UTF-8", "UTF-16LE", "UTF-16BE", "Windows-1252"}[e]
-}
 
 // A Format is the way that one file stores its text.
 type Format struct {
-	Encoding Encoding
-	BOM      int  // the length of the byte order mark
-	CR       bool // lines end in a lone CR, as on classic Mac OS
+	Encoding  charset.Encoding
+	Certainty charset.Certainty
+	BOM       int  // the length of the byte order mark
+	CR        bool // lines end in a lone CR, as on classic Mac OS
+
+	settled bool // until then, Encoding is UTF-8 for want of evidence
 }
 
-// Detect tells the format of a file from its first bytes, or returns [ErrBinary].
-func Detect(head []byte) (Format, error) {
+// Detect tells what it can from a file's first bytes, or returns [ErrBinary].
+// That is enough to find the lines, but their encoding is left to
+// [Format.Settle] unless there is a byte order mark or, failing that, a named one.
+func Detect(head []byte, named *charset.Encoding) (Format, error) {
 	var f Format
-	switch {
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		f.BOM = 3
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		f = Format{Encoding: UTF16LE, BOM: 2}
-	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		f = Format{Encoding: UTF16BE, BOM: 2}
+	f.Encoding, f.BOM = charset.FromBOM(head)
+	if f.settled = f.BOM > 0 || named != nil; f.BOM == 0 && named != nil {
+		f.Encoding = *named
 	}
 	sample := head[f.BOM:min(len(head), SampleSize)]
 	if f.unit() == 2 {
-		sample = f.decode(sample, true)
+		sample = f.Encoding.Decode(sample)
 	}
 	if isBinary(sample) {
 		return Format{}, ErrBinary
-	}
-	if f.BOM == 0 && isLegacy(head) {
-		f.Encoding = Windows1252
 	}
 	// A CR at the very end of the sample may be half of a CRLF.
 	if cr := bytes.IndexByte(sample, '\r'); cr >= 0 && (cr < len(sample)-1 || len(head) < SampleSize) {
@@ -89,148 +74,77 @@ func isBinary(sample []byte) bool {
 	return controls > 2 && controls > len(start)/4
 }
 
-// isLegacy reports whether more lines look like Windows-1252 than like UTF-8.
-// Lines vote so that neither a damaged byte in UTF-8 nor a pair such as É” (valid
-// UTF-8 by accident) decides for the whole file.
-func isLegacy(data []byte) bool {
-	if utf8.Valid(data) {
-		return false
+// Settle names the encoding, if that is still open, for the sake of the text at
+// offset at. It goes by the file from its start, so that every tool comes to the
+// same answer, but skips what lies between [CountLimit] and at.
+func (f *Format) Settle(file io.ReaderAt, at int64) (err error) {
+	if !f.settled {
+		before, after := io.NewSectionReader(file, 0, min(at, CountLimit)), io.NewSectionReader(file, at, CountLimit)
+		f.Encoding, f.Certainty, err = charset.Detect(io.MultiReader(before, after))
+		f.settled = true
 	}
-	votes := 0
-	for line := range bytes.Lines(data) {
-		valid, stray := 0, 0
-		for len(line) > 0 {
-			r, size := utf8.DecodeRune(line)
-			switch {
-			case size > 1:
-				valid++
-			case r == utf8.RuneError && (len(data) < SampleSize || utf8.FullRune(line)):
-				stray++
-			}
-			line = line[size:]
-		}
-		switch {
-		case valid > stray:
-			votes--
-		case stray > 0:
-			votes++
-		}
-	}
-	return votes > 0
+	return err
 }
 
 // Decode returns raw as UTF-8 with LF line endings. It returns raw itself when
 // there is nothing to change.
-func (f Format) Decode(raw []byte) []byte { return f.decode(raw, false) }
+func (f Format) Decode(raw []byte) []byte { return f.withLF(f.Encoding.Decode(raw)) }
 
-func (f Format) decode(raw []byte, verbatim bool) []byte {
-	if f.Encoding == UTF8 && utf8.Valid(raw) {
-		if verbatim || bytes.IndexByte(raw, '\r') < 0 {
-			return raw
-		}
-		if !f.CR {
-			return bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))
-		}
+// DecodeNext is [Format.Decode] for one who goes through a file part by part, raw
+// being the one at offset at. The first that is not UTF-8 settles the encoding.
+func (f *Format) DecodeNext(raw []byte, file io.ReaderAt, at int64) ([]byte, error) {
+	if !f.settled && utf8.Valid(raw) {
+		return f.withLF(raw), nil
 	}
-	out := make([]byte, 0, len(raw)/f.unit())
-	for len(raw) > 0 {
-		r, size := f.next(raw, verbatim)
-		out, raw = utf8.AppendRune(out, r), raw[size:]
-	}
-	return out
+	err := f.Settle(file, at)
+	return f.Decode(raw), err
 }
 
-// next decodes one character. Unless verbatim, a whole line ending is one LF.
-func (f Format) next(raw []byte, verbatim bool) (r rune, size int) {
-	r, size = f.char(raw)
-	if r != '\r' || verbatim {
-		return r, size
+func (f Format) withLF(text []byte) []byte {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
 	}
-	if size < len(raw) {
-		if following, n := f.char(raw[size:]); following == '\n' {
-			return '\n', size + n
-		}
+	if text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")); f.CR {
+		return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	if f.CR {
-		return '\n', size
-	}
-	return r, size
+	return text
 }
 
-func (f Format) char(raw []byte) (r rune, size int) {
-	switch {
-	case f.unit() == 2:
-		return f.char16(raw)
-	case raw[0] < utf8.RuneSelf:
-		return rune(raw[0]), 1
-	case f.Encoding == UTF8:
-		if r, size := utf8.DecodeRune(raw); size > 1 {
-			return r, size
-		}
+// Encode returns s as the file would store it, with the line endings that s has.
+// It fails with a [*charset.EncodeError] or [ErrWeakGuess].
+func (f Format) Encode(s string) ([]byte, error) {
+	if f.Certainty == charset.WeakGuess && !charset.IsASCII([]byte(s)) {
+		return nil, ErrWeakGuess
 	}
-	return charmap.Windows1252.DecodeByte(raw[0]), 1
-}
-
-func (f Format) char16(raw []byte) (r rune, size int) {
-	if len(raw) < 2 {
-		return utf8.RuneError, 1
+	// Most files that read as GB18030 belong to programs that know only its subset.
+	if f.Certainty == charset.Guess && f.Encoding.String() == "GB18030" {
+		f.Encoding, _ = charset.Lookup("GBK")
 	}
-	r = f.codeUnit(raw)
-	if !utf16.IsSurrogate(r) {
-		return r, 2
-	}
-	if len(raw) >= 4 {
-		if r = utf16.DecodeRune(r, f.codeUnit(raw[2:])); r != utf8.RuneError {
-			return r, 4
-		}
-	}
-	return utf8.RuneError, 2
-}
-
-func (f Format) codeUnit(raw []byte) rune {
-	if f.Encoding == UTF16BE {
-		return rune(binary.BigEndian.Uint16(raw))
-	}
-	return rune(binary.LittleEndian.Uint16(raw))
-}
-
-// An EncodeError names a character that a file's encoding cannot hold.
-type EncodeError struct {
-	Char     rune
-	Encoding Encoding
-}
-
-func (e *EncodeError) Error() string {
-	return fmt.Sprintf("%s has no %q (%U)", e.Encoding, e.Char, e.Char)
-}
-
-// Append encodes s onto dst. Line endings are written as they are in s.
-func (f Format) Append(dst []byte, s string) ([]byte, error) {
-	switch f.Encoding {
-	case UTF16LE:
-		return binary.Append(dst, binary.LittleEndian, utf16.Encode([]rune(s)))
-	case UTF16BE:
-		return binary.Append(dst, binary.BigEndian, utf16.Encode([]rune(s)))
-	case Windows1252:
-		for _, r := range s {
-			b, ok := charmap.Windows1252.EncodeRune(r)
-			if !ok {
-				return nil, &EncodeError{Char: r, Encoding: f.Encoding}
-			}
-			dst = append(dst, b)
-		}
-		return dst, nil
-	default:
-		return append(dst, s...), nil
-	}
+	return f.Encoding.Encode(s)
 }
 
 // unit is the size of a code unit in bytes.
 func (f Format) unit() int {
-	if f.Encoding == UTF16LE || f.Encoding == UTF16BE {
+	if f.Encoding == charset.UTF16LE || f.Encoding == charset.UTF16BE {
 		return 2
 	}
 	return 1
+}
+
+// stored returns the code unit of an ASCII character.
+func (f Format) stored(char byte) string {
+	switch f.Encoding {
+	case charset.UTF16LE:
+		return string([]byte{char, 0})
+	case charset.UTF16BE:
+		return string([]byte{0, char})
+	}
+	return string(rune(char))
+}
+
+// startsWith reports whether raw starts with an ASCII character.
+func (f Format) startsWith(raw []byte, char byte) bool {
+	return bytes.HasPrefix(raw, []byte(f.stored(char)))
 }
 
 // terminator is the character that ends a line.
@@ -250,8 +164,9 @@ func (f Format) Index(raw []byte) int {
 		}
 		return -1
 	}
+	ending := f.stored(f.terminator())
 	for i := 0; i+2 <= len(raw); i += 2 {
-		if f.codeUnit(raw[i:]) == rune(f.terminator()) {
+		if string(raw[i:i+2]) == ending {
 			return i + 2
 		}
 	}
@@ -266,8 +181,9 @@ func (f Format) LastIndex(raw []byte) int {
 		}
 		return -1
 	}
+	ending := f.stored(f.terminator())
 	for i := len(raw)&^1 - 2; i >= 0; i -= 2 {
-		if f.codeUnit(raw[i:]) == rune(f.terminator()) {
+		if string(raw[i:i+2]) == ending {
 			return i + 2
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 const (
@@ -33,16 +35,17 @@ type Page struct {
 
 // ReadPage returns up to limit lines from line offset, which counts from 1, or
 // back from the end if it is negative. Its memory does not grow with the file.
-func ReadPage(ctx context.Context, r io.ReaderAt, size int64, offset, limit int) (Page, error) {
+// The encoding is detected if named is nil.
+func ReadPage(ctx context.Context, r io.ReaderAt, size int64, named *charset.Encoding, offset, limit int) (Page, error) {
 	s := &scanner{ctx: ctx, r: r, size: size, buf: make([]byte, min(size, blockSize))}
-	format, err := Detect(s.block(0))
+	format, err := Detect(s.block(0), named)
 	if err = errors.Join(s.err, err); err != nil {
 		return Page{}, err
 	}
 	s.format = format
 	start := int64(format.BOM)
 
-	page := Page{Format: format, Total: -1}
+	page := Page{Total: -1}
 	var at int64
 	if offset < 0 {
 		at = s.back(-max(offset, -math.MaxInt))
@@ -63,6 +66,10 @@ func ReadPage(ctx context.Context, r io.ReaderAt, size int64, offset, limit int)
 		_, after := s.skip(at, size, math.MaxInt)
 		page.Total = page.First - 1 + len(page.Lines) + after
 	}
+	if size <= blockSize && s.err == nil { // cheap enough to tell whatever the page holds
+		s.err = s.format.Settle(r, 0)
+	}
+	page.Format = s.format
 	return page, s.err
 }
 
@@ -183,6 +190,9 @@ func (s *scanner) line(at, end int64) string {
 	if int64(len(raw)) < n {
 		raw = s.load(at)
 	}
-	decoded := s.format.Decode(raw[:min(int64(len(raw)), n)])
-	return cut(bytes.TrimSuffix(decoded, []byte("\n")), end-at)
+	raw = raw[:min(int64(len(raw)), n)]
+	if !charset.IsASCII(raw) && s.err == nil {
+		s.err = s.format.Settle(s.r, at)
+	}
+	return cut(bytes.TrimSuffix(s.format.Decode(raw), []byte("\n")), end-at)
 }

@@ -15,8 +15,9 @@ import (
 )
 
 func TestWriteFile(t *testing.T) {
-	late := numbered(2500) + "caf\xe9\n"
-	h := start(t, files{"wide": "\xff\xfea\x00", "old": "caf\xe9", "late": late})
+	const old = "it\x92s the end of the day\n"
+	late := numbered(2500) + old
+	h := start(t, files{"wide": "\xff\xfea\x00", "old": old, "late": late})
 	h.fails("write_file", args{"path": "new/deep/a", "content": "1"}, sdk.NotFound, "no folder ~/new\n", "make_dirs")
 	h.replies("write_file", args{"path": "new/deep/a", "content": "1", "make_dirs": true}, "created ~/new/deep/a (1 byte)")
 	h.replies("write_file", args{"path": "new/deep/a", "content": "22", "mode": "overwrite"}, "replaced ~/new/deep/a (2 bytes)")
@@ -25,7 +26,7 @@ func TestWriteFile(t *testing.T) {
 	h.fails("write_file", args{"path": "new", "content": "", "mode": "overwrite"}, sdk.InvalidArgument, "folder")
 	h.fails("write_file", args{"path": "new", "content": ""}, sdk.AlreadyExists, "is a folder")
 
-	for name, want := range map[string]string{"wide": "\xff\xfea\x00\xe9\x00", "old": "caf\xe9\xe9", "late": late + "\xe9"} {
+	for name, want := range map[string]string{"wide": "\xff\xfea\x00\xe9\x00", "old": old + "\xe9", "late": late + "\xe9"} {
 		h.ok("write_file", args{"path": name, "content": "é", "mode": "append"})
 		h.holds(name, want)
 	}
@@ -80,7 +81,7 @@ func TestAFailedEditSaysWhatToSendInstead(t *testing.T) {
 	h.fails("edit_file", edit("", "x"), sdk.InvalidArgument, "empty")
 	h.fails("edit_file", args{"path": "a", "old_string": "total"}, sdk.InvalidArgument, "new_string")
 	h.fails("edit_file", args{"path": "a"}, sdk.InvalidArgument, "edits")
-	h.fails("edit_file", args{"path": "old", "old_string": "caf", "new_string": "→"}, sdk.InvalidArgument, "Windows-1252", "→")
+	h.fails("edit_file", args{"path": "old", "old_string": "caf", "new_string": "→", "encoding": "cp1252"}, sdk.InvalidArgument, "Windows-1252", "→")
 	h.fails("edit_file", args{"path": "a", "edits": []args{
 		{"old_string": "total", "new_string": "sum"}, {"old_string": "total", "new_string": "x"},
 	}}, sdk.NotFound, "edit 2 of 2")
@@ -123,7 +124,7 @@ func TestTheDiffOfAnEditIsATruePatch(t *testing.T) {
 		shown := diff(before, after, 1<<20)
 		parsed, err := patch.Parse("--- a\n+++ a\n" + shown)
 		must(t, err)
-		doc, err := text.Parse([]byte(before))
+		doc, err := text.Parse([]byte(before), nil)
 		must(t, err)
 		if got, err := patch.Apply(doc, parsed[0].Hunks); string(got) != after {
 			t.Fatalf("%s\ngives %q (%v), want %q", shown, got, err, after)

@@ -12,15 +12,17 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/files/internal/edit"
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 type editArgs struct {
-	Path   string        `json:"path" jsonschema:"File"`
-	Old    *string       `json:"old_string" jsonschema:"Exact text, without line numbers; must occur once"`
-	New    *string       `json:"new_string" jsonschema:"Replacement"`
-	All    bool          `json:"replace_all,omitempty" jsonschema:"Every occurrence"`
-	Edits  []replacement `json:"edits,omitempty" jsonschema:"Several, in order; all or none"`
-	DryRun bool          `json:"dry_run,omitempty" jsonschema:"Only show the diff"`
+	Path     string        `json:"path" jsonschema:"File"`
+	Old      *string       `json:"old_string" jsonschema:"Exact text, without line numbers; must occur once"`
+	New      *string       `json:"new_string" jsonschema:"Replacement"`
+	All      bool          `json:"replace_all,omitempty" jsonschema:"Every occurrence"`
+	Edits    []replacement `json:"edits,omitempty" jsonschema:"Several, in order; all or none"`
+	DryRun   bool          `json:"dry_run,omitempty" jsonschema:"Only show the diff"`
+	Encoding string        `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk"`
 }
 
 type replacement struct {
@@ -68,6 +70,10 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	named, err := namedEncoding(in.Encoding)
+	if err != nil {
+		return "", err
+	}
 	if !in.DryRun {
 		if err := c.Lock(ctx, in.Path); err != nil {
 			return "", err
@@ -78,11 +84,14 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 		return "", err
 	}
 	change := sdk.Change{Kind: sdk.Overwrite, Path: name, Was: was}
-	var edited sdk.Edited
+	var (
+		edited sdk.Edited
+		format text.Format
+	)
 	if c.HasFormat(name) {
 		edited, err = list.applyToDocument(ctx, c, name)
 	} else {
-		edited, err = list.applyToText(ctx, name, was)
+		edited, format, err = list.applyToText(ctx, name, was, named)
 	}
 	if err != nil {
 		// Getting the text right is no use if the file may not be changed.
@@ -98,6 +107,7 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 	if in.DryRun {
 		heading = "dry run: would edit " + name
 	}
+	heading += encodingRemark(format)
 	if err := commit(ctx, c, in.DryRun, change); err != nil {
 		return "", err
 	}
@@ -121,27 +131,33 @@ func commit(ctx context.Context, c *sdk.Call, dryRun bool, changes ...sdk.Change
 	return c.Apply(ctx, changes...)
 }
 
-func (e edits) applyToText(ctx context.Context, name string, data []byte) (sdk.Edited, error) {
-	doc, err := text.Parse(data)
+func (e edits) applyToText(ctx context.Context, name string, data []byte, named *charset.Encoding) (sdk.Edited, text.Format, error) {
+	doc, err := text.Parse(data, named)
 	if err != nil {
-		return sdk.Edited{}, textError(name, err)
+		return sdk.Edited{}, text.Format{}, textError(name, text.Format{}, err)
 	}
-	before := doc.Text()
+	before, format := doc.Text(), doc.Format()
 	for i, r := range e {
 		if err := ctx.Err(); err != nil {
-			return sdk.Edited{}, err
+			return sdk.Edited{}, format, err
 		}
-		doc, err = edit.Apply(doc, edit.Replacement(r))
-		if miss, ok := errors.AsType[*edit.MissError](err); ok {
-			return sdk.Edited{}, e.missed(i, name, miss.Text)
-		} else if many, ok := errors.AsType[*edit.AmbiguousError](err); ok {
-			return sdk.Edited{}, unchanged(sdk.Errorf(sdk.Conflict, "%s is in %s %v", e.name(i), name, many).
-				WithHint("add neighbouring text until it is unique, or send replace_all=true"))
-		} else if err != nil {
-			return sdk.Edited{}, textError(name, err)
+		if doc, err = edit.Apply(doc, edit.Replacement(r)); err != nil {
+			return sdk.Edited{}, format, e.explain(i, name, format, err)
 		}
 	}
-	return sdk.Edited{Data: doc.Bytes(), Before: before, After: doc.Text()}, nil
+	return sdk.Edited{Data: doc.Bytes(), Before: before, After: doc.Text()}, format, nil
+}
+
+// explain words the failure of edit i in a text file.
+func (e edits) explain(i int, name string, format text.Format, err error) error {
+	if miss, ok := errors.AsType[*edit.MissError](err); ok {
+		return e.missed(i, name+encodingRemark(format), miss.Text)
+	}
+	if many, ok := errors.AsType[*edit.AmbiguousError](err); ok {
+		return unchanged(sdk.Errorf(sdk.Conflict, "%s is in %s %v", e.name(i), name, many).
+			WithHint("add neighbouring text until it is unique, or send replace_all=true"))
+	}
+	return textError(name, format, err)
 }
 
 func (e edits) applyToDocument(ctx context.Context, c *sdk.Call, name string) (sdk.Edited, error) {

@@ -51,22 +51,7 @@ func head(f *os.File) ([]byte, error) {
 	return io.ReadAll(io.NewSectionReader(f, 0, text.SampleSize))
 }
 
-// textError gives the failures of package text a code and a way forward.
-func textError(name string, err error) error {
-	if errors.Is(err, text.ErrBinary) {
-		if ext := strings.ToLower(filepath.Ext(name)); ext == ".doc" || ext == ".xls" || ext == ".ppt" {
-			return sdk.Errorf(sdk.Unsupported, "%s is in an old binary Office format, which is not supported", name).
-				WithHint("open it in an office program, and save it as %sx", ext)
-		}
-		return sdk.Errorf(sdk.Unsupported, "%s is a binary file, not text in UTF-8, UTF-16 with a BOM or Windows-1252", name).
-			WithHint("commands such as file, iconv, unzip -l and xxd can look into it")
-	}
-	if e, ok := errors.AsType[*text.EncodeError](err); ok {
-		return sdk.Errorf(sdk.InvalidArgument, "%s is in %s, which cannot hold %q (%U)", name, e.Encoding, e.Char, e.Char).
-			WithHint("leave that character out, or convert the file to UTF-8 first")
-	}
-	return err
-}
+func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
 // suggest adds the nearest existing name to an error about a missing path.
 func suggest(ctx context.Context, c *sdk.Call, path string, err error) error {

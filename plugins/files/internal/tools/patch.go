@@ -152,7 +152,7 @@ func (p *patcher) plan(ctx context.Context, file patch.File) error {
 }
 
 func (p *patcher) create(f *patched, base []byte, file patch.File) error {
-	data, err := applyHunks(f.path, base, file.Hunks)
+	data, err := p.applyHunks(f.path, base, file.Hunks)
 	if err != nil {
 		return err
 	}
@@ -189,7 +189,7 @@ func (p *patcher) remove(ctx context.Context, f *patched, file patch.File) error
 		if err != nil {
 			return err
 		}
-		if doc, err := text.Parse(rest); err != nil || doc.Text() != "" {
+		if doc, err := text.Parse(rest, nil); err != nil || doc.Text() != "" {
 			return sdk.Errorf(sdk.Conflict, "the patch deletes %s, which has lines that the patch does not show", f.path)
 		}
 		change.Was = f.data
@@ -230,23 +230,25 @@ func (p *patcher) patchedData(ctx context.Context, f *patched, file patch.File) 
 			return nil, err
 		}
 	}
-	return applyHunks(cmp.Or(f.source, f.path), f.data, file.Hunks)
+	return p.applyHunks(cmp.Or(f.source, f.path), f.data, file.Hunks)
 }
 
-func applyHunks(name string, data []byte, hunks []patch.Hunk) ([]byte, error) {
+// applyHunks adds the encoding to the line of the summary that is about the file.
+func (p *patcher) applyHunks(name string, data []byte, hunks []patch.Hunk) ([]byte, error) {
 	if len(hunks) == 0 {
 		return data, nil
 	}
-	doc, err := text.Parse(data)
+	doc, err := text.Parse(data, nil)
 	if err != nil {
-		return nil, textError(name, err)
+		return nil, textError(name, text.Format{}, err)
 	}
+	p.summary[len(p.summary)-1] += encodingRemark(doc.Format())
 	result, err := patch.Apply(doc, hunks)
 	conflict, ok := errors.AsType[*patch.ConflictError](err)
 	if !ok {
-		return result, textError(name, err)
+		return result, textError(name, doc.Format(), err)
 	}
-	failure := sdk.Errorf(sdk.Conflict, "in %s, %v", name, conflict)
+	failure := sdk.Errorf(sdk.Conflict, "in %s%s, %v", name, encodingRemark(doc.Format()), conflict)
 	if conflict.Missing == "" {
 		return nil, failure.WithHint("give the hunk more context, or its true line number")
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -28,13 +27,14 @@ const (
 )
 
 type readArgs struct {
-	Path    string `json:"path" jsonschema:"File; ~ and relative paths work in all tools"`
-	Offset  int    `json:"offset,omitempty" jsonschema:"First line, from 1; -N is the last N"`
-	Limit   int    `json:"limit" default:"400" min:"1" max:"2000" jsonschema:"Lines"`
-	Pages   string `json:"pages,omitempty" jsonschema:"PDF pages or slides: 3-5,9"`
-	Sheet   string `json:"sheet,omitempty" jsonschema:"Sheet name"`
-	Range   string `json:"range,omitempty" jsonschema:"Cells, with formulas: A1:C9"`
-	AsImage bool   `json:"as_image,omitempty" jsonschema:"Draw the one PDF page in pages"`
+	Path     string `json:"path" jsonschema:"File; ~ and relative paths work in all tools"`
+	Offset   int    `json:"offset,omitempty" jsonschema:"First line, from 1; -N is the last N"`
+	Limit    int    `json:"limit" default:"400" min:"1" max:"2000" jsonschema:"Lines"`
+	Pages    string `json:"pages,omitempty" jsonschema:"PDF pages or slides: 3-5,9"`
+	Sheet    string `json:"sheet,omitempty" jsonschema:"Sheet name"`
+	Range    string `json:"range,omitempty" jsonschema:"Cells, with formulas: A1:C9"`
+	AsImage  bool   `json:"as_image,omitempty" jsonschema:"Draw the one PDF page in pages"`
+	Encoding string `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk"`
 }
 
 func readFile(ctx context.Context, c *sdk.Call, in readArgs) (sdk.Result, error) {
@@ -86,7 +86,7 @@ func fitReply(room int, images []sdk.Image, render func(room int) string) string
 
 func imageNames(paths []string) (n int) {
 	for _, path := range paths {
-		switch strings.ToLower(filepath.Ext(path)) {
+		switch extension(path) {
 		case ".png", ".jpg", ".jpeg", ".gif", ".webp":
 			n++
 		}
@@ -140,6 +140,10 @@ func read(ctx context.Context, c *sdk.Call, in readArgs, imageRoom int) (view, e
 }
 
 func readText(ctx context.Context, f *os.File, start []byte, in readArgs) (view, error) {
+	named, err := namedEncoding(in.Encoding)
+	if err != nil {
+		return view{}, err
+	}
 	info, err := f.Stat()
 	if err != nil {
 		return view{}, err
@@ -155,8 +159,8 @@ func readText(ctx context.Context, f *os.File, start []byte, in readArgs) (view,
 	if len(start) != text.SampleSize {
 		content, size = bytes.NewReader(start), int64(len(start))
 	}
-	page, err := text.ReadPage(ctx, content, size, in.Offset, in.Limit)
-	return view{name: f.Name(), offset: in.Offset, Page: page}, textError(f.Name(), err)
+	page, err := text.ReadPage(ctx, content, size, named, in.Offset, in.Limit)
+	return view{name: f.Name(), offset: in.Offset, Page: page}, textError(f.Name(), page.Format, err)
 }
 
 func readDocument(ctx context.Context, c *sdk.Call, name string, in readArgs, imageRoom int) (view, error) {

@@ -24,7 +24,7 @@ func TestReadFile(t *testing.T) {
 	h.replies("read_file", args{"path": "~/a", "offset": -1}, "~/a: lines 5-5 of 5\n5\trow 5")
 	h.replies("read_file", args{"path": "a", "offset": 9}, "~/a: there is no line 9; it has 5 lines")
 	h.replies("read_file", args{"path": "empty"}, "~/empty: lines 0-0 of 0 (it is empty)")
-	h.replies("read_file", args{"path": "old"}, "~/old: lines 1-1 of 1 (Windows-1252)\n1\tcafé")
+	h.replies("read_file", args{"path": "old"}, "~/old: lines 1-1 of 1 (encoding guessed, on little evidence: Windows-1252)\n1\tcafé")
 	h.replies("read_file", args{"path": "wide"}, "~/wide: lines 1-1 of 1 (UTF-16LE)\n1\té")
 }
 

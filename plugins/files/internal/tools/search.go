@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/grep"
-	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 	"github.com/paddock-mcp/paddock/plugins/files/internal/walk"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -96,6 +95,7 @@ type grepArgs struct {
 	Context        int    `json:"context,omitempty" min:"0" jsonschema:"Lines each side"`
 	Limit          int    `json:"limit" default:"200" min:"1" jsonschema:"Matches in all"`
 	IncludeIgnored bool   `json:"include_ignored,omitempty" jsonschema:"Also gitignored, node_modules"`
+	Encoding       string `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk"`
 }
 
 func (in grepArgs) pattern() (*grep.Pattern, error) {
@@ -124,6 +124,9 @@ func grepFiles(ctx context.Context, c *sdk.Call, in grepArgs) (string, error) {
 		return "", err
 	}
 	search := &grep.Search{Pattern: pattern, Context: min(in.Context, maxLines), Limit: in.Limit, MaxChars: room(c)}
+	if search.Encoding, err = namedEncoding(in.Encoding); err != nil {
+		return "", err
+	}
 	timed, cancel := searchContext(ctx, c)
 	defer cancel()
 
@@ -151,7 +154,7 @@ func grepFiles(ctx context.Context, c *sdk.Call, in grepArgs) (string, error) {
 			w.Enter = glob.Enter
 		}
 	}
-	search.Open = t.Open
+	search.Open, search.KeepUTF8 = t.Open, true
 	found := search.Run(timed, regularFiles(w.All(timed), wanted))
 	if !found.More { // else the counts would depend on how far the walk had run ahead
 		found.Skipped.Add(w.Skipped)
@@ -163,7 +166,7 @@ func notSearchable(c *sdk.Call, path string) error {
 	if c.HasFormat(path) {
 		return sdk.Errorf(sdk.Unsupported, "%s is a document, and grep searches only text files", path).WithHint("read_file shows its text")
 	}
-	return textError(path, text.ErrBinary)
+	return notText(path)
 }
 
 func regularFiles(entries iter.Seq[walk.Entry], wanted func(walk.Entry) bool) iter.Seq[string] {
@@ -202,5 +205,17 @@ func (in grepArgs) report(ctx context.Context, found grep.Result, where string, 
 			rows = append(rows, note("query was taken literally; regex=true reads it as a regular expression"))
 		}
 	}
+	if len(found.Guessed) > 0 {
+		rows = append(rows, guessNote(found.Guessed, show))
+	}
 	return strings.Join(append(rows, gaps(ctx, found.Skipped, none)...), "\n")
+}
+
+// guessNote warns that a wrong guess garbles a file's lines, and hides its matches.
+func guessNote(guessed []grep.Guess, show func(string) string) string {
+	first, others := guessed[0], ""
+	if n := len(guessed) - 1; n > 0 {
+		others = ", and for " + count(n, "more file")
+	}
+	return note("the encoding was guessed for %s (%s)%s; encoding=NAME overrides that", show(first.Path), first.Encoding, others)
 }

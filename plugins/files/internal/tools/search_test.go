@@ -12,12 +12,12 @@ import (
 func TestGrep(t *testing.T) {
 	h := start(t, files{
 		"p/a.txt": "xzy(1)\r\nX.Y(2)\r\n", "p/a/b.go": "one\nx.y(1)\nthree\n\n\nx.y(2)", "p/bin": "\x00x.y(",
-		"p/old": "caf\xe9\n", "p/wide": "\xff\xfec\x00a\x00f\x00\xe9\x00",
+		"p/new": "café\n", "p/wide": "\xff\xfec\x00a\x00f\x00\xe9\x00",
 	})
 	h.replies("grep", args{"query": "x.y(", "ignore_case": true}, "~/p/a.txt:2:X.Y(2)\n~/p/a/b.go:2:x.y(1)\n~/p/a/b.go:6:x.y(2)")
 	h.replies("grep", args{"query": `^x.y\(1\)$`, "regex": true, "glob": "*.TXT"}, "~/p/a.txt:1:xzy(1)")
 	h.replies("grep", args{"query": "(1)", "glob": "!*.txt"}, "~/p/a/b.go:2:x.y(1)")
-	h.replies("grep", args{"query": "café"}, "~/p/old:1:café\n~/p/wide:1:café")
+	h.replies("grep", args{"query": "café"}, "~/p/new:1:café\n~/p/wide:1:café")
 	h.replies("grep", args{"query": "x.y", "path": "p/a/b.go", "context": 1},
 		"~/p/a/b.go-1-one\n~/p/a/b.go:2:x.y(1)\n~/p/a/b.go-3-three\n--\n~/p/a/b.go-5-\n~/p/a/b.go:6:x.y(2)")
 	h.mentions(h.ok("grep", args{"query": "one|two"}), "no matches in ~ (searched 4 files)", "1 binary file", "regex=true")

@@ -28,7 +28,7 @@ type view struct {
 // fitted returns v with as many whole lines as room has space for. A tail keeps
 // its end, and any other view its start.
 func (v view) fitted(room int) view {
-	room -= chars(v.name) + frameChars
+	room -= chars(v.name) + len(encodingRemark(v.Format)) + frameChars
 	isTail := v.offset < 0 && (v.offset+len(v.Lines) >= 0 || v.First > 0 && len(v.Lines) == v.Total)
 	overhead := len(strconv.Itoa(v.First+len(v.Lines))) + len("\t\n")
 	n := 0
@@ -78,9 +78,7 @@ func (v view) render(room int) string {
 	if v.Total >= 0 {
 		fmt.Fprintf(&out, " of %d", v.Total)
 	}
-	if v.Format.Encoding != text.UTF8 {
-		fmt.Fprintf(&out, " (%s)", v.Format.Encoding)
-	}
+	out.WriteString(encodingRemark(v.Format))
 	if v.First == 0 {
 		fmt.Fprintf(&out, " (numbered from line %d before the end, not from the start: the file is too large to count)", -v.offset)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
 type writeArgs struct {
@@ -82,6 +83,7 @@ type write struct {
 	sdk.Change
 	real    string
 	existed bool
+	format  text.Format // of the text that was there, as far as it matters
 }
 
 func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fileContent) (write, error) {
@@ -102,32 +104,43 @@ func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fi
 			WithHint("edit it, or write all of it again with mode=overwrite")
 	case c.HasFormat(w.Path):
 		w.Data, err = c.ComposeDocument(ctx, sdk.WriteRequest{Path: w.Path, Content: file.Content})
-	case kind == sdk.Append && w.existed:
-		w.Data, err = encodeLike(ctx, c, w.Path, file.Content)
 	default:
-		w.Data, err = []byte(file.Content), nil
+		err = w.setText(ctx, c, file.Content)
 	}
 	return w, err
 }
 
-// encodeLike returns content in the encoding of the file that it will be added to.
-func encodeLike(ctx context.Context, c *sdk.Call, path, content string) ([]byte, error) {
-	f, err := c.Open(ctx, path)
+// setText makes content the data of a write to a text file. What is appended
+// takes the file's encoding, and anything else is UTF-8.
+func (w *write) setText(ctx context.Context, c *sdk.Call, content string) error {
+	if w.Data = []byte(content); !w.existed || w.Kind == sdk.Create {
+		return nil
+	}
+	f, err := c.Open(ctx, w.Path)
 	if err != nil {
-		return nil, err
+		if w.Kind == sdk.Overwrite {
+			return nil // a file need not be readable to be replaced
+		}
+		return err
 	}
 	defer f.Close()
-	sample, err := head(f)
-	// Beyond ASCII, Windows-1252 differs from UTF-8, and the byte that shows it may be anywhere.
-	if info, _ := f.Stat(); err == nil && chars(content) < len(content) && info != nil && info.Size() <= maxLoaded {
-		sample, err = readAll(f)
-	}
+	start, err := head(f)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	format, _ := text.Detect(sample) // a binary file gets the zero format, UTF-8
-	data, err := format.Append(nil, content)
-	return data, textError(path, err)
+	w.format, err = text.Detect(start, nil)
+	switch {
+	case w.Kind == sdk.Overwrite && err != nil:
+		return nil
+	case w.Kind == sdk.Overwrite:
+		return w.format.Settle(f, 0)
+	case err == nil && !charset.IsASCII(w.Data):
+		err = w.format.Settle(f, 0)
+	}
+	if err == nil {
+		w.Data, err = w.format.Encode(content)
+	}
+	return textError(w.Path, w.format, err)
 }
 
 func (w write) summary() string {
@@ -136,7 +149,9 @@ func (w write) summary() string {
 	case !w.existed:
 		return fmt.Sprintf("created %s (%s)", w.Path, size)
 	case w.Kind == sdk.Append:
-		return fmt.Sprintf("appended %s to %s", size, w.Path)
+		return fmt.Sprintf("appended %s to %s%s", size, w.Path, encodingRemark(w.format))
+	case w.format.Encoding != charset.UTF8:
+		return fmt.Sprintf("replaced %s (%s); it is now in UTF-8, which it was not before", w.Path, size)
 	}
 	return fmt.Sprintf("replaced %s (%s)", w.Path, size)
 }
