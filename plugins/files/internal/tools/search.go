@@ -27,12 +27,12 @@ func findFiles(ctx context.Context, c *sdk.Call, in findArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	ctx, cancel := searchContext(ctx, c)
+	defer cancel()
 	glob, err := t.glob(ctx, "pattern", in.Pattern)
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := searchContext(ctx, c)
-	defer cancel()
 	w := t.walker(ctx)
 	w.Enter = glob.Enter
 
@@ -59,7 +59,8 @@ func findFiles(ctx context.Context, c *sdk.Call, in findArgs) (string, error) {
 	return strings.Join(append(rows, notes...), "\n"), nil
 }
 
-// glob parses an argument, which may spell out the root.
+// glob parses an argument, which may spell out the root. Its brackets are
+// literal if some name matches it that way.
 func (t *tree) glob(ctx context.Context, argument, pattern string) (*walk.Glob, error) {
 	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
 		if home, err := t.c.Resolve(ctx, "~"); err == nil {
@@ -72,11 +73,28 @@ func (t *tree) glob(ctx context.Context, argument, pattern string) (*walk.Glob, 
 		return nil, sdk.Errorf(sdk.InvalidArgument, "%s %q does not start at path, which is %s", argument, pattern, t.name).
 			WithHint("put the folder in path, and the rest in %s", argument)
 	}
-	glob, err := walk.ParseGlob(pattern)
+	if literal := walk.LiteralBrackets(pattern); literal != pattern {
+		if glob, err := walk.ParseGlob(literal); err == nil && t.has(ctx, glob) {
+			return glob, nil
+		}
+	}
+	glob, err := walk.ParseGlob(walk.EitherBrackets(pattern))
 	if err != nil {
 		return nil, sdk.Errorf(sdk.InvalidArgument, "%s %q is not a valid glob: %v", argument, pattern, err)
 	}
 	return glob, nil
+}
+
+// has reports whether glob matches anything.
+func (t *tree) has(ctx context.Context, glob *walk.Glob) bool {
+	w := t.walker(ctx)
+	w.Enter = glob.Enter
+	for e := range w.All(ctx) {
+		if glob.Match(e) {
+			return true
+		}
+	}
+	return false
 }
 
 func moreNote(shown, limit int, narrow string) string {
@@ -146,7 +164,7 @@ func grepFiles(ctx context.Context, c *sdk.Call, in grepArgs) (string, error) {
 	w, wanted := t.walker(timed), func(walk.Entry) bool { return true }
 	if in.Glob != "" {
 		pattern, negated := strings.CutPrefix(in.Glob, "!")
-		glob, err := t.glob(ctx, "glob", pattern)
+		glob, err := t.glob(timed, "glob", pattern)
 		if err != nil {
 			return "", err
 		}

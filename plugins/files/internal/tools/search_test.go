@@ -51,6 +51,34 @@ func TestLimitsCountInAllAndSaySo(t *testing.T) {
 	h.mentions(h.ok("list_dir", args{"path": "d1"}), "file 100.txt (700 bytes)", "there are more")
 }
 
+func TestBracketsInAGlob(t *testing.T) {
+	h := start(t, files{
+		"app/[id]/page.tsx": "x", "app/i/page.tsx": "x", "app/[...slug]/page.tsx": "x", "app/(shop)/[[...all]]/a.js": "x",
+		"app/[id]/[tab].js": "x", "a1.txt": "x", "[draft.md": "x", "Song [Live, 1999].txt": "x", "b-.c": "x",
+	})
+	for pattern, want := range map[string]string{
+		"app/[id]/page.tsx":         "~/app/[id]/page.tsx",
+		`app/\[id\]/page.tsx`:       "~/app/[id]/page.tsx",
+		"app/[ij]/page.tsx":         "~/app/i/page.tsx",
+		"**/[...slug]/*":            "~/app/[...slug]/page.tsx",
+		"app/**/[[...all]]/**/*.js": "~/app/(shop)/[[...all]]/a.js",
+		"**/[[...all]]/*.[jt]s":     "~/app/(shop)/[[...all]]/a.js",
+		"app/[id]/*.[jt]s":          "~/app/[id]/[tab].js",
+		"[tab].{js,ts}":             "~/app/[id]/[tab].js",
+		"{a[0-9].txt,none}":         "~/a1.txt",
+		"a[!a-z].txt":               "~/a1.txt",
+		"b[[-].c":                   "~/b-.c",
+		"[draft*":                   "~/[draft.md",
+		"*[live, 1999]*":            "~/Song [Live, 1999].txt",
+	} {
+		h.replies("find_files", args{"pattern": pattern}, want)
+		h.replies("grep", args{"query": "x", "glob": pattern}, want+":1:x")
+	}
+	if reply := h.ok("grep", args{"query": "x", "glob": "!app/[id]/**"}); strings.Contains(reply, "[id]") || !strings.Contains(reply, "app/i/") {
+		t.Errorf("got %s", reply)
+	}
+}
+
 func TestGlobsAndDepths(t *testing.T) {
 	h := start(t, files{"top.md": "", "src/Mid.MD": "12", "src/lib/low.md": "", "src/code.go": "", "line\nbreak": ""})
 	for pattern, want := range map[string]string{

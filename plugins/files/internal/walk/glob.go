@@ -2,6 +2,7 @@ package walk
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -39,6 +40,34 @@ func ParseGlob(pattern string) (*Glob, error) {
 	g.fixed = literal[:strings.LastIndexByte(literal, '/')+1]
 	g.suffix = g.pattern[strings.LastIndexAny(g.pattern, `*?]}\/`)+1:]
 	return &g, nil
+}
+
+// Each of these also matches an escape, so as to leave it alone.
+var (
+	bracket   = regexp.MustCompile(`\\.|[\[\]]`)
+	bracketed = regexp.MustCompile(`\\.|\[+[^\[\]{},/\\]+\]+`)
+)
+
+// LiteralBrackets returns a pattern in which brackets match only themselves, as
+// they are meant to in the names that web frameworks use: [id], [[...all]].
+func LiteralBrackets(pattern string) string {
+	return bracket.ReplaceAllStringFunc(pattern, func(s string) string {
+		if len(s) > 1 {
+			return s
+		}
+		return `\` + s
+	})
+}
+
+// EitherBrackets returns a pattern in which each pair of brackets is a set of
+// characters or else itself, which app/[id]/*.[jt]s needs.
+func EitherBrackets(pattern string) string {
+	return bracketed.ReplaceAllStringFunc(pattern, func(s string) string {
+		if s[0] != '[' {
+			return s
+		}
+		return "{" + LiteralBrackets(s) + "," + s + "}"
+	})
 }
 
 func canonical(s string) string { return norm.NFC.String(strings.ToLower(s)) }
