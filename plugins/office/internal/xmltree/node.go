@@ -221,7 +221,7 @@ func (n *Node) StartTag() string { return n.doc.source[n.start:n.inner] }
 // SourceName is the element's name with the prefix that the source gave it.
 func (n *Node) SourceName() string {
 	tag := n.StartTag()[1:]
-	return tag[:nameLength(tag)]
+	return tag[:skipName(tag, 0)]
 }
 
 // Qualify spells another name of n's namespace as the source would.

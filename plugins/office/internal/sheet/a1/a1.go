@@ -85,7 +85,7 @@ func (c Corner) String() string {
 }
 
 // ParseCorner reads B4, $B$4, B or 4, in either letter case.
-func ParseCorner[S string | []byte](s S) (c Corner, ok bool) {
+func ParseCorner(s string) (c Corner, ok bool) {
 	i, dollar := 0, len(s) > 0 && s[0] == '$'
 	if dollar {
 		i++
@@ -108,7 +108,7 @@ func ParseCorner[S string | []byte](s S) (c Corner, ok bool) {
 }
 
 // ParseRef reads the name of one cell.
-func ParseRef[S string | []byte](s S) (Ref, bool) {
+func ParseRef(s string) (Ref, bool) {
 	c, ok := ParseCorner(s)
 	return c.Ref, ok && c.Row > 0 && c.Col > 0
 }

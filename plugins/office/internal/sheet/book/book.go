@@ -106,7 +106,6 @@ type loader struct {
 	cancelled func() error
 	strings   []string
 	text      arena
-	scratch   []byte
 	items     int
 }
 

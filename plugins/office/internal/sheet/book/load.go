@@ -1,7 +1,6 @@
 package book
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -18,7 +17,7 @@ import (
 // A sheetLoader reads the cells of one sheet.
 type sheetLoader struct {
 	*loader
-	*scanner
+	*xmltree.Scanner
 	sheet  *Sheet
 	at     a1.Ref // of the last cell, since rows and cells need not be numbered
 	cells  []Cell // of the current row
@@ -26,21 +25,22 @@ type sheetLoader struct {
 }
 
 func (l *loader) readSheet(from io.Reader, sheet *Sheet) (err error) {
-	s := sheetLoader{loader: l, scanner: newScanner(from), sheet: sheet, shared: map[int]*Formula{}}
+	s := sheetLoader{loader: l, Scanner: xmltree.NewScanner(from), sheet: sheet, shared: map[int]*Formula{}}
 	var frame strings.Builder
-	for s.next() {
-		frame.Write(s.source())
-		if s.opens("sheetData") && !s.empty && sheet.DataEnd == 0 {
+	for s.Next() {
+		frame.WriteString(s.Text())
+		frame.WriteString(s.Tag())
+		if s.Opens("sheetData") && !s.Ends("sheetData") && sheet.DataEnd == 0 {
 			if err := s.readRows(); err != nil {
 				return err
 			}
-			frame.Write(s.source()[len(s.scanner.text()):])
+			frame.WriteString(s.Tag())
 		}
 		if frame.Len() > opc.MaxPartSize {
-			return errLongToken
+			return errors.New("what it holds besides its cells is too long")
 		}
 	}
-	if err := s.finish(); err != nil {
+	if err := s.Finish(); err != nil {
 		return err
 	}
 	l.text.total += 3 * frame.Len() // with its tree
@@ -49,38 +49,38 @@ func (l *loader) readSheet(from io.Reader, sheet *Sheet) (err error) {
 }
 
 func (s *sheetLoader) readRows() error {
-	s.sheet.DataStart = s.end()
-	for !s.ends("sheetData") {
-		if !s.next() {
-			return s.failure()
+	s.sheet.DataStart = s.End()
+	for !s.Ends("sheetData") {
+		if !s.Next() {
+			return s.Err()
 		}
-		if s.opens("row") {
+		if s.Opens("row") {
 			if err := s.readRow(); err != nil {
 				return err
 			}
 		}
 	}
-	s.sheet.DataEnd = s.start()
+	s.sheet.DataEnd = s.Start()
 	slices.SortStableFunc(s.sheet.Rows, func(a, b Row) int { return a.N - b.N })
 	return nil
 }
 
 func (s *sheetLoader) readRow() error {
-	start := s.start()
+	start := s.Start()
 	s.at, s.cells = a1.Ref{Row: s.at.Row + 1}, s.cells[:0]
 	var numbered, hidden bool
-	for name, value := s.attr(); name != nil; name, value = s.attr() {
-		if n := wholeNumber(value); string(name) == "r" && n > 0 {
+	for name, value := s.Attr(); name != ""; name, value = s.Attr() {
+		if n := wholeNumber(value); name == "r" && n > 0 {
 			s.at.Row, numbered = n, true
-		} else if string(name) == "hidden" {
-			hidden = n == 1 || string(value) == "true"
+		} else if name == "hidden" {
+			hidden = n == 1 || value == "true"
 		}
 	}
-	for !s.ends("row") {
-		if !s.next() {
-			return s.failure()
+	for !s.Ends("row") {
+		if !s.Next() {
+			return s.Err()
 		}
-		if s.opens("c") {
+		if s.Opens("c") {
 			if err := s.readCell(!numbered && s.at.Col == 0); err != nil {
 				return err
 			}
@@ -89,7 +89,7 @@ func (s *sheetLoader) readRow() error {
 	if s.at.Row > a1.MaxRow {
 		return fmt.Errorf("row %d lies outside a sheet", s.at.Row)
 	}
-	row := Row{N: s.at.Row, Start: start, End: s.end(), Cells: slices.Clone(s.cells), Hidden: hidden}
+	row := Row{N: s.at.Row, Start: start, End: s.End(), Cells: slices.Clone(s.cells), Hidden: hidden}
 	slices.SortStableFunc(row.Cells, func(a, b Cell) int { return a.Col() - b.Col() })
 	s.sheet.Rows = append(s.sheet.Rows, row)
 	return s.count(len(row.Cells) + 2)
@@ -107,8 +107,8 @@ const (
 	asDate
 )
 
-func storedType(t []byte) storedAs {
-	switch string(t) {
+func storedType(t string) storedAs {
+	switch t {
 	case "s":
 		return asShared
 	case "str", "inlineStr":
@@ -129,8 +129,8 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 	var c Cell
 	stored, spills := asNumber, false
 	s.at.Col++
-	for name, value := s.attr(); name != nil; name, value = s.attr() {
-		switch string(name) {
+	for name, value := s.Attr(); name != ""; name, value = s.Attr() {
+		switch name {
 		case "r":
 			if ref, ok := a1.ParseRef(value); ok && numbersRow {
 				s.at = ref
@@ -150,21 +150,20 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 	}
 	c.col = uint16(s.at.Col) //nolint:gosec // Checked above.
 
-	s.scratch = s.scratch[:0]
-	valued := false
-	for !s.ends("c") {
+	text, valued := "", false
+	for !s.Ends("c") {
 		var err error
 		switch {
-		case !s.next():
-			err = s.failure()
-		case s.opens("f"):
+		case !s.Next():
+			err = s.Err()
+		case s.Opens("f"):
 			c.Formula, err = s.readFormula(spills)
-		case s.opens("is"):
-			s.scratch, err = richText(s.scanner, "is", s.scratch[:0])
+		case s.Opens("is"):
+			text, err = richText(s.Scanner, "is")
 			stored, valued = asText, true
-		case s.ends("v") && !valued:
-			if valued = true; s.closing {
-				s.scratch = appendText(s.scratch, s.scanner.text())
+		case s.Ends("v") && !valued:
+			if valued = true; s.Closes("v") {
+				text = unescape(s.Text())
 			}
 		}
 		if err != nil {
@@ -172,7 +171,7 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 		}
 	}
 	if valued {
-		v, err := s.value(stored, c.Style())
+		v, err := s.value(text, stored, c.Style())
 		if err != nil {
 			return err
 		}
@@ -184,13 +183,13 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 	return nil
 }
 
-// value interprets the text in scratch.
-func (s *sheetLoader) value(stored storedAs, style int) (Value, error) {
-	text := bytes.TrimSpace(s.scratch)
+// value interprets a cell's text.
+func (s *sheetLoader) value(whole string, stored storedAs, style int) (Value, error) {
+	text := strings.TrimSpace(whole)
 	switch {
 	case stored == asText:
-		return Value{Text, s.loader.text.keep(s.scratch)}, nil
-	case len(text) == 0:
+		return Value{Text, s.text.keep(whole)}, nil
+	case text == "":
 		return Value{}, nil
 	case stored == asShared:
 		index := wholeNumber(text)
@@ -199,13 +198,13 @@ func (s *sheetLoader) value(stored storedAs, style int) (Value, error) {
 		}
 		return Value{Text, s.strings[index]}, nil
 	case stored == asBool:
-		return BoolValue(string(text) == "1" || strings.EqualFold(string(text), "true")), nil
+		return BoolValue(text == "1" || strings.EqualFold(text, "true")), nil
 	case stored == asError:
-		return Value{Error, s.loader.text.keep(text)}, nil
+		return Value{Error, s.text.keep(text)}, nil
 	case stored == asDate:
-		return s.date(string(text), style), nil
+		return s.date(s.text.keep(text), style), nil
 	}
-	return Value{Number, s.loader.text.keep(text)}, nil
+	return Value{Number, s.text.keep(text)}, nil
 }
 
 // date turns a date that is stored in ISO form into the number that its style
@@ -232,24 +231,24 @@ func (s *sheetLoader) readFormula(spills bool) (*Formula, error) {
 		group         int
 		block         = s.at.Area()
 	)
-	for name, value := s.attr(); name != nil; name, value = s.attr() {
-		switch string(name) {
+	for name, value := s.Attr(); name != ""; name, value = s.Attr() {
+		switch name {
 		case "t":
-			shared, fills = string(value) == "shared", string(value) == "array" || string(value) == "dataTable"
+			shared, fills = value == "shared", value == "array" || value == "dataTable"
 		case "si":
 			group = wholeNumber(value)
 		case "ref":
-			if area, ok := a1.ParseArea(string(value)); ok {
+			if area, ok := a1.ParseArea(value); ok {
 				block = area
 			}
 		}
 	}
 	var text string
-	if !s.empty {
-		if !s.next() {
-			return nil, s.failure()
+	if !s.Ends("f") {
+		if !s.Next() {
+			return nil, s.Err()
 		}
-		text = strings.TrimPrefix(s.loader.text.keep(appendText(nil, s.scanner.text())), "=")
+		text = strings.TrimPrefix(s.text.keep(unescape(s.Text())), "=")
 	}
 	if text == "" && !fills {
 		if shared {
@@ -265,4 +264,19 @@ func (s *sheetLoader) readFormula(spills bool) (*Formula, error) {
 		s.shared[group] = f
 	}
 	return f, s.count(2)
+}
+
+// wholeNumber reads an index, and gives -1 for anything else.
+func wholeNumber(s string) int {
+	if s = strings.TrimSpace(s); s == "" || len(s) > 9 {
+		return -1
+	}
+	n := 0
+	for _, c := range []byte(s) {
+		if c < '0' || c > '9' {
+			return -1
+		}
+		n = n*10 + int(c-'0')
+	}
+	return n
 }

@@ -16,25 +16,25 @@ type arena struct {
 	total int
 }
 
-func (a *arena) keep(b []byte) string {
-	if a.block.Cap()-a.block.Len() < len(b) {
+func (a *arena) keep(s string) string {
+	if a.block.Cap()-a.block.Len() < len(s) {
 		a.block = strings.Builder{}
-		a.block.Grow(max(len(b), min(a.total, 64<<10), 256))
+		a.block.Grow(max(len(s), min(a.total, 64<<10), 256))
 	}
 	start := a.block.Len()
-	a.block.Write(b)
-	a.total += len(b)
+	a.block.WriteString(s)
+	a.total += len(s)
 	return a.block.String()[start:]
 }
 
-// appendText appends the characters that a piece of XML text stands for.
-func appendText(to, escaped []byte) []byte {
-	for _, c := range escaped {
+// unescape gives the characters that a piece of XML text stands for.
+func unescape(escaped string) string {
+	for _, c := range []byte(escaped) {
 		if c == '&' || c == '<' || c == '_' || c == '\r' {
-			return append(to, unescapeCodes(xmltree.Unescape(string(escaped)))...)
+			return unescapeCodes(xmltree.Unescape(escaped))
 		}
 	}
-	return append(to, escaped...)
+	return escaped
 }
 
 const codeLength = len("_x000D_")
@@ -91,46 +91,43 @@ func startsLikeCode(s string) bool {
 	return ok
 }
 
-// richText appends the text of the element that s has just opened, a shared or
-// inline string, leaving out its phonetic guides.
-func richText(s *scanner, element string, to []byte) ([]byte, error) {
-	phonetic := false
-	for !s.ends(element) {
-		if !s.next() {
-			return nil, s.failure()
-		}
-		switch string(s.name) {
-		case "rPh":
-			phonetic = !s.closing && !s.empty
-		case "t":
-			if s.closing && !phonetic {
-				to = appendText(to, s.text())
-			}
+// richText reads the element that s has just opened, a shared or inline string,
+// leaving out its phonetic guides.
+func richText(s *xmltree.Scanner, element string) (string, error) {
+	text, phonetic := "", false
+	for !s.Ends(element) {
+		switch {
+		case !s.Next():
+			return "", s.Err()
+		case s.Local() == "rPh":
+			phonetic = !s.Ends("rPh")
+		case s.Closes("t") && !phonetic:
+			text += unescape(s.Text())
 		}
 	}
-	return to, nil
+	return text, nil
 }
 
 // readStrings reads the table of shared strings.
 func (l *loader) readStrings(from io.Reader) error {
-	s := newScanner(from)
-	for !s.ends("sst") {
-		if !s.next() {
-			return s.failure()
+	s := xmltree.NewScanner(from)
+	for !s.Ends("sst") {
+		if !s.Next() {
+			return s.Err()
 		}
-		if !s.opens("si") {
+		if !s.Opens("si") {
 			continue
 		}
-		var err error
-		if l.scratch, err = richText(s, "si", l.scratch[:0]); err != nil {
+		text, err := richText(s, "si")
+		if err != nil {
 			return err
 		}
-		l.strings = append(l.strings, l.text.keep(l.scratch))
+		l.strings = append(l.strings, l.text.keep(text))
 		if err := l.count(1); err != nil {
 			return err
 		}
 	}
-	return s.finish()
+	return s.Finish()
 }
 
 // Length counts text as Excel does for its limits, in UTF-16 units.
