@@ -31,7 +31,7 @@ func TestEveryToolWorksInTheFilesEncoding(t *testing.T) {
 		{"EUC-KR", "내일 회의는 오전 열 시에 제이 회의실에서 시작합니다. 서류를 가지고 오세요.", "서류", "열쇠"},
 		{"Windows-1251", russian, "документы", "ключи"},
 		{"KOI8-R", russian, "документы", "ключи"},
-		{"Windows-1250", "Jutrzejsze spotkanie zacznie się o dziesiątej. Proszę przynieść wszystkie dokumenty, które są potrzebne.", "dokumenty", "książki"},
+		{"Windows-1250", "Jutrzejsze spotkanie zacznie się o dziesiątej. Proszę przynieść wszystkie dokumenty, które są potrzebne.", "które są", "jeśli są"},
 		{"Windows-1252", "Le rendez-vous est fixé à dix heures, près de l’hôtel. N’oubliez pas le dossier.", "hôtel", "café"},
 	} {
 		t.Run(c.encoding, func(t *testing.T) {
