@@ -4,6 +4,7 @@ go 1.26.0
 
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
+	github.com/gabriel-vasile/mimetype v1.4.16
 	github.com/paddock-mcp/paddock/sdk v0.0.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/wasilibs/go-re2 v1.13.0

@@ -90,7 +90,7 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 	)
 	if c.HasFormat(name) {
 		edited, err = list.applyToDocument(ctx, c, name)
-	} else {
+	} else if err = refuseByName(name); err == nil {
 		edited, format, err = list.applyToText(ctx, name, was, named)
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"os"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ func shout() sdk.Format {
 		return strings.ToLower(strings.TrimPrefix(string(data), "\x00")), err
 	}
 	return sdk.Format{
-		Name: "shout", Extensions: []string{".shout"},
+		Name: "shout", Extensions: []string{".shout", ".epub"},
 		Read: func(ctx context.Context, c *sdk.Call, r sdk.ReadRequest) (sdk.Excerpt, error) {
 			text, err := decode(ctx, c, r.Path)
 			return r.Excerpt(sdk.WrapLines(text)), err
@@ -36,6 +37,34 @@ func shout() sdk.Format {
 			return sdk.Edited{Data: encode(after), Before: before, After: after}, err
 		},
 	}
+}
+
+func TestAFormatThatCannotBeWrittenIsLeftAlone(t *testing.T) {
+	const compound, zip = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00", "PK\x03\x04\x14\x00\x00\x00"
+	h := start(t, files{"old.XLS": compound, "posing.odt": "a\n", "letter.dot": compound, "talk.key": zip, "zeros": "\x00\x00"})
+	must(t, os.Symlink("new.doc", h.Path("link")))
+	for _, name := range []string{"old.XLS", "posing.odt", "new.doc", "new.Pages", "new.xlsb", "new.ppsx", "new.dotx", "new.tar.gz", "new.png"} {
+		for _, mode := range []string{"create", "overwrite", "append"} {
+			h.fails("write_file", args{"path": name, "content": "b", "mode": mode}, sdk.Unsupported, "cannot write")
+		}
+		h.fails("write_files", args{"files": []args{{"path": "fine.txt", "content": "b"}, {"path": name, "content": "b"}}}, sdk.Unsupported)
+		h.fails("apply_patch", args{"patch": "--- " + name + "\n+++ " + name + "\n@@ -0,0 +1 @@\n+b\n"}, sdk.Unsupported)
+	}
+	for _, name := range []string{"old.XLS", "posing.odt", "letter.dot", "talk.key"} {
+		h.fails("edit_file", args{"path": name, "old_string": "a", "new_string": "b"}, sdk.Unsupported)
+		h.fails("write_file", args{"path": name, "content": "b", "mode": "overwrite"}, sdk.Unsupported)
+		h.fails("write_file", args{"path": name, "content": "b", "mode": "append"}, sdk.Unsupported)
+	}
+	h.fails("write_file", args{"path": "link", "content": "b", "mode": "overwrite"}, sdk.Unsupported)
+
+	for _, name := range []string{"a.svg", "a.rtf", "a.csv", "a.fodt", "tls.key", "graph.dot", "messages.pot", "zeros"} {
+		h.ok("write_file", args{"path": name, "content": "b", "mode": "overwrite"})
+		h.holds(name, "b")
+	}
+	h.ok("write_file", args{"path": "a.epub", "content": "b"})
+	h.holds("a.epub", "\x00B")
+	h.ok("apply_patch", args{"patch": "diff --git a/old.XLS b/new.xls\nrename from old.XLS\nrename to new.xls\n"})
+	h.holds("new.xls", compound)
 }
 
 func TestDocumentsGoThroughTheirFormat(t *testing.T) {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -113,6 +114,9 @@ func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fi
 // setText makes content the data of a write to a text file. What is appended
 // takes the file's encoding, and anything else is UTF-8.
 func (w *write) setText(ctx context.Context, c *sdk.Call, content string) error {
+	if err := cmp.Or(refuseByName(w.Path), refuseByName(w.real)); err != nil {
+		return err
+	}
 	if w.Data = []byte(content); !w.existed || w.Kind == sdk.Create {
 		return nil
 	}
@@ -131,15 +135,18 @@ func (w *write) setText(ctx context.Context, c *sdk.Call, content string) error 
 	w.format, err = text.Detect(start, nil)
 	switch {
 	case w.Kind == sdk.Overwrite && err != nil:
-		return nil
+		return refuseByContent(w.Path, start)
 	case w.Kind == sdk.Overwrite:
 		return w.format.Settle(f, 0)
-	case err == nil && !charset.IsASCII(w.Data):
-		err = w.format.Settle(f, 0)
+	case err != nil:
+		return sdk.Errorf(sdk.Unsupported, "%s is a binary file, and text cannot be appended to it", w.Path).
+			WithHint("if it is UTF-16 without a BOM, edit_file takes encoding")
+	case !charset.IsASCII(w.Data):
+		if err := w.format.Settle(f, 0); err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		w.Data, err = w.format.Encode(content)
-	}
+	w.Data, err = w.format.Encode(content)
 	return textError(w.Path, w.format, err)
 }
 
