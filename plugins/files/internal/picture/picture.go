@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/image/draw"
 	"golang.org/x/image/webp"
+
+	"github.com/paddock-mcp/paddock/sdk/exif"
 )
 
 const (
@@ -90,11 +92,8 @@ func Fit(data []byte, maxBytes int) (Picture, error) {
 	if len(data) <= maxBytes && max(size.X, size.Y) <= maxSide {
 		return Picture{MIME: c.mime, Data: data, Size: size, Original: size}, nil
 	}
-	turn, lossless := 1, true
-	if c.mime == "image/jpeg" {
-		turn, lossless = orientation(data), false
-	}
-	p, err := shrink(upright(scale(img, shrunkSide), turn), lossless, maxBytes)
+	upright := exif.OrientationOf(data).Undo(scale(img, shrunkSide))
+	p, err := shrink(upright, c.mime != "image/jpeg", maxBytes)
 	p.Original = size
 	return p, err
 }

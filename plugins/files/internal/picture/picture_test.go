@@ -116,13 +116,3 @@ func TestAPixelBombIsRefusedFromItsHeader(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func FuzzOrientation(f *testing.F) {
-	f.Add([]byte("\xff\xe1\x00\x1eExif\x00\x00II*\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00\x06\x00\x00\x00"))
-	f.Fuzz(func(t *testing.T, segments []byte) {
-		size := upright(noise(2, 3), orientation(append([]byte("\xff\xd8"), segments...))).Bounds().Size()
-		if size.X*size.Y != 6 {
-			t.Errorf("got %v", size)
-		}
-	})
-}

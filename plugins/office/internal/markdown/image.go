@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"image"
 	_ "image/gif" // A format is decoded once its package is linked in.
@@ -20,6 +19,7 @@ import (
 	_ "golang.org/x/image/webp" // As above.
 
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/exif"
 )
 
 // maxPixels bounds the memory for an image that has to be converted.
@@ -76,11 +76,9 @@ func DecodeImage(name string, data []byte) (Image, error) {
 	if err != nil || config.Width < 1 || config.Height < 1 {
 		return Image{}, unreadable
 	}
-	turn := 1
-	if format == "jpeg" {
-		turn = orientation(data)
-	}
-	if turn == 1 && slices.Contains([]string{"png", "jpeg", "gif"}, format) {
+	// Office programs differ on whether they obey EXIF, so the pixels are turned instead.
+	orientation := exif.OrientationOf(data)
+	if orientation == exif.Upright && slices.Contains([]string{"png", "jpeg", "gif"}, format) {
 		return Image{data, format, config.Width, config.Height}, nil
 	}
 	if config.Width > maxPixels/config.Height {
@@ -92,58 +90,10 @@ func DecodeImage(name string, data []byte) (Image, error) {
 	}
 	var out bytes.Buffer
 	if format == "jpeg" {
-		picture = upright(picture, turn)
+		picture = orientation.Undo(picture)
 		err = jpeg.Encode(&out, picture, &jpeg.Options{Quality: 90})
 	} else {
 		format, err = "png", png.Encode(&out, picture)
 	}
 	return Image{out.Bytes(), format, picture.Bounds().Dx(), picture.Bounds().Dy()}, err
-}
-
-// orientation is the EXIF code, 1 to 8, of how a camera was held. Office
-// programs differ on whether they obey it, so the pixels are turned instead.
-func orientation(data []byte) int {
-	_, exif, _ := bytes.Cut(data[:min(len(data), 64<<10)], []byte("Exif\x00\x00"))
-	if len(exif) < 8 {
-		return 1
-	}
-	var order binary.ByteOrder = binary.BigEndian
-	if exif[0] == 'I' {
-		order = binary.LittleEndian
-	}
-	directory := exif[min(int(order.Uint32(exif[4:])), len(exif)):]
-	const entrySize, tag = 12, 0x0112
-	for i := 0; 2+(i+1)*entrySize <= len(directory) && i < int(order.Uint16(directory)); i++ {
-		entry := directory[2+i*entrySize:]
-		if code := int(order.Uint16(entry[8:])); order.Uint16(entry) == tag && code >= 1 && code <= 8 {
-			return code
-		}
-	}
-	return 1
-}
-
-func upright(from image.Image, orientation int) image.Image {
-	width, height := from.Bounds().Dx(), from.Bounds().Dy()
-	transpose := orientation >= 5
-	flipX, flipY := slices.Contains([]int{2, 3, 6, 7}, orientation), slices.Contains([]int{3, 4, 7, 8}, orientation)
-	if transpose {
-		width, height = height, width
-	}
-	to := image.NewRGBA(image.Rect(0, 0, width, height))
-	for y := range height {
-		for x := range width {
-			fromX, fromY := x, y
-			if flipX {
-				fromX = width - 1 - x
-			}
-			if flipY {
-				fromY = height - 1 - y
-			}
-			if transpose {
-				fromX, fromY = fromY, fromX
-			}
-			to.Set(x, y, from.At(fromX, fromY))
-		}
-	}
-	return to
 }
