@@ -3,6 +3,7 @@ module github.com/paddock-mcp/paddock/plugins/files
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/gabriel-vasile/mimetype v1.4.16
 	github.com/paddock-mcp/paddock/sdk v0.0.0

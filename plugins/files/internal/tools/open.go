@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -114,10 +116,10 @@ func nearestName(dir, name string) string {
 	names, _ := folder.Readdirnames(maxEntries) // those that could be read will do
 	slices.Sort(names)
 	name = strings.ToLower(name[:min(len(name), maxName)])
-	best, least := "", max(len(name)/3, 1)+1
+	best, least := "", max(chars(name)/3, 1)+1
 	for _, candidate := range names {
 		lower := strings.ToLower(candidate)
-		d := distance(name, lower)
+		d := levenshtein.ComputeDistance(name, lower)
 		if stem(lower) == stem(name) && stem(name) != "" {
 			d = min(d, 1)
 		}
@@ -129,22 +131,3 @@ func nearestName(dir, name string) string {
 }
 
 func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-
-// distance is the least number of bytes to insert, delete or replace.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
-}
