@@ -129,7 +129,7 @@ func (p *patcher) plan(ctx context.Context, file patch.File) error {
 	case len(file.Hunks) > 0 && p.c.HasFormat(to.path):
 		return sdk.Errorf(sdk.Unsupported, "%s is a document, and cannot be patched", to.path).
 			WithHint("edit_file and write_file work on documents")
-	case len(file.Hunks) > 0 && file.Op != patch.Delete:
+	case file.Op == patch.Add, len(file.Hunks) > 0 && file.Op != patch.Delete:
 		if err := refuseByName(to.path); err != nil {
 			return err
 		}
