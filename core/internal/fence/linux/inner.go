@@ -20,6 +20,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/broker"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/filter"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/landlock"
+	"github.com/paddock-mcp/paddock/core/internal/fence/linux/rules"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/thread"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
@@ -41,7 +42,9 @@ func Prepare(plan *fence.Plan, observer fence.Observer) (*Inner, error) {
 		return nil, errors.New("the launcher has not entered its own Landlock layer")
 	}
 	paths := policy.Compile(plan.Paths)
-	b, err := broker.New(plan, paths, observer)
+	b, err := broker.New(broker.Config{
+		Policy: rules.New(plan, paths, observer), SocketRecord: plan.SocketRecord, UnrecordedSockets: plan.SocketDir,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +72,7 @@ func (in *Inner) confineThread(abi landlock.ABI, layer landlock.Layer) error {
 		return err
 	}
 	program := filter.New(filter.Options{
-		Brokered: in.broker.Calls(), BrokerPID: os.Getpid(), Signals: !abi.Scopes(),
+		Brokered: broker.Calls(0), BrokerPID: os.Getpid(), Signals: !abi.Scopes(),
 		Network: in.plan.Network, Proxied: in.plan.Proxied(),
 		NoPrograms: in.plan.NoPrograms, FastReads: in.plan.NoPrograms,
 	})
@@ -99,16 +102,16 @@ func (in *Inner) Start(cmd *exec.Cmd) error {
 		cmd.Env = append(cmd.Environ(), "TAR_OPTIONS=--no-same-owner")
 	}
 	if in.plan.NoPrograms {
-		defer keepRunning()()
+		defer keepBrokerSchedulable()()
 	}
 	in.command <- cmd
 	return <-in.result
 }
 
-// keepRunning lets the broker answer the first exec. The forking thread keeps
+// keepBrokerSchedulable lets the broker answer the first exec. The forking thread keeps
 // its processor and cannot be stopped until then, so the broker needs another,
 // and no garbage collection may begin.
-func keepRunning() (done func()) {
+func keepBrokerSchedulable() (done func()) {
 	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0)))
 	percent := debug.SetGCPercent(-1)
 	return func() { debug.SetGCPercent(percent) }

@@ -17,13 +17,13 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/fence/linux/broker"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/landlock"
+	"github.com/paddock-mcp/paddock/core/internal/fence/linux/rules"
+	"github.com/paddock-mcp/paddock/core/internal/fence/linux/thread"
 )
 
 // enteredVariable carries the launcher's pid across the exec in [Enter].
@@ -83,10 +83,10 @@ func confineSelf(abi landlock.ABI, plan *fence.Plan, own []string) error {
 	defer runtime.UnlockOSThread()
 
 	// This way saves a second start of the program.
-	if abi.Syncs() && dropCapabilities(syscall.AllThreadsSyscall) == nil {
+	if abi.Syncs() && thread.DropCapabilities(syscall.AllThreadsSyscall) == nil {
 		return layer.ApplyToProcess()
 	}
-	if err := dropCapabilities(syscall.RawSyscall); err != nil {
+	if err := thread.DropCapabilities(syscall.RawSyscall); err != nil {
 		return fmt.Errorf("dropping capabilities: %w", err)
 	}
 	if abi.Refers() {
@@ -119,7 +119,7 @@ func outerLayer(abi landlock.ABI, plan *fence.Plan, own []string) (landlock.Laye
 	for _, root := range plan.Paths.Roots() {
 		errs = append(errs, layer.Grant(root, abi.Writes()))
 	}
-	for _, device := range broker.Devices() {
+	for _, device := range rules.Devices() {
 		errs = append(errs, layer.Grant(device, landlock.WriteFile))
 	}
 	return layer, errors.Join(errs...)
@@ -141,22 +141,4 @@ func grantOwn(layer landlock.Layer, folder string, rights landlock.Rights) error
 	}
 	defer unix.Close(fd)
 	return layer.GrantOpen(fd, rights)
-}
-
-// dropCapabilities makes root as weak as any user. Under no_new_privs, exec
-// does not give them back.
-func dropCapabilities(call func(nr, a, b, c uintptr) (uintptr, uintptr, syscall.Errno)) error {
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var held, none [2]unix.CapUserData
-	if err := unix.Capget(&header, &held[0]); err != nil || held == none {
-		return err
-	}
-	var pins runtime.Pinner // call takes them as plain numbers
-	defer pins.Unpin()
-	pins.Pin(&header)
-	pins.Pin(&none)
-	if _, _, errno := call(unix.SYS_CAPSET, uintptr(unsafe.Pointer(&header)), uintptr(unsafe.Pointer(&none)), 0); errno != 0 {
-		return errno
-	}
-	return nil
 }

@@ -6,84 +6,61 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
 // Landlock covers none of these calls but truncate, and a read-only descriptor
 // is enough for them. So their fd forms come here too.
 
-// adjustable finds a file whose attributes may be changed.
-func (c *call) adjustable(r ref) (node, error) {
-	n, err := c.node(r)
+// resolveFor finds a file, and asks the policy whether op may be done to it.
+func (c *call) resolveFor(op Op, r ref) (File, error) {
+	n, err := c.resolveFile(r)
 	if err != nil {
 		return n, err
 	}
-	return n, c.judgeAttr(&n)
-}
-
-func (c *call) judgeAttr(n *node) error {
-	if n.is(unix.S_IFCHR) && c.terminals.has(*n) {
-		n.unlinked = true // it goes with the tree, so there is nothing to undo
-		return nil
-	}
-	return c.judge(policy.Attr, n.path)
+	return n, c.policy.CheckFile(op, n)
 }
 
 func (c *call) truncate(r ref, size int64) error {
-	n, err := c.node(r)
+	n, err := c.resolveFile(r)
 	switch {
 	case err != nil:
 		return err
-	case n.is(unix.S_IFDIR):
+	case n.Is(unix.S_IFDIR):
 		return unix.EISDIR
-	case !n.is(unix.S_IFREG), size < 0:
+	case !n.Is(unix.S_IFREG), size < 0:
 		return unix.EINVAL
 	}
-	if err := c.judge(policy.Write, n.path); err != nil {
+	if err := c.policy.CheckFile(Truncate, n); err != nil {
 		return err
 	}
-	if err := c.changeNode(fence.Write, n); err != nil {
+	if err := c.beginChangeOf(Write, n); err != nil {
 		return err
 	}
-	return unix.Truncate(alias(n.fd), size)
+	return unix.Truncate(fdPath(n.fd), size)
 }
 
 func (c *call) chmod(r ref, mode uint32) error {
-	n, err := c.adjustable(r)
+	n, err := c.resolveFile(r)
 	if err != nil {
 		return err
 	}
-	if n.is(unix.S_IFLNK) {
-		return unix.EOPNOTSUPP
-	}
-	if rule, ok := c.staysSearchable(n); ok && mode&searchable != searchable {
-		return c.refuse(&policy.Refusal{Op: policy.Attr, Path: n.path, Rule: rule})
-	}
-	if err := c.changeNode(fence.Attr, n); err != nil {
+	n.NewMode = mode
+	if err := c.policy.CheckFile(Chmod, n); err != nil {
 		return err
 	}
-	return unix.Chmod(alias(n.fd), mode)
-}
-
-const searchable = unix.S_IRUSR | unix.S_IXUSR
-
-// staysSearchable tells the folders above denied and protected paths. Were one
-// closed, the next rules could not follow the links in it, or to it, and would
-// leave their targets unguarded.
-func (c *call) staysSearchable(n node) (policy.Rule, bool) {
-	if !n.is(unix.S_IFDIR) {
-		return policy.Rule{}, false
+	if n.Is(unix.S_IFLNK) {
+		return unix.EOPNOTSUPP
 	}
-	class, rule := c.paths.Classify(n.path)
-	return rule, class == policy.Pinned && rule.Key != policy.KeyProtectedWrites
+	if err := c.beginChangeOf(Chmod, n); err != nil {
+		return err
+	}
+	return unix.Chmod(fdPath(n.fd), mode)
 }
 
 func (c *call) chown(r ref, uid, gid int) error {
-	n, err := c.adjustable(r)
+	n, err := c.resolveFor(Chown, r)
 	if err == nil {
-		err = c.commit()
+		err = c.beginAct()
 	}
 	if err != nil {
 		return err
@@ -106,14 +83,14 @@ func (c *call) touch(r ref, address uint64, unit precision) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.node(r)
-	if err != nil || n.path == os.DevNull { // scripts touch it when it stands in for a log
+	n, err := c.resolveFile(r)
+	if err != nil || n.Path == os.DevNull { // scripts touch it when it stands in for a log
 		return err
 	}
-	if err := c.judgeAttr(&n); err != nil {
+	if err := c.policy.CheckFile(SetTimes, n); err != nil {
 		return err
 	}
-	if err := c.commit(); err != nil {
+	if err := c.beginAct(); err != nil {
 		return err
 	}
 	return unix.UtimesNanoAt(n.fd, "", times, unix.AT_EMPTY_PATH)
@@ -149,21 +126,22 @@ func (c *call) setXattr(r ref) error {
 
 func (c *call) removeXattr(r ref) error { return c.xattr(r, unix.Removexattr) }
 
-// xattr counts as a change for undo, since an ACL sets the mode.
+// xattr is announced as a change, since an ACL sets the mode.
 func (c *call) xattr(r ref, act func(path, name string) error) error {
 	name, err := c.text(c.args[1])
 	if err != nil {
 		return err
 	}
-	n, err := c.adjustable(r)
+	op := SetXattr
+	if name == "system.posix_acl_access" {
+		op = SetACL
+	}
+	n, err := c.resolveFor(op, r)
 	if err != nil {
 		return err
 	}
-	if _, ok := c.staysSearchable(n); ok && name == "system.posix_acl_access" {
-		return unix.EOPNOTSUPP // programs then use chmod
-	}
-	if err := c.changeNode(fence.Attr, n); err != nil {
+	if err := c.beginChangeOf(op, n); err != nil {
 		return err
 	}
-	return act(alias(n.fd), name)
+	return act(fdPath(n.fd), name)
 }

@@ -1,19 +1,14 @@
 //go:build linux
 
-// Package broker performs a fenced process's file and socket calls for it.
+// Package broker performs a confined process's file and socket calls for it,
+// as far as a [Policy] allows. It holds no rules of its own.
 //
-// The process cannot write any file itself, and its filter stops each call that
-// names a path. The broker copies the arguments once, resolves the path to a
-// descriptor, judges that descriptor's real path, and acts through the
-// descriptor. So nothing that the caller swaps meanwhile, in memory or on disk,
-// changes what is acted on. A call is let through to the kernel only when the
-// decision rests on its registers alone.
-//
-// One invariant makes this safe with no lock, even between the brokers of
-// different commands: no fenced call changes the class of an existing file. A
-// descriptor that was judged stays as judged, wherever it is moved. The one
-// exception is a folder that enters a package folder during another call, which
-// can shed or gain only the patterns that are lifted there.
+// The process cannot write any file itself, and its seccomp filter stops each
+// call that names a path. The broker copies the arguments once, resolves the
+// path to a descriptor, asks the policy about that descriptor's real path, and
+// acts through the descriptor. So nothing that the caller swaps meanwhile, in
+// memory or on disk, changes what is acted on. A call is left to the kernel only
+// when the decision rests on its registers alone, or [Config.Advisory] names it.
 package broker
 
 import (
@@ -22,19 +17,33 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
-// A Broker serves one process tree, all of which descends from this process.
+// A Config describes a broker. Only Policy is required.
+type Config struct {
+	Policy Policy
+	// Inside reports whether a thread is one of the confined ones, or ESRCH if
+	// there is no such thread. By default those are this process's descendants.
+	Inside func(tid int) (bool, error)
+
+	// SocketRecord is a folder in which brokers list the sockets that were bound
+	// under them, so that each counts the others' as [File.Own].
+	SocketRecord string
+	// UnrecordedSockets is a folder whose sockets are never listed.
+	UnrecordedSockets string
+
+	// Advisory holds those of [Exec], [Stat] and [Listen] that the policy should
+	// be asked about. The kernel then reads the call's arguments again, so a
+	// hostile caller can outrun the answer. No real protection may rest on it.
+	Advisory Op
+}
+
+// A Broker serves the processes under one seccomp filter.
 type Broker struct {
-	plan     *fence.Plan
-	paths    *policy.Paths
-	observer fence.Observer
+	policy   Policy
+	inside   func(tid int) (bool, error)
 	handlers map[uintptr]handler
 	proc     procfs
 
@@ -45,18 +54,20 @@ type Broker struct {
 	terminals terminals
 	sockets   socketRecord
 	abstract  abstractRecord
-	started   atomic.Bool // the first program has been let through
 }
 
 // New prepares a broker.
-func New(plan *fence.Plan, paths *policy.Paths, observer fence.Observer) (*Broker, error) {
+func New(config Config) (*Broker, error) {
 	proc, err := openProcfs()
 	if err != nil {
 		return nil, fmt.Errorf("the fence needs /proc: %w", err)
 	}
+	if config.Inside == nil {
+		config.Inside = proc.isDescendant
+	}
 	return &Broker{
-		plan: plan, paths: paths, observer: observer, handlers: handlers(), proc: proc,
-		sockets: socketRecord{folder: plan.SocketRecord, known: map[string]bool{}},
+		policy: config.Policy, inside: config.Inside, handlers: handlers(config.Advisory), proc: proc,
+		sockets: socketRecord{folder: config.SocketRecord, except: config.UnrecordedSockets, known: map[string]bool{}},
 	}, nil
 }
 
@@ -67,8 +78,9 @@ func (b *Broker) AdoptTerminals(files []*os.File) {
 	}
 }
 
-// Calls lists the system calls that the filter must send to the broker.
-func (b *Broker) Calls() []uintptr { return slices.Collect(maps.Keys(b.handlers)) }
+// Calls lists the system calls that the filter must send to a broker whose
+// [Config.Advisory] is given.
+func Calls(advisory Op) []uintptr { return slices.Collect(maps.Keys(handlers(advisory))) }
 
 // Serve answers the listener's calls in the background, until no process is
 // left under its filter. killable says how the filter was installed.
@@ -84,15 +96,18 @@ func (b *Broker) Serve(fd int, killable bool) error {
 	return nil
 }
 
-// work is one worker's life.
+// Wait returns once no process is left under the filter that is being served.
+func (b *Broker) Wait() { b.pool.running.Wait() }
+
+// work receives and answers calls, until none can come or the pool has too many workers.
 func (b *Broker) work() {
 	// Without a umask and working folder of its own, it could only act wrongly.
 	if err := unix.Unshare(unix.CLONE_FS); err != nil {
 		fatal(fmt.Errorf("unshare: %w", err))
 	}
 	blockSignals()
-	desk := new(desk)
-	defer desk.clear()
+	w := new(worker)
+	defer w.closeStatus()
 	for {
 		request, err := b.listener.receive()
 		if errors.Is(err, errNoCallers) {
@@ -101,7 +116,7 @@ func (b *Broker) work() {
 			fatal(err)
 		}
 		b.pool.begin()
-		b.serve(&call{Broker: b, request: request, desk: desk, file: -1})
+		b.serve(&call{Broker: b, request: request, worker: w, file: -1})
 		if !b.pool.end() {
 			return
 		}
@@ -123,10 +138,4 @@ func (b *Broker) serve(c *call) {
 		c.answer()
 		c.release()
 	}
-}
-
-// report tells the observer of a denial each time. Only the observer knows
-// where one of a session's commands ends, and so what is a repeat.
-func (b *Broker) report(op, target string, rule policy.Rule) {
-	b.observer.Denied(fence.Denial{Op: op, Target: target, Rule: rule})
 }

@@ -8,15 +8,13 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/paddock-mcp/paddock/core/internal/fence"
 )
 
 // A call is one stopped system call, from its arrival to its answer.
 type call struct {
 	*Broker
 	request
-	desk *desk // only while it is on the worker that received it
+	worker *worker // valid only on the thread that received the call
 
 	held   []int    // descriptors to close at the end
 	copies []copied // what was read from the caller, kept only for replays
@@ -41,8 +39,8 @@ type copied struct {
 
 // The results of a handler that are no errno.
 var (
-	errLetThrough = errors.New("the kernel performs the call")
-	errWait       = errors.New("the call has to wait")
+	errContinue = errors.New("the kernel performs the call")
+	errWait     = errors.New("the call has to wait")
 )
 
 // perform runs the call's handler. It returns false if the call has to wait,
@@ -51,10 +49,10 @@ func (c *call) perform() bool {
 	if handle, ok := c.handlers[uintptr(c.nr)]; ok {
 		c.err = handle(c)
 	} else {
-		c.err = c.judgeRegisters()
+		c.err = c.checkRegisters()
 	}
 	if errors.Is(c.err, errWait) {
-		c.await()
+		c.waitInBackground()
 		return false
 	}
 	return true
@@ -80,7 +78,7 @@ func (c *call) answer() bool {
 	c.release() // the caller's own close of a socket or file should be the last
 
 	r := response{id: c.id, value: int64(c.value)}
-	if errors.Is(c.err, errLetThrough) {
+	if errors.Is(c.err, errContinue) {
 		r.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
 	} else if errno, ok := errors.AsType[unix.Errno](c.err); ok {
 		r.errno = -int32(errno)
@@ -105,8 +103,9 @@ func (c *call) release() {
 	c.held = nil
 }
 
-// commit comes after the last look at the caller and before acting for it.
-func (c *call) commit() error {
+// beginAct comes after the last read of the caller's memory and before acting
+// for it. It confirms that the thread id has meant the same caller all along.
+func (c *call) beginAct() error {
 	if !c.listener.waiting(c.id) {
 		return unix.ESRCH
 	}
@@ -114,15 +113,15 @@ func (c *call) commit() error {
 	return nil
 }
 
-// change is commit for an act that undo must hear of first.
-func (c *call) change(op fence.ChangeOp, path, to string) error {
-	if err := c.commit(); err != nil {
+// beginChange is beginAct for an act that the policy must hear of first.
+func (c *call) beginChange(op Op, path, to string) error {
+	if err := c.beginAct(); err != nil {
 		return err
 	}
-	// The worker has a caller's umask, which could close undo's own new folders
-	// to it: perl -i, for one, makes its draft under 0177.
+	// The worker has a caller's umask, which must not apply to what the policy
+	// saves for undo: perl -i, for one, makes its temporary file under 0177.
 	defer unix.Umask(unix.Umask(0o077))
-	c.observer.Changing(fence.Change{Op: op, Path: path, To: to})
+	c.policy.Changing(op, path, to)
 	return nil
 }
 
@@ -164,7 +163,7 @@ func (c *call) words(address uint64, words []int64) error {
 // text copies a C string, in pieces that never cross into another page.
 func (c *call) text(address uint64) (string, error) {
 	const piece, page = 256, 4096
-	buffer := c.desk.buffer[:]
+	buffer := c.worker.buffer[:]
 	for n := 0; n < len(buffer); {
 		at := address + uint64(n)
 		next := buffer[n:min(n+max(piece, n), n+page-int(at%page), len(buffer))]

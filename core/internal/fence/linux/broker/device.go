@@ -4,28 +4,11 @@ package broker
 
 import (
 	"os"
-	"slices"
 	"strconv"
 	"sync"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
-
-// Devices lists the devices, and folders of them, that can be opened. The rest
-// are closed even to reading: a disk holds every secret, and a console shows them.
-func Devices() []string {
-	devices := []string{
-		"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/ptmx", "/dev/pts",
-		// For computing on a GPU.
-		"/dev/kfd", "/dev/dxg", "/dev/nvidiactl", "/dev/nvidia-uvm",
-	}
-	for i := range 8 {
-		devices = append(devices, "/dev/nvidia"+strconv.Itoa(i), "/dev/dri/renderD"+strconv.Itoa(128+i))
-	}
-	return devices
-}
 
 // Device numbers, from the kernel's devices.txt.
 const (
@@ -33,23 +16,27 @@ const (
 	ptsMajor                      = 136
 )
 
-func (c *call) openDevice(n node, flags int) error {
-	is := func(major, minor uint32) bool { return n.is(unix.S_IFCHR) && n.stat.Rdev == unix.Mkdev(major, minor) }
+func (c *call) openDevice(n File, flags int) error {
+	is := func(major, minor uint32) bool { return n.Is(unix.S_IFCHR) && n.Stat.Rdev == unix.Mkdev(major, minor) }
 	switch {
 	case is(ttyMajor, ttyMinor):
 		return c.openOwnTerminal(flags)
 	case is(ttyMajor, ptmxMinor):
 		return c.openNewTerminal(n, flags)
-	case c.terminals.has(n), n.path == os.DevNull, slices.Contains(Devices(), n.path):
-		return c.give(c.proc.reopen(n.fd, flags))
 	}
-	c.report("open", n.path, policy.Rule{Key: "devices"})
-	return unix.EACCES
+	return c.reopenDevice(n, flags)
+}
+
+func (c *call) reopenDevice(n File, flags int) error {
+	if err := c.policy.CheckFile(accessOps(flags), n); err != nil {
+		return err
+	}
+	return c.returnFile(c.proc.reopen(n.fd, flags))
 }
 
 // openOwnTerminal serves /dev/tty, which to the kernel would mean the broker's.
 func (c *call) openOwnTerminal(flags int) error {
-	k, err := c.proc.kin(int(c.tid))
+	k, err := c.proc.procStat(int(c.tid))
 	if err != nil {
 		return err
 	}
@@ -57,15 +44,17 @@ func (c *call) openOwnTerminal(flags int) error {
 	if unix.Major(device) != ptsMajor {
 		return unix.ENXIO
 	}
-	n, err := c.find(unix.AT_FDCWD, terminalPath(unix.Minor(device)), false)
-	if err != nil || !c.terminals.has(n) {
+	n, err := c.findFile(unix.AT_FDCWD, terminalPath(unix.Minor(device)), false)
+	if err != nil {
 		return unix.ENXIO
 	}
-	return c.give(c.proc.reopen(n.fd, flags))
+	n.Path = "/dev/tty"
+	return c.reopenDevice(n, flags)
 }
 
-func (c *call) openNewTerminal(n node, flags int) error {
-	if err := c.give(c.proc.reopen(n.fd, flags)); err != nil {
+func (c *call) openNewTerminal(n File, flags int) error {
+	n.Path = "/dev/ptmx" // it has a second name, in /dev/pts
+	if err := c.reopenDevice(n, flags); err != nil {
 		return err
 	}
 	number, err := unix.IoctlGetUint32(c.file, unix.TIOCGPTN)
@@ -91,7 +80,7 @@ func (t *terminals) adoptFile(f *os.File) {
 		_ = conn.Control(func(fd uintptr) {
 			var stat unix.Stat_t
 			if unix.Fstat(int(fd), &stat) == nil && unix.Major(stat.Rdev) == ptsMajor {
-				t.adopt(alias(int(fd)))
+				t.adopt(fdPath(int(fd)))
 			}
 		})
 	}
@@ -114,10 +103,10 @@ func (t *terminals) adopt(path string) {
 	t.held[stat.Rdev] = fd
 }
 
-func (t *terminals) has(n node) bool {
+func (t *terminals) has(n File) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	fd, ok := t.held[n.stat.Rdev]
+	fd, ok := t.held[n.Stat.Rdev]
 	var stat unix.Stat_t
-	return ok && unix.Fstat(fd, &stat) == nil && stat.Nlink > 0 && stat.Dev == n.stat.Dev
+	return ok && unix.Fstat(fd, &stat) == nil && stat.Nlink > 0 && stat.Dev == n.Stat.Dev
 }

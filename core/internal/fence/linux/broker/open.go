@@ -4,13 +4,9 @@ package broker
 
 import (
 	"errors"
-	"path"
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
 func writes(flags int) bool { return flags&(unix.O_ACCMODE|unix.O_TRUNC) != 0 }
@@ -20,7 +16,7 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 	if flags&unix.O_CREAT != 0 && flags&unix.O_DIRECTORY != 0 {
 		return unix.EINVAL
 	}
-	dir, name, err := c.start(r)
+	dir, name, err := c.readRef(r)
 	if err != nil {
 		return err
 	}
@@ -30,7 +26,7 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 	// Each round follows one dangling link, or loses one race to create.
 	for range maxLinks + 1 {
 		if flags&exclusive != exclusive && (flags&unix.O_CREAT == 0 || !strings.HasSuffix(name, "/")) {
-			n, err := c.find(dir, name, follow)
+			n, err := c.findFile(dir, name, follow)
 			if err == nil {
 				return c.openExisting(n, flags, mode)
 			}
@@ -38,7 +34,7 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 				return err
 			}
 		}
-		s, err := c.place(dir, name)
+		s, err := c.findEntry(dir, name)
 		if err != nil {
 			return err
 		}
@@ -56,8 +52,8 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 	return unix.ELOOP
 }
 
-// give makes a new descriptor the call's answer.
-func (c *call) give(fd int, err error) error {
+// returnFile makes a new descriptor the call's answer.
+func (c *call) returnFile(fd int, err error) error {
 	if _, err := c.hold(fd, err); err != nil {
 		return err
 	}
@@ -65,100 +61,113 @@ func (c *call) give(fd int, err error) error {
 	return nil
 }
 
-func (c *call) create(s slot, flags int, mode uint32) error {
-	if s.spelled != s.name {
+// accessOps says what an open with these flags does to a file.
+func accessOps(flags int) Op {
+	switch {
+	case !writes(flags):
+		return Read
+	case flags&unix.O_ACCMODE == unix.O_WRONLY:
+		return Write
+	}
+	return Read | Write
+}
+
+// checkOpen asks the policy about an open, and returns the flags to use for it.
+func (c *call) checkOpen(op Op, f File, flags int) (int, error) {
+	err := c.policy.CheckFile(op|accessOps(flags), f)
+	if errors.Is(err, ErrReadOnly) {
+		return flags &^ (unix.O_ACCMODE | unix.O_TRUNC), nil
+	}
+	return flags, err
+}
+
+func (c *call) create(s entry, flags int, mode uint32) error {
+	if s.rawName != s.name {
 		return unix.EISDIR
 	}
-	if err := s.vacant(); err != nil {
+	if err := s.checkAbsent(); err != nil {
 		return err
 	}
-	if c.isGitMarker(s.path) {
-		flags = c.markerFlags(s.path, flags)
-	} else if err := c.judge(policy.Write, s.path); err != nil {
+	flags, err := c.checkOpen(Create, s.planned(unix.S_IFREG|mode&^unix.S_IFMT), flags)
+	if err != nil {
 		return err
 	}
 	if err := c.takeUmask(); err != nil {
 		return err
 	}
-	if err := c.change(fence.Create, s.path, ""); err != nil {
+	if err := c.beginChange(Create, s.path, ""); err != nil {
 		return err
 	}
 	c.closeFirst = executable(mode)
-	return c.give(unix.Openat(s.dir, s.name, flags|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
+	return c.returnFile(unix.Openat(s.dir, s.name, flags|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
 }
 
 // executable tells the files that the caller may run as soon as it has closed
 // them. That fails with ETXTBSY while the broker still has one open to write.
 func executable(mode uint32) bool { return mode&0o111 != 0 }
 
-func (c *call) openExisting(n node, flags int, mode uint32) error {
+func (c *call) openExisting(n File, flags int, mode uint32) error {
 	switch {
-	case flags&unix.O_DIRECTORY != 0 && !n.is(unix.S_IFDIR):
+	case flags&unix.O_DIRECTORY != 0 && !n.Is(unix.S_IFDIR):
 		return unix.ENOTDIR
-	case n.is(unix.S_IFLNK):
+	case n.Is(unix.S_IFLNK):
 		return unix.ELOOP
 	case flags&(unix.O_TMPFILE&^unix.O_DIRECTORY) != 0:
 		return c.openUnnamed(n, flags, mode)
-	case n.is(unix.S_IFDIR) && (writes(flags) || flags&unix.O_CREAT != 0):
+	case n.Is(unix.S_IFDIR) && (writes(flags) || flags&unix.O_CREAT != 0):
 		return unix.EISDIR
-	case n.is(unix.S_IFCHR), n.is(unix.S_IFBLK):
+	case n.Is(unix.S_IFCHR), n.Is(unix.S_IFBLK):
 		return c.openDevice(n, flags)
-	case writes(flags) && n.stat.Size == 0 && c.isGitMarker(n.path):
-		flags = c.markerFlags(n.path, flags)
 	}
-	op := policy.Read
-	if writes(flags) {
-		op = policy.Write
-	}
-	if err := c.judge(op, n.path); err != nil {
+	flags, err := c.checkOpen(0, n, flags)
+	if err != nil {
 		return err
 	}
 	switch {
-	case !c.mayReadProc(n):
+	case !c.procAllows(n):
 		return unix.EACCES
-	case n.is(unix.S_IFIFO) && n.path != "":
+	case n.Is(unix.S_IFIFO) && n.Path != "":
 		return c.openFIFO(n, flags)
-	case writes(flags) && n.is(unix.S_IFREG):
-		if err := c.changeNode(fence.Write, n); err != nil {
+	case writes(flags) && n.Is(unix.S_IFREG):
+		if err := c.beginChangeOf(Write, n); err != nil {
 			return err
 		}
-		c.closeFirst = executable(n.stat.Mode)
+		c.closeFirst = executable(n.Stat.Mode)
 	}
-	return c.give(c.proc.reopen(n.fd, flags))
+	return c.returnFile(c.proc.reopen(n.fd, flags))
 }
 
-// changeNode is change for a file that may have no name to restore it under.
-func (c *call) changeNode(op fence.ChangeOp, n node) error {
-	if n.unlinked {
-		return c.commit()
+// beginChangeOf is beginChange for a file that may have no name to restore it under.
+func (c *call) beginChangeOf(op Op, n File) error {
+	if n.unlinked || n.Own { // a terminal goes when its processes do
+		return c.beginAct()
 	}
-	return c.change(op, n.path, "")
+	return c.beginChange(op, n.Path, "")
 }
 
 // openUnnamed serves O_TMPFILE. The file counts as lying in its folder, and
 // link can later give it a name.
-func (c *call) openUnnamed(folder node, flags int, mode uint32) error {
-	if r := c.paths.Check(policy.Write, path.Join(folder.path, "#0")); r != nil {
-		r.Path = folder.path
-		return c.refuse(r)
+func (c *call) openUnnamed(folder File, flags int, mode uint32) error {
+	if err := c.policy.CheckFile(CreateUnnamed, folder); err != nil {
+		return err
 	}
 	if err := c.takeUmask(); err != nil {
 		return err
 	}
-	return c.give(unix.Openat(folder.fd, ".", flags|unix.O_CLOEXEC, mode))
+	return c.returnFile(unix.Openat(folder.fd, ".", flags|unix.O_CLOEXEC, mode))
 }
 
 // openFIFO waits for the other end without blocking in the kernel, where the
 // wait could not be cancelled.
-func (c *call) openFIFO(n node, flags int) error {
+func (c *call) openFIFO(n File, flags int) error {
 	c.closeFirst = true // or the next to open it could take the broker for the other end
 	access := flags & unix.O_ACCMODE
 	if flags&unix.O_NONBLOCK != 0 || access == unix.O_RDWR {
-		return c.give(c.proc.reopen(n.fd, flags))
+		return c.returnFile(c.proc.reopen(n.fd, flags))
 	}
-	return c.later(func() error {
+	return c.retryUntilDone(func() error {
 		if c.file < 0 {
-			if err := c.give(c.proc.reopen(n.fd, flags|unix.O_NONBLOCK)); errors.Is(err, unix.ENXIO) {
+			if err := c.returnFile(c.proc.reopen(n.fd, flags|unix.O_NONBLOCK)); errors.Is(err, unix.ENXIO) {
 				return errWait // no reader yet
 			} else if err != nil {
 				return err

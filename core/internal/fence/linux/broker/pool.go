@@ -18,7 +18,8 @@ const (
 // pool keeps a single worker, which is fastest, and adds more only while calls
 // are slow: on a network disk, or while undo copies a large file.
 type pool struct {
-	work func()
+	work    func()
+	running sync.WaitGroup
 
 	mu            sync.Mutex
 	workers, busy int
@@ -28,7 +29,15 @@ type pool struct {
 
 func (p *pool) start(work func()) {
 	p.work, p.workers = work, 1
-	thread.Go(work)
+	p.addWorker()
+}
+
+func (p *pool) addWorker() {
+	p.running.Add(1)
+	thread.Go(func() {
+		defer p.running.Done()
+		p.work()
+	})
 }
 
 func (p *pool) begin() {
@@ -58,7 +67,7 @@ func (p *pool) watch() {
 	defer p.mu.Unlock()
 	if !p.finished && p.busy == p.workers && p.workers < maxWorkers {
 		p.workers++
-		thread.Go(p.work)
+		p.addWorker()
 	}
 	p.watching, p.finished = p.busy > 0, false
 	if p.watching {

@@ -42,8 +42,8 @@ func (p procfs) reopen(fd, flags int) (int, error) {
 	return unix.Openat(p.ownFDs, strconv.Itoa(fd), flags&^spent|unix.O_CLOEXEC|unix.O_NOCTTY, 0)
 }
 
-// alias is a path to one of the broker's descriptors, for calls with no *at form.
-func alias(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
+// fdPath is a path to one of the broker's descriptors, for calls with no *at form.
+func fdPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
 
 func readlink(dir int, name string) (string, error) {
 	var buffer [unix.PathMax]byte
@@ -86,29 +86,29 @@ func (s status) number(field string, base int) uint64 {
 	return n
 }
 
-// kin is where a thread stands among the others.
-type kin struct{ parent, group, terminal int }
+// procStat holds the fields of /proc/TID/stat that the broker uses.
+type procStat struct{ parent, group, terminal int }
 
-func (p procfs) kin(tid int) (kin, error) {
+func (p procfs) procStat(tid int) (procStat, error) {
 	stat, err := p.read(tid, "stat")
 	// The name comes in parentheses, and may hold anything.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if err != nil || len(fields) < 5 {
-		return kin{}, unix.ESRCH
+		return procStat{}, unix.ESRCH
 	}
 	number := func(i int) int {
 		n, _ := strconv.Atoi(fields[i])
 		return n
 	}
-	return kin{parent: number(1), group: number(2), terminal: number(4)}, nil
+	return procStat{parent: number(1), group: number(2), terminal: number(4)}, nil
 }
 
-// inside reports whether a thread descends from the broker, which adopts
+// isDescendant reports whether a thread descends from the broker, which adopts
 // orphans. The broker's own threads do not. ESRCH means that there is no such
 // thread.
-func (p procfs) inside(tid int) (bool, error) {
+func (p procfs) isDescendant(tid int) (bool, error) {
 	for at, steps := tid, 0; at > 1 && steps < 4096; steps++ {
-		k, err := p.kin(at)
+		k, err := p.procStat(at)
 		switch {
 		case err != nil && at == tid:
 			return false, err
@@ -123,41 +123,41 @@ func (p procfs) inside(tid int) (bool, error) {
 	return false, nil
 }
 
-// owner splits a path below /proc/PID.
-func owner(path string) (pid int, entry string, ok bool) {
-	rest, ok := strings.CutPrefix(path, "/proc/")
-	number, entry, _ := strings.Cut(rest, "/")
+// splitProcPath splits a path below /proc/PID.
+func splitProcPath(path string) (pid int, rest string, ok bool) {
+	below, ok := strings.CutPrefix(path, "/proc/")
+	number, rest, _ := strings.Cut(below, "/")
 	pid, err := strconv.Atoi(number)
-	return pid, entry, ok && err == nil
+	return pid, rest, ok && err == nil
 }
 
-// mayReadProc keeps the caller from reading, with the broker's rights, what
+// procAllows keeps the caller from reading, with the broker's rights, what
 // /proc holds on the broker or on any other process outside.
-func (c *call) mayReadProc(n node) bool {
-	if n.stat.Dev != c.proc.device {
+func (c *call) procAllows(n File) bool {
+	if n.Stat.Dev != c.proc.device {
 		// Another mount of procfs. Only an empty file on no disk can be in one.
 		var fs unix.Statfs_t
-		return n.stat.Size != 0 || unix.Major(n.stat.Dev) != 0 ||
+		return n.Stat.Size != 0 || unix.Major(n.Stat.Dev) != 0 ||
 			unix.Fstatfs(n.fd, &fs) == nil && fs.Type != unix.PROC_SUPER_MAGIC
 	}
-	pid, entry, ok := owner(n.path)
+	pid, rest, ok := splitProcPath(n.Path)
 	if !ok {
-		return strings.HasPrefix(n.path+"/", "/proc/")
+		return strings.HasPrefix(n.Path+"/", "/proc/")
 	}
-	if rest, ok := strings.CutPrefix(entry, "task/"); ok {
-		_, entry, _ = strings.Cut(rest, "/")
+	if inTask, ok := strings.CutPrefix(rest, "task/"); ok {
+		_, rest, _ = strings.Cut(inTask, "/")
 	}
-	switch entry {
+	switch rest {
 	case "", "task", "stat", "statm", "status", "cmdline", "comm", "cgroup", "limits", "mounts", "mountinfo":
 		return true // what ps shows, and anyone may read
 	}
-	return c.ours(pid)
+	return c.isInside(pid)
 }
 
-func (c *call) ours(tid int) bool {
+func (c *call) isInside(tid int) bool {
 	if tid == int(c.tid) {
 		return true
 	}
-	inside, _ := c.proc.inside(tid)
+	inside, _ := c.inside(tid)
 	return inside
 }

@@ -3,70 +3,80 @@
 package broker
 
 import (
+	"net/netip"
 	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
-// judgeRegisters decides the calls whose arguments are all numbers. The caller
-// cannot change those, so only these may be let through to the kernel.
-func (c *call) judgeRegisters() error {
+// checkRegisters decides the calls whose arguments are all numbers. The caller
+// cannot change those, so the kernel can be left to perform them.
+func (c *call) checkRegisters() error {
 	switch c.nr {
-	case unix.SYS_SOCKET: // the filter sends only those that are to be refused
-		c.report("use", "the network", policy.Rule{Key: fence.RuleNetwork, Entry: "false"})
-		return unix.EACCES
+	case unix.SYS_SOCKET:
+		return continueUnless(c.policy.CheckAddress(NewSocket, netip.AddrPort{}))
 	case unix.SYS_EXECVE, unix.SYS_EXECVEAT:
-		if c.started.CompareAndSwap(false, true) {
-			return errLetThrough
-		}
-		c.report("start", "a program", policy.Rule{Key: policy.KeyAccess, Entry: "no programs"})
-		return unix.EACCES
+		return continueUnless(c.policy.CheckProcess(Exec, Target{Self: true, Inside: true}))
 	case unix.SYS_KILL:
-		return c.reach(c.int(0), c.int(1) != 0)
+		if c.int(1) == 0 {
+			return c.checkTarget(Probe, c.int(0))
+		}
+		return c.checkTarget(Signal, c.int(0))
 	case unix.SYS_TKILL, unix.SYS_TGKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO, unix.SYS_PRLIMIT64:
 		if c.int(0) <= 0 {
 			return unix.EINVAL
+		} else if c.nr == unix.SYS_PRLIMIT64 {
+			return c.checkTarget(Limit, c.int(0))
 		}
-		return c.reach(c.int(0), c.nr != unix.SYS_PRLIMIT64)
+		return c.checkTarget(Signal, c.int(0))
 	case unix.SYS_FCNTL: // F_SETOWN, where 0 means nobody
 		if c.int(2) == 0 {
-			return errLetThrough
+			return errContinue
 		}
-		return c.reach(c.int(2), true)
+		return c.checkTarget(Signal, c.int(2))
 	}
 	return unix.ENOSYS
 }
 
-// reach lets a call through if its target, as kill(2) reads it, is inside.
-func (c *call) reach(target int, note bool) error {
-	var inside bool
-	var err error
+// continueUnless leaves a call to the kernel, unless it has been refused.
+func continueUnless(refusal error) error {
+	if refusal != nil {
+		return refusal
+	}
+	return errContinue
+}
+
+// checkTarget asks the policy about a process or a group, numbered as in kill(2).
+func (c *call) checkTarget(op Op, id int) (err error) {
+	t := Target{ID: id}
 	switch {
-	case target == int(c.tid):
-		inside = true
-	case target > 0:
-		inside, err = c.proc.inside(target)
-	case target == 0:
-		var k kin
-		if k, err = c.proc.kin(int(c.tid)); err == nil {
-			inside, err = c.groupInside(k.group)
+	case c.isCaller(id):
+		t.Self, t.Inside = true, true
+	case id > 0:
+		t.Inside, err = c.inside(id)
+	case id == 0:
+		var caller procStat
+		if caller, err = c.proc.procStat(int(c.tid)); err == nil {
+			t.Inside, err = c.groupInside(caller.group)
 		}
-	case target < -1:
-		inside, err = c.groupInside(-target)
+	case id < -1:
+		t.Inside, err = c.groupInside(-id)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case inside:
-		return errLetThrough
-	case note:
-		c.report("signal", "process "+strconv.Itoa(target), policy.Rule{Key: fence.RuleSignals})
 	}
-	return unix.EPERM
+	return continueUnless(c.policy.CheckProcess(op, t))
+}
+
+// isCaller reports whether id names the calling thread, or its process. The
+// thread that installed the filter can belong to the broker, which is outside.
+func (c *call) isCaller(id int) bool {
+	if id == int(c.tid) {
+		return true
+	}
+	pid, err := c.callerPID()
+	return err == nil && id > 0 && id == pid && pid != c.proc.pid
 }
 
 // groupInside reports whether every member of a process group is inside.
@@ -84,7 +94,7 @@ func (c *call) groupInside(group int) (bool, error) {
 		if its, err := unix.Getpgid(pid); err != nil || its != group {
 			continue
 		}
-		if inside, err := c.proc.inside(pid); err == nil && !inside {
+		if inside, err := c.inside(pid); err == nil && !inside {
 			return false, nil
 		}
 		members++

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 // the socket's identity and holds its path.
 type socketRecord struct {
 	folder string
+	except string // a folder whose sockets are left out
 
 	mu    sync.Mutex
 	known map[string]bool // by identity
@@ -56,9 +58,12 @@ func coarseNow() time.Time {
 	return time.Unix(now.Unix())
 }
 
-// add records the socket that was just bound in a slot. One that is older than
+// add records the socket that was just bound at an entry. One that is older than
 // the bind is somebody else's, moved there in the hope of being recorded.
-func (r *socketRecord) add(s slot, before time.Time) {
+func (r *socketRecord) add(s entry, before time.Time) {
+	if r.except != "" && strings.HasPrefix(s.path, r.except+"/") {
+		return
+	}
 	id, born, ok := identify(s.dir, s.name)
 	if born.Nanosecond() == 0 { // a file system that keeps whole seconds
 		before = before.Truncate(time.Second)
@@ -74,7 +79,7 @@ func (r *socketRecord) add(s slot, before time.Time) {
 	}
 }
 
-func (r *socketRecord) has(n node) bool {
+func (r *socketRecord) has(n File) bool {
 	id, _, ok := identify(n.fd, "")
 	return ok && (r.remembers(id) || r.folder != "" && unix.Access(filepath.Join(r.folder, id), unix.F_OK) == nil)
 }

@@ -7,16 +7,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"net/netip"
-	"slices"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/landlock"
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/thread"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
 // An address is a struct sockaddr, of two bytes at least.
@@ -36,35 +33,41 @@ func (a address) unixPath() string {
 	return string(path)
 }
 
-func (a address) ip() (netip.AddrPort, bool) {
+// ip returns the zero value for an address of another family.
+func (a address) ip() netip.AddrPort {
 	switch {
 	case a.family() == unix.AF_INET && len(a) >= 8:
-		return netip.AddrPortFrom(netip.AddrFrom4([4]byte(a[4:])), binary.BigEndian.Uint16(a[2:])), true
+		return netip.AddrPortFrom(netip.AddrFrom4([4]byte(a[4:])), binary.BigEndian.Uint16(a[2:]))
 	case a.family() == unix.AF_INET6 && len(a) >= 24:
-		return netip.AddrPortFrom(netip.AddrFrom16([16]byte(a[8:])).Unmap(), binary.BigEndian.Uint16(a[2:])), true
+		return netip.AddrPortFrom(netip.AddrFrom16([16]byte(a[8:])), binary.BigEndian.Uint16(a[2:]))
 	}
-	return netip.AddrPort{}, false
+	return netip.AddrPort{}
 }
 
-// use calls bind or connect.
-func (a address) use(nr uintptr, socket int) error {
+// syscall calls bind or connect.
+func (a address) syscall(nr uintptr, socket int) error {
 	if _, _, errno := unix.Syscall(nr, uintptr(socket), uintptr(unsafe.Pointer(&a[0])), uintptr(len(a))); errno != 0 {
 		return errno
 	}
 	return nil
 }
 
-// socketArguments takes the caller's socket itself, and copies the address.
-func (c *call) socketArguments() (socket int, a address, err error) {
+// callerSocket takes a copy of the descriptor in the call's first argument.
+func (c *call) callerSocket() (int, error) {
 	pid, err := c.callerPID()
 	if err != nil {
-		return -1, nil, err
+		return -1, err
 	}
 	process, err := c.hold(unix.PidfdOpen(pid, 0))
 	if err != nil {
-		return -1, nil, err
+		return -1, err
 	}
-	if socket, err = c.hold(unix.PidfdGetfd(process, c.int(0), 0)); err != nil {
+	return c.hold(unix.PidfdGetfd(process, c.int(0), 0))
+}
+
+// socketArguments takes the caller's socket itself, and copies the address.
+func (c *call) socketArguments() (socket int, a address, err error) {
+	if socket, err = c.callerSocket(); err != nil {
 		return -1, nil, err
 	}
 	size := c.int(2)
@@ -83,10 +86,13 @@ func (c *call) bind() error {
 	if a.family() == unix.AF_UNIX && a.unixPath() != "" {
 		return c.bindPath(socket, a.unixPath())
 	}
-	if err := c.commit(); err != nil {
+	if err := c.policy.CheckAddress(Bind, a.ip()); err != nil {
 		return err
 	}
-	if err := a.use(unix.SYS_BIND, socket); err != nil || a.family() != unix.AF_UNIX {
+	if err := c.beginAct(); err != nil {
+		return err
+	}
+	if err := a.syscall(unix.SYS_BIND, socket); err != nil || a.family() != unix.AF_UNIX {
 		return err
 	}
 	name := string(a[2:])
@@ -102,11 +108,11 @@ func (c *call) bind() error {
 }
 
 func (c *call) bindPath(socket int, name string) error {
-	dir, err := c.origin(unix.AT_FDCWD, name)
+	dir, err := c.baseDir(unix.AT_FDCWD, name)
 	if err != nil {
 		return err
 	}
-	s, err := c.place(dir, name)
+	s, err := c.findEntry(dir, name)
 	if err != nil {
 		return err
 	}
@@ -114,7 +120,7 @@ func (c *call) bindPath(socket int, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.claim(s, policy.Write); errors.Is(err, unix.EEXIST) {
+	if err := c.beginCreate(s, Create|Bind, unix.S_IFSOCK|0o777); errors.Is(err, unix.EEXIST) {
 		return unix.EADDRINUSE
 	} else if err != nil {
 		return err
@@ -128,15 +134,13 @@ func (c *call) bindPath(socket int, name string) error {
 	if err := bindIn(s.dir, socket, spelled, umask); err != nil {
 		return err
 	}
-	if c.plan.SocketDir == "" || !policy.Within(s.path, c.plan.SocketDir) {
-		c.sockets.add(s, before)
-	}
+	c.sockets.add(s, before)
 	return nil
 }
 
 // bindIn binds in the folder dir. bind has no *at form, and a folder on the
 // way could be swapped for a link, so it runs on a thread that Landlock holds
-// to dir. A folder with a guarded path below it is pinned, and cannot be swapped.
+// to dir. A policy must keep in place each folder that has a guarded path below it.
 func bindIn(dir, socket int, name string, umask int) error {
 	return thread.Do(func() error {
 		layer, err := landlock.New(landlock.MakeSocket, false)
@@ -151,7 +155,7 @@ func bindIn(dir, socket int, name string, umask int) error {
 			return err
 		}
 		unix.Umask(umask)
-		return unixAddress(name).use(unix.SYS_BIND, socket)
+		return unixAddress(name).syscall(unix.SYS_BIND, socket)
 	})
 }
 
@@ -164,10 +168,10 @@ func (c *call) connect() error {
 	case a.family() == unix.AF_UNIX:
 		a, err = c.unixPeer(socket, a)
 	case a.family() != unix.AF_UNSPEC: // which disconnects
-		err = c.judgeHost(a)
+		err = c.policy.CheckAddress(Connect, a.ip())
 	}
 	if err == nil {
-		err = c.commit()
+		err = c.beginAct()
 	}
 	if err != nil {
 		return err
@@ -177,7 +181,7 @@ func (c *call) connect() error {
 		return err
 	}
 	if flags&unix.O_NONBLOCK != 0 {
-		return a.use(unix.SYS_CONNECT, socket)
+		return a.syscall(unix.SYS_CONNECT, socket)
 	}
 	return c.connectBlocking(socket, a)
 }
@@ -193,9 +197,9 @@ func (c *call) connectBlocking(socket int, a address) error {
 	try := func() error {
 		_ = unix.SetNonblock(socket, true)
 		defer func() { _ = unix.SetNonblock(socket, false) }()
-		return a.use(unix.SYS_CONNECT, socket)
+		return a.syscall(unix.SYS_CONNECT, socket)
 	}
-	return c.later(func() error {
+	return c.retryUntilDone(func() error {
 		err := try()
 		if errors.Is(err, unix.EINPROGRESS) { // on loopback it has finished already
 			pending, err = true, try()
@@ -214,22 +218,7 @@ func (c *call) connectBlocking(socket int, a address) error {
 	})
 }
 
-// judgeHost holds a fence with allow_hosts to loopback, where its proxy is.
-func (c *call) judgeHost(a address) error {
-	peer, isIP := a.ip()
-	switch {
-	case !c.plan.Network:
-		return unix.EACCES
-	case !c.plan.Proxied(), isIP && (peer.Addr().IsLoopback() || peer.Addr().IsUnspecified()):
-		return nil
-	case isIP:
-		c.report("connect", peer.String(), policy.Rule{Key: fence.RuleAllowHosts})
-	}
-	return unix.EACCES
-}
-
-// unixPeer returns an address for the very socket that it allowed. A desktop
-// has too many sockets that run code for a list of those to refuse.
+// unixPeer returns an address for the very socket that the policy allowed.
 func (c *call) unixPeer(socket int, a address) (address, error) {
 	name := a.unixPath()
 	if name == "" {
@@ -239,51 +228,17 @@ func (c *call) unixPeer(socket int, a address) (address, error) {
 		// Clients of X11 and D-Bus try an abstract name first, and a path next.
 		return nil, unix.ECONNREFUSED
 	}
-	dir, err := c.origin(unix.AT_FDCWD, name)
+	dir, err := c.baseDir(unix.AT_FDCWD, name)
 	if err != nil {
 		return nil, err
 	}
-	n, err := c.find(dir, name, true)
+	n, err := c.findFile(dir, name, true)
 	switch {
 	case err != nil:
 		return nil, err
-	case !n.is(unix.S_IFSOCK):
+	case !n.Is(unix.S_IFSOCK):
 		return nil, unix.ECONNREFUSED
-	case c.mayConnect(n):
-		return unixAddress(alias(n.fd)), nil
-	case !resolvesHosts(n.path) && !resolvesUsers(n.path): // the C library does without them
-		c.report("connect", n.path, policy.Rule{Key: fence.RuleAllowSockets})
 	}
-	return nil, unix.EACCES
-}
-
-func (c *call) mayConnect(n node) bool {
-	in := func(folders ...string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return folder != "" && policy.Within(n.path, folder) })
-	}
-	switch {
-	case in(c.plan.SocketDir):
-		return true
-	case in(c.plan.DenySockets...):
-		return false
-	case in(c.plan.AllowSockets...):
-		return true
-	case resolvesUsers(n.path): // systemd itself serves one of these, and obeys root
-		return unix.Geteuid() != 0
-	case resolvesHosts(n.path): // a look-up can carry data out
-		return c.plan.Network && !c.plan.Proxied()
-	}
-	return c.sockets.has(n)
-}
-
-func resolvesUsers(path string) bool {
-	return policy.Within(path, "/run/systemd/userdb") || path == "/var/lib/sss/pipes/nss"
-}
-
-func resolvesHosts(path string) bool {
-	switch path {
-	case "/run/nscd/socket", "/var/run/nscd/socket", "/run/systemd/resolve/io.systemd.Resolve", "/run/avahi-daemon/socket":
-		return true
-	}
-	return false
+	n.Own = c.sockets.has(n)
+	return unixAddress(fdPath(n.fd)), c.policy.CheckFile(Connect, n)
 }

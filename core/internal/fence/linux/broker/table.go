@@ -32,7 +32,7 @@ func (r ref) with(flags int) ref {
 
 const noFollow = unix.AT_SYMLINK_NOFOLLOW
 
-func handlers() map[uintptr]handler {
+func handlers(advisory Op) map[uintptr]handler {
 	table := map[uintptr]handler{
 		unix.SYS_OPENAT:    func(c *call) error { return c.open(c.at(0), c.int(2), c.mode(3)) },
 		unix.SYS_MKDIRAT:   func(c *call) error { return c.mkdir(c.at(0), c.mode(2)) },
@@ -62,5 +62,6 @@ func handlers() map[uintptr]handler {
 		unix.SYS_CONNECT: (*call).connect,
 	}
 	addLegacy(table)
+	addAdvisory(table, advisory)
 	return table
 }

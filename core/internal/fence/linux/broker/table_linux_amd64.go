@@ -21,3 +21,10 @@ func addLegacy(t map[uintptr]handler) {
 	t[unix.SYS_UTIMES] = func(c *call) error { return c.touch(c.path(0), c.args[1], microseconds) }
 	t[unix.SYS_FUTIMESAT] = func(c *call) error { return c.touch(c.at(0), c.args[2], microseconds) }
 }
+
+// addLegacyStats adds the calls for [Stat] that came before the *at family.
+func addLegacyStats(t map[uintptr]handler) {
+	t[unix.SYS_STAT] = func(c *call) error { return c.advise(Stat, c.path(0)) }
+	t[unix.SYS_LSTAT] = func(c *call) error { return c.advise(Stat, c.path(0).with(noFollow)) }
+	t[unix.SYS_ACCESS], t[unix.SYS_READLINK] = t[unix.SYS_STAT], t[unix.SYS_LSTAT]
+}

@@ -1,4 +1,6 @@
 package broker
 
-// addLegacy has nothing to add: arm64 has only the *at family.
-func addLegacy(map[uintptr]handler) {}
+// arm64 has only the *at family, so there is nothing to add.
+
+func addLegacy(map[uintptr]handler)      {}
+func addLegacyStats(map[uintptr]handler) {}

@@ -17,14 +17,14 @@ import (
 // restart the call or fail it with EINTR, as the handler asks.
 const erestartsys = unix.Errno(512)
 
-// later makes a call wait, off the worker, until try returns anything but
+// retryUntilDone makes a call wait, off the worker, until try returns anything but
 // errWait. try must not block for long, so that the wait can be cancelled.
-func (c *call) later(try func() error) error {
+func (c *call) retryUntilDone(try func() error) error {
 	c.retry = try
 	return try()
 }
 
-func (c *call) await() {
+func (c *call) waitInBackground() {
 	thread.Go(func() {
 		defer c.release()
 		blockSignals()

@@ -14,37 +14,31 @@ import (
 // maxLinks is the number of links that the kernel follows in one path.
 const maxLinks = 40
 
-// A node is an existing file, held by an O_PATH descriptor.
-type node struct {
-	fd   int
-	stat unix.Stat_t
-	// path is its real path, or the one it last had. It is empty for what
-	// never had one: a pipe, a socket, a memfd.
-	path     string
-	unlinked bool
-}
-
-func (n node) is(kind uint32) bool { return n.stat.Mode&unix.S_IFMT == kind }
-
-// A slot is a name in a held folder. What is there can change at any moment.
-type slot struct {
+// An entry is a name in a folder that the broker holds open. What is under the
+// name can change at any moment.
+type entry struct {
 	dir  int
 	name string
 	path string
-	// spelled is name with the caller's trailing slash, which the kernel judges.
-	spelled string
+	// rawName is name with the caller's trailing slash, for the kernel to judge.
+	rawName string
 }
 
-// kind returns the file type of what is in the slot now.
-func (s slot) kind() (uint32, error) {
-	var stat unix.Stat_t
-	err := unix.Fstatat(s.dir, s.name, &stat, noFollow)
-	return stat.Mode & unix.S_IFMT, err
+// stat describes what is under the name now, without holding it.
+func (s entry) stat() (File, error) {
+	f := File{Path: s.path, fd: -1}
+	err := unix.Fstatat(s.dir, s.name, &f.Stat, noFollow)
+	return f, err
 }
 
-// vacant returns nil if nothing is in the slot.
-func (s slot) vacant() error {
-	_, err := s.kind()
+// planned describes the file that a call would make under the name.
+func (s entry) planned(mode uint32) File {
+	return File{Path: s.path, Stat: unix.Stat_t{Mode: mode}, fd: -1}
+}
+
+// checkAbsent returns nil if nothing is under the name.
+func (s entry) checkAbsent() error {
+	_, err := s.stat()
 	switch {
 	case err == nil:
 		return unix.EEXIST
@@ -54,8 +48,8 @@ func (s slot) vacant() error {
 	return err
 }
 
-// start copies a ref's path, and opens the folder that it starts from.
-func (c *call) start(r ref) (dir int, name string, err error) {
+// readRef copies a ref's path, and opens the folder that it starts from.
+func (c *call) readRef(r ref) (dir int, name string, err error) {
 	if r.flags&^(noFollow|unix.AT_EMPTY_PATH) != 0 {
 		return -1, "", unix.EINVAL
 	}
@@ -67,12 +61,12 @@ func (c *call) start(r ref) (dir int, name string, err error) {
 			return -1, "", unix.ENOENT
 		}
 	}
-	dir, err = c.origin(r.dir, name)
+	dir, err = c.baseDir(r.dir, name)
 	return dir, name, err
 }
 
-// origin opens what the caller knows as the descriptor dir, if name needs it.
-func (c *call) origin(dir int, name string) (int, error) {
+// baseDir opens what the caller knows as the descriptor dir, if name needs it.
+func (c *call) baseDir(dir int, name string) (int, error) {
 	if path.IsAbs(name) { // the filter keeps the caller's root the same as ours
 		return unix.AT_FDCWD, nil
 	}
@@ -87,47 +81,48 @@ func (c *call) origin(dir int, name string) (int, error) {
 	return fd, err
 }
 
-// node finds the file that a ref names.
-func (c *call) node(r ref) (node, error) {
-	dir, name, err := c.start(r)
+// resolveFile finds the file that a ref names.
+func (c *call) resolveFile(r ref) (File, error) {
+	dir, name, err := c.readRef(r)
 	if err != nil {
-		return node{}, err
+		return File{}, err
 	}
-	return c.find(dir, name, r.flags&noFollow == 0)
+	return c.findFile(dir, name, r.flags&noFollow == 0)
 }
 
-// slot finds the place that a ref names. A link there is not followed.
-func (c *call) slot(r ref) (slot, error) {
-	dir, name, err := c.start(r)
+// resolveEntry finds the folder entry that a ref names. A link there is not followed.
+func (c *call) resolveEntry(r ref) (entry, error) {
+	dir, name, err := c.readRef(r)
 	if err != nil {
-		return slot{}, err
+		return entry{}, err
 	}
-	return c.place(dir, name)
+	return c.findEntry(dir, name)
 }
 
-func (c *call) find(dir int, name string, follow bool) (n node, err error) {
+func (c *call) findFile(dir int, name string, follow bool) (n File, err error) {
 	if n.fd, err = c.walk(dir, name, follow); err != nil {
 		return n, err
 	}
-	if n.path, err = c.proc.pathOf(n.fd); err != nil {
+	if n.Path, err = c.proc.pathOf(n.fd); err != nil {
 		return n, err
 	}
-	if err = unix.Fstat(n.fd, &n.stat); err != nil {
+	if err = unix.Fstat(n.fd, &n.Stat); err != nil {
 		return n, err
 	}
-	if last, marked := strings.CutSuffix(n.path, " (deleted)"); marked {
+	if last, marked := strings.CutSuffix(n.Path, " (deleted)"); marked {
 		var named unix.Stat_t // the mark could be part of its name
-		if unix.Lstat(n.path, &named) != nil || named.Dev != n.stat.Dev || named.Ino != n.stat.Ino || n.stat.Nlink == 0 {
-			n.path, n.unlinked = last, true
+		if unix.Lstat(n.Path, &named) != nil || named.Dev != n.Stat.Dev || named.Ino != n.Stat.Ino || n.Stat.Nlink == 0 {
+			n.Path, n.unlinked = last, true
 		}
 	}
-	if !path.IsAbs(n.path) || n.unlinked && strings.HasPrefix(n.path, "/memfd:") {
-		n.path, n.unlinked = "", true
+	if !path.IsAbs(n.Path) || n.unlinked && strings.HasPrefix(n.Path, "/memfd:") {
+		n.Path, n.unlinked = "", true
 	}
+	n.Own = n.Is(unix.S_IFCHR) && c.terminals.has(n)
 	return n, nil
 }
 
-func (c *call) place(dir int, name string) (s slot, err error) {
+func (c *call) findEntry(dir int, name string) (s entry, err error) {
 	trimmed := strings.TrimRight(name, "/")
 	if trimmed == "" {
 		name, trimmed = "/.", "/."
@@ -143,7 +138,7 @@ func (c *call) place(dir int, name string) (s slot, err error) {
 	if !path.IsAbs(folder) {
 		return s, unix.ENOTDIR
 	}
-	s.name, s.spelled, s.path = last, name[len(parent):], path.Join(folder, last)
+	s.name, s.rawName, s.path = last, name[len(parent):], path.Join(folder, last)
 	return s, nil
 }
 
@@ -159,7 +154,7 @@ func (c *call) walk(dir int, name string, follow bool) (int, error) {
 		if !errors.Is(err, unix.ELOOP) {
 			return fd, err
 		}
-		if dir, name, err = c.passLink(dir, name); err != nil {
+		if dir, name, err = c.followLink(dir, name); err != nil {
 			return -1, err
 		}
 	}
@@ -175,9 +170,9 @@ func (c *call) walkPlain(dir int, name string, follow bool) (int, error) {
 	return c.hold(unix.Openat2(dir, name, &how))
 }
 
-// passLink follows the first link in name, and returns what is left to walk.
+// followLink follows the first link in name, and returns what is left to walk.
 // If the link has gone meanwhile, that is the same path again.
-func (c *call) passLink(dir int, name string) (int, string, error) {
+func (c *call) followLink(dir int, name string) (int, string, error) {
 	start, end := firstLink(dir, name)
 	if end == 0 {
 		return dir, name, nil
@@ -194,7 +189,7 @@ func (c *call) passLink(dir int, name string) (int, string, error) {
 		return -1, "", err
 	}
 	if stat.Dev == c.proc.device {
-		return c.passProcLink(parent, link, rest)
+		return c.followProcLink(parent, link, rest)
 	}
 	target, err := linkTarget(parent, link, stat.Uid)
 	if errors.Is(err, unix.EINVAL) {
@@ -204,7 +199,7 @@ func (c *call) passLink(dir int, name string) (int, string, error) {
 }
 
 // firstLink returns the bounds of the first component of name that is a link.
-// It is only a guess, which passLink confirms.
+// It is only a guess, which followLink confirms.
 func firstLink(dir int, name string) (start, end int) {
 	var probe [1]byte
 	for part := range strings.SplitSeq(name, "/") {
@@ -231,15 +226,15 @@ func linkTarget(dir int, name string, owner uint32) (string, error) {
 	return readlink(dir, name)
 }
 
-// passProcLink follows a link in /proc. Those of a process lead to the file
+// followProcLink follows a link in /proc. Those of a process lead to the file
 // itself, which their text may not name.
-func (c *call) passProcLink(dir int, link, rest string) (int, string, error) {
+func (c *call) followProcLink(dir int, link, rest string) (int, string, error) {
 	folder, err := c.proc.pathOf(dir)
 	if err != nil {
 		return -1, "", err
 	}
-	if pid, _, ok := owner(folder); ok {
-		if !c.ours(pid) {
+	if pid, _, ok := splitProcPath(folder); ok {
+		if !c.isInside(pid) {
 			return -1, "", unix.EACCES
 		}
 		fd, err := c.hold(unix.Openat(dir, link, unix.O_PATH|unix.O_CLOEXEC, 0))

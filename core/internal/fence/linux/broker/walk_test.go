@@ -39,7 +39,7 @@ func FuzzWalk(f *testing.F) {
 		if name == "" || name[0] == '/' || len(name) > 1000 || strings.Count(name, "..") > 2 {
 			t.Skip("this could leave the maze")
 		}
-		c := &call{Broker: &Broker{proc: proc}, request: request{tid: uint32(os.Getpid())}, desk: new(desk)}
+		c := &call{Broker: &Broker{proc: proc}, request: request{tid: uint32(os.Getpid())}, worker: new(worker)}
 		defer c.release()
 		flags := noFollow
 		if follow {
@@ -47,12 +47,12 @@ func FuzzWalk(f *testing.F) {
 		}
 		var want unix.Stat_t
 		wantErr := unix.Fstatat(dir, name, &want, flags)
-		got, err := c.find(dir, name, follow)
-		if !errors.Is(err, wantErr) || got.stat.Ino != want.Ino {
-			t.Fatalf("%q: got inode %d (%v), want %d (%v)", name, got.stat.Ino, err, want.Ino, wantErr)
+		got, err := c.findFile(dir, name, follow)
+		if !errors.Is(err, wantErr) || got.Stat.Ino != want.Ino {
+			t.Fatalf("%q: got inode %d (%v), want %d (%v)", name, got.Stat.Ino, err, want.Ino, wantErr)
 		}
-		if err == nil && (unix.Lstat(got.path, &want) != nil || want.Ino != got.stat.Ino) {
-			t.Fatalf("%q: %s is not its real path", name, got.path)
+		if err == nil && (unix.Lstat(got.Path, &want) != nil || want.Ino != got.Stat.Ino) {
+			t.Fatalf("%q: %s is not its real path", name, got.Path)
 		}
 	})
 }

@@ -8,3 +8,6 @@ const auditArch = unix.AUDIT_ARCH_X86_64
 func openFlags() map[uintptr]uint32 { return map[uintptr]uint32{unix.SYS_OPEN: 1, unix.SYS_OPENAT: 2} }
 
 func obsolete() []uintptr { return []uintptr{unix.SYS_USELIB} }
+
+// forks are the calls besides clone that make a process.
+func forks() []uintptr { return []uintptr{unix.SYS_FORK, unix.SYS_VFORK} }

@@ -21,6 +21,11 @@ type Options struct {
 	// FastReads lets read-only O_NOFOLLOW opens through. It is only for a
 	// process whose reads Landlock confines.
 	FastReads bool
+	// Listings sends the opening of a folder to the broker too. A signal can then
+	// fail it with EINTR, which a shell's glob takes for an empty folder.
+	Listings bool
+	// NoForks refuses new processes, but not new threads.
+	NoForks bool
 	// Signals sends signals to the broker, where Landlock cannot confine them.
 	Signals bool
 	// BrokerPID is the process that installs the filter.
@@ -60,14 +65,13 @@ func (p Program) Install(killable bool) (listener int, err error) {
 }
 
 // opens lets through the opens that give no file's content. Listing a folder
-// is among them: a brokered call can fail with EINTR, which a shell's glob
-// takes for an empty folder.
+// is among them; see [Options.Listings].
 func (r rules) opens(o Options) {
 	const changes = unix.O_ACCMODE | unix.O_CREAT | unix.O_TRUNC | unix.O_TMPFILE&^unix.O_DIRECTORY
 	for nr, flags := range openFlags() {
-		clauses := []clause{
-			when(allow, has(flags, unix.O_PATH)),
-			when(allow, has(flags, unix.O_DIRECTORY), lacks(flags, changes)),
+		clauses := []clause{when(allow, has(flags, unix.O_PATH))}
+		if !o.Listings {
+			clauses = append(clauses, when(allow, has(flags, unix.O_DIRECTORY), lacks(flags, changes)))
 		}
 		if o.FastReads {
 			clauses = append(clauses, when(allow, has(flags, unix.O_NOFOLLOW), lacks(flags, changes)))
@@ -178,6 +182,10 @@ func (r rules) processes(o Options) {
 	r[unix.SYS_PRLIMIT64] = []clause{when(allow, is(0, 0)), when(notify)}
 	if o.NoPrograms {
 		r.always(notify, unix.SYS_EXECVE, unix.SYS_EXECVEAT)
+	}
+	if o.NoForks {
+		r.always(fail(unix.EPERM), forks()...)
+		r[unix.SYS_CLONE] = append([]clause{when(fail(unix.EPERM), lacks(0, unix.CLONE_THREAD))}, r[unix.SYS_CLONE]...)
 	}
 	if !o.Signals {
 		return

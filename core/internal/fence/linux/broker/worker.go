@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A desk is what one worker keeps from call to call, to save time.
-type desk struct {
+// A worker is what one serving thread keeps from call to call, to save time.
+type worker struct {
 	buffer [unix.PathMax]byte
 
 	// status is /proc/TID/status of the last caller that needed it. It stays
@@ -18,29 +18,29 @@ type desk struct {
 	tid    uint32
 }
 
-func (d *desk) clear() {
-	if d.tid != 0 {
-		_ = unix.Close(d.status)
+func (w *worker) closeStatus() {
+	if w.tid != 0 {
+		_ = unix.Close(w.status)
 	}
-	d.tid = 0
+	w.tid = 0
 }
 
-// callerStatus is valid until the desk's buffer is next used.
+// callerStatus is valid until the worker's buffer is next used.
 func (c *call) callerStatus() (status, error) {
-	d := c.desk
-	if d.tid == c.tid {
-		if n, err := unix.Pread(d.status, d.buffer[:], 0); err == nil {
-			return d.buffer[:n], nil
+	w := c.worker
+	if w.tid == c.tid {
+		if n, err := unix.Pread(w.status, w.buffer[:], 0); err == nil {
+			return w.buffer[:n], nil
 		}
 	}
-	d.clear()
+	w.closeStatus()
 	fd, err := unix.Openat(c.proc.root, strconv.Itoa(int(c.tid))+"/status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
-	d.status, d.tid = fd, c.tid
-	n, err := unix.Pread(fd, d.buffer[:], 0)
-	return d.buffer[:max(n, 0)], err
+	w.status, w.tid = fd, c.tid
+	n, err := unix.Pread(fd, w.buffer[:], 0)
+	return w.buffer[:max(n, 0)], err
 }
 
 // callerPID returns the process that the calling thread belongs to.
