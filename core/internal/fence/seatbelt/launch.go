@@ -76,10 +76,13 @@ func pack(env []string) (packed, unpack []string) {
 	return packed, unpack
 }
 
-// terminal names the pty that the launcher opened for cmd, if it did.
+// terminal names the pty that the launcher opened for cmd, if it did. In a
+// rehearsal it has a Linux name.
 func terminal(cmd *exec.Cmd) string {
-	if f, ok := cmd.Stdin.(*os.File); ok && f != nil && strings.HasPrefix(f.Name(), "/dev/ttys") {
-		return f.Name()
+	if f, ok := cmd.Stdin.(*os.File); ok && f != nil {
+		if name := f.Name(); strings.HasPrefix(name, "/dev/ttys") || strings.HasPrefix(name, "/dev/pts/") {
+			return name
+		}
 	}
 	return ""
 }

@@ -101,7 +101,7 @@ func TestALinkedPluginMayStartByItsRealPath(t *testing.T) {
 		t.Fatal(err)
 	}
 	run(t, exec.Command(dir+"/link"), &fence.Plan{NoPrograms: true}, sandboxExec)
-	if !load(Profile{Text: saw("profile")}).allows("process-exec", request{path: program}) {
+	if !load(Profile{Text: saw("profile")}).Allows("process-exec", request{Path: program}) {
 		t.Error("the profile would not let the plugin start")
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/rehearsal/sbpl"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden profiles")
@@ -108,16 +109,16 @@ func TestAShellHasWhatItNeeds(t *testing.T) {
 		"com.apple.trustd": true, "com.apple.trustd.agent": true, "com.apple.dnssd.service": true,
 		"com.apple.SecurityServer": false, "com.apple.pasteboard.1": false, "com.apple.siri.VoiceShortcuts.xpc": false,
 		"com.apple.xpc.smd": false, "com.apple.backgroundtaskmanagement.agent": false,
-	}.hold(t, "look up", func(name string) bool { return k.allows("mach-lookup", request{name: name}) })
+	}.hold(t, "look up", func(name string) bool { return k.Allows("mach-lookup", request{Name: name}) })
 	expectations{"/bin/zsh": true, "/usr/bin/git": true, "/usr/bin/open": false, "/usr/bin/osascript": false}.
-		hold(t, "start", func(path string) bool { return k.allows("process-exec", request{path: path}) })
+		hold(t, "start", func(path string) bool { return k.Allows("process-exec", request{Path: path}) })
 	expectations{"self": true, "same-sandbox": true, "others": false}.
-		hold(t, "signal", func(target string) bool { return k.allows("signal", request{target: target}) })
+		hold(t, "signal", func(target string) bool { return k.Allows("signal", request{Target: target}) })
 
-	if k.reads("/dev/ttys001") || !k.allows("file-write-data", request{path: "/dev/ttys009", ownPty: true}) {
+	if k.reads("/dev/ttys001") || !k.Allows("file-write-data", request{Path: "/dev/ttys009", OwnPty: true}) {
 		t.Error("a command must reach the terminals that it makes, and no others")
 	}
-	if !k.allows("file-read-metadata", request{path: ada + "/.ssh"}) {
+	if !k.Allows("file-read-metadata", request{Path: ada + "/.ssh"}) {
 		t.Error("ls -l of home would fail")
 	}
 }
@@ -136,7 +137,7 @@ func TestSockets(t *testing.T) {
 		ada + "/Library/Group Containers/2BUA8C4S2C.com.1password/t/agent.sock",
 	}
 	for _, path := range closed {
-		if k.connects(path) || k.removes(path, socket) || k.allows("file-link", request{path: path, vnode: socket}) {
+		if k.connects(path) || k.removes(path, socket) || k.Allows("file-link", request{Path: path, Vnode: socket}) {
 			t.Errorf("%s can be reached, moved or linked", path)
 		}
 		for dir := filepath.Dir(path); !slices.Contains([]string{"/", adaTemp, "/private/tmp"}, dir); dir = filepath.Dir(dir) {
@@ -152,6 +153,7 @@ func TestSockets(t *testing.T) {
 }
 
 func TestNetwork(t *testing.T) {
+	hosts := map[string]sbpl.Host{"localhost": sbpl.Localhost, "elsewhere": sbpl.OtherHost}
 	for _, c := range []struct {
 		network            bool
 		hosts              []string
@@ -162,12 +164,12 @@ func TestNetwork(t *testing.T) {
 		k := load(Generate(plan, Start{}))
 		for _, operation := range []string{"network-outbound", "network-bind", "network-inbound"} {
 			expectations{"localhost": c.loopback, "elsewhere": c.internet}.
-				hold(t, operation, func(host string) bool { return k.allows(operation, request{host: host}) })
-			if !k.allows(operation, request{socket: ada + "/app/dev.sock"}) {
+				hold(t, operation, func(host string) bool { return k.Allows(operation, request{Host: hosts[host]}) })
+			if !k.Allows(operation, request{Socket: ada + "/app/dev.sock"}) {
 				t.Errorf("%+v: %s fails on a command's own socket", c, operation)
 			}
 		}
-		if k.connects("/private/var/run/mDNSResponder") != c.internet || k.allows("mach-lookup", request{name: "com.apple.dnssd.service"}) != c.internet {
+		if k.connects("/private/var/run/mDNSResponder") != c.internet || k.Allows("mach-lookup", request{Name: "com.apple.dnssd.service"}) != c.internet {
 			t.Errorf("%+v: name look-ups do not follow the network", c)
 		}
 	}
@@ -179,7 +181,7 @@ func TestAPluginRunsAndListensAndNoMore(t *testing.T) {
 		k := load(Generate(plan, start))
 		own := adaRun + "/p/plugin-dir1/plugin2"
 		if !k.creates(filepath.Dir(own), folder) || !k.creates(own, file) || !k.removes(own, file) || !k.creates(own, socket) ||
-			!k.removes(own, socket) || !k.allows("network-bind", request{socket: own}) || !k.allows("network-inbound", request{socket: own}) {
+			!k.removes(own, socket) || !k.Allows("network-bind", request{Socket: own}) || !k.Allows("network-inbound", request{Socket: own}) {
 			t.Errorf("%+v: the plugin cannot listen", grant)
 		}
 		expectations{
@@ -188,9 +190,9 @@ func TestAPluginRunsAndListensAndNoMore(t *testing.T) {
 		}.hold(t, "read", k.reads)
 		expectations{"/dev/null": true, ada + "/notes.txt": grant.Write, ada + "/.zshrc": false}.hold(t, "write", k.writes)
 		expectations{envProgram: true, start.Programs[1]: true, "/bin/sh": false}.
-			hold(t, "start", func(path string) bool { return k.allows("process-exec", request{path: path}) })
+			hold(t, "start", func(path string) bool { return k.Allows("process-exec", request{Path: path}) })
 		expectations{adaRun + "/other/s": false, ada + "/app/dev.sock": false}.hold(t, "connect to", k.connects)
-		if k.allows("process-fork", request{}) || k.allows("network-outbound", request{host: "localhost"}) {
+		if k.Allows("process-fork", request{}) || k.Allows("network-outbound", request{Host: sbpl.Localhost}) {
 			t.Errorf("%+v: the plugin can fork or use the network", grant)
 		}
 	}
@@ -219,7 +221,7 @@ func TestOtherCasesHoldWhereTheKernelDoesNotFold(t *testing.T) {
 			plan.Guards = nil
 		}
 		k := load(Generate(plan, Start{}))
-		k.exactCase = true
+		k.ExactCase = true
 		expectations{ada + "/.ZSHRC": !guarded, ada + "/.AWS": !guarded, ada + "/.CARGO": !guarded, ada + "/a/.VSCode": false, ada + "/.otherrc": true}.
 			hold(t, "create", func(path string) bool { return k.creates(path, folder) })
 	}
@@ -227,7 +229,7 @@ func TestOtherCasesHoldWhereTheKernelDoesNotFold(t *testing.T) {
 
 func TestAnEmptyPlanGrantsNothing(t *testing.T) {
 	k := load(Generate(&fence.Plan{}, Start{}))
-	if k.writes("/private/tmp/x") || k.connects("/private/tmp/s") || k.allows("network-outbound", request{host: "localhost"}) || !k.reads("/bin/sh") {
+	if k.writes("/private/tmp/x") || k.connects("/private/tmp/s") || k.Allows("network-outbound", request{Host: sbpl.Localhost}) || !k.reads("/bin/sh") {
 		t.Error("an empty list must give no rule, since a rule with no filter matches everything")
 	}
 }
@@ -235,10 +237,11 @@ func TestAnEmptyPlanGrantsNothing(t *testing.T) {
 func TestEachGuardAddsRules(t *testing.T) {
 	plan := commandPlan()
 	plan.Guards = nil
-	without := len(load(Generate(plan, Start{})).rules)
+	rules := func() int { return strings.Count(Generate(plan, Start{}).Text, "\n(") }
+	without := rules()
 	for _, guard := range fence.AllGuards() {
 		plan.Guards = []fence.Guard{guard}
-		if len(load(Generate(plan, Start{})).rules) <= without {
+		if rules() <= without {
 			t.Errorf("%s adds nothing", guard)
 		}
 	}
@@ -263,7 +266,7 @@ func BenchmarkGenerate(b *testing.B) {
 func TestAGuardedPathsParentCannotBeClosed(t *testing.T) {
 	k := load(Generate(asPlugin(commandPlan(), policy.PluginGrant{Write: true})))
 	for dir, want := range map[string]bool{ada + "/.config": false, ada + "/.config/tool": true} {
-		if k.allows("file-write-mode", request{path: dir, vnode: folder}) != want {
+		if k.Allows("file-write-mode", request{Path: dir, Vnode: folder}) != want {
 			t.Errorf("chmod of %s: want allowed = %t", dir, want)
 		}
 	}

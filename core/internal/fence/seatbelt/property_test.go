@@ -107,7 +107,7 @@ func TestTheProfileAgreesWithPolicy(t *testing.T) {
 	})
 }
 
-func agree(t *rapid.T, k *kernel, paths *policy.Paths, name string) {
+func agree(t *rapid.T, k kernel, paths *policy.Paths, name string) {
 	class, rule := paths.Classify(name)
 	for _, c := range []struct {
 		op      policy.Op
@@ -116,7 +116,7 @@ func agree(t *rapid.T, k *kernel, paths *policy.Paths, name string) {
 		{policy.Read, k.reads(name)},
 		{policy.Write, k.creates(name, file)},
 		{policy.Remove, k.removes(name, file)},
-		{policy.Attr, k.allows("file-write-mode", request{path: name, vnode: file})},
+		{policy.Attr, k.Allows("file-write-mode", request{Path: name, Vnode: file})},
 		{policy.Mkdir, k.creates(name, folder)},
 		{policy.Link, k.creates(name, symlink)},
 		{policy.Rename, k.removes(name, folder)},
@@ -130,7 +130,7 @@ func agree(t *rapid.T, k *kernel, paths *policy.Paths, name string) {
 			t.Fatalf("the profile refuses %s %q", c.op, name)
 		}
 	}
-	if class >= policy.ReadOnly && (k.writes(name) || k.allows("file-link", request{path: name, vnode: file})) {
+	if class >= policy.ReadOnly && (k.writes(name) || k.Allows("file-link", request{Path: name, Vnode: file})) {
 		t.Fatalf("the profile lets %q be written or linked (%s)", name, rule)
 	}
 }
