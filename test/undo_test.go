@@ -145,12 +145,16 @@ func TestUndoTakesBackWhatGitDid(t *testing.T) {
 			s.Run("touch .gitignore; git status", rig.Args{"cwd": root}).Exits(0).Lacks("undo id")
 		}
 		s.Call("undo", rig.Args{"id": undoIDOf(reply)}).OK()
-		before["/.git/index"] = imageOf(t, root)["/.git/index"]
+		for name, now := range imageOf(t, root) { // new objects stay
+			if name == "/.git/index" || before[name] == "" && strings.HasPrefix(name, "/.git/objects/") {
+				before[name] = now
+			}
+		}
 		before.mustBeAt(t, root, "after undoing "+command)
 		if now := m.Sh("cd p && git status --porcelain"); now != status {
 			t.Fatalf("after undoing %s, the status is\n%s", command, now)
 		}
-		if out := m.Sh("cd p && git fsck --strict --no-progress 2>&1"); out != "" {
+		if out := m.Sh("cd p && git fsck --strict --no-dangling --no-progress 2>&1"); out != "" {
 			t.Fatalf("after undoing %s, fsck says %s", command, out)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -42,9 +43,10 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 	}
 	defer release()
 	paths, notes := chosen(c, req.Paths)
-	plan, err := restore.New(c, paths, s.scope)
+	later := s.laterThan(c)
+	plan, err := restore.New(c, dir, paths, s.scope, later)
 	if err == nil {
-		err = s.objection(c, plan)
+		err = s.objection(c, plan, later)
 	}
 	if err != nil {
 		return "", summary, err
@@ -52,7 +54,7 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 	if req.DryRun {
 		return s.report(c, plan, "dry run: undoing change "+c.ID+" would do this, and nothing was done") + notes, summary, nil
 	}
-	if summary, err = s.apply(ctx, c, dir, plan); err != nil {
+	if summary, err = s.apply(ctx, c, plan); err != nil {
 		return "", summary, err
 	}
 	return s.report(c, plan, "undid change "+c.ID) + notes, summary, nil
@@ -93,7 +95,7 @@ func chosen(c *record.Change, paths []string) (spelled []string, notes string) {
 }
 
 // objection returns what forbids a plan, if anything does.
-func (s *Store) objection(c *record.Change, plan *restore.Plan) error {
+func (s *Store) objection(c *record.Change, plan *restore.Plan, later laterChanges) error {
 	switch {
 	case len(plan.Unmatched) > 0:
 		return sdk.Errorf(sdk.NotFound, "change %s saved nothing at %s", c.ID, showSome(plan.Unmatched)).
@@ -105,16 +107,21 @@ func (s *Store) objection(c *record.Change, plan *restore.Plan) error {
 	case len(plan.Conflicts) > 0:
 		var lines strings.Builder
 		for _, conflict := range plan.Conflicts[:min(len(plan.Conflicts), maxConflicts)] {
-			fmt.Fprintf(&lines, "\n%s %s", show(conflict.Path), conflict.Reason)
+			fmt.Fprintf(&lines, "\n%s %s", show(conflict.Path), show(conflict.Reason))
+			if ids := later.responsible(conflict.Causes); len(ids) > 0 {
+				fmt.Fprintf(&lines, " (by change %s)", showSome(ids))
+			}
 		}
 		if more := len(plan.Conflicts) - maxConflicts; more > 0 {
 			fmt.Fprintf(&lines, "\nand %d more", more)
 		}
 		return sdk.Errorf(sdk.Conflict, "nothing was undone, because there is later work in the way of change %s:%s", c.ID, &lines).
 			WithHint("undo the later changes first (see history), or list in paths only the files to restore")
+	case len(plan.Entries()) == 0 && len(plan.ObjectsLeft) > 0:
+		return sdk.Errorf(sdk.Conflict, "there is nothing left to undo of change %s but git's objects, which stay", c.ID)
 	case len(plan.Entries()) == 0:
 		return sdk.Errorf(sdk.Conflict, "there is nothing left to undo of change %s: its files are already as they were", c.ID)
-	case len(c.Gaps) > 0 && plan.Displaced() > s.maxBytes:
+	case slices.ContainsFunc(c.Gaps, func(g record.Gap) bool { return g.Reason != record.PackagesLeftOut }) && plan.Displaced() > s.maxBytes:
 		// One of them may be the only copy of what could not be saved, as after a move to another disk.
 		return sdk.Errorf(sdk.TooLarge, "nothing was undone: change %s was not saved in full, and the files that "+
 			"undoing it would remove are too large to save (undo.max_mb)", c.ID).
@@ -123,13 +130,13 @@ func (s *Store) objection(c *record.Change, plan *restore.Plan) error {
 	return nil
 }
 
-func (s *Store) apply(ctx context.Context, c *record.Change, dir string, plan *restore.Plan) (Summary, error) {
+func (s *Store) apply(ctx context.Context, c *record.Change, plan *restore.Plan) (Summary, error) {
 	scratch, remove, err := s.scratch()
 	if err != nil {
 		return Summary{}, explain(err)
 	}
-	rec := s.Begin(Meta{Tool: "undo", Summary: "of " + c.ID})
-	err = plan.Apply(ctx, restore.Workshop{Blobs: dir, Scratch: scratch, Changing: rec.changing})
+	rec := s.Begin(Meta{Tool: undoTool, Summary: undoOf + c.ID})
+	err = plan.Apply(ctx, restore.Workshop{Scratch: scratch, Changing: rec.changing})
 	remove()                   // first, so that the files which the journal kept by link have no other name
 	summary, _ := rec.Commit() // the summary tells of a failure
 	return summary, explain(err)
@@ -156,6 +163,9 @@ func (s *Store) report(c *record.Change, plan *restore.Plan, title string) strin
 	listEntries(&out, plan.Entries(), describeUndo)
 	if len(plan.Staying) > 0 {
 		fmt.Fprintf(&out, "keep      %s, for the caches or packages inside\n", showSome(plan.Staying))
+	}
+	if len(plan.ObjectsLeft) > 0 {
+		fmt.Fprintf(&out, "keep      the new objects in %s, which later work may need; git gc clears unused ones\n", showSome(plan.ObjectsLeft))
 	}
 	if len(plan.Rewritten) > 0 {
 		fmt.Fprintf(&out, "a program wrote to %s after its deletion, and that is included\n", showSome(plan.Rewritten))

@@ -153,10 +153,10 @@ func TestAFailedStepTakesBackTheEarlierOnes(t *testing.T) {
 	c, dir, release, err := w.open(id)
 	w.must(err)
 	defer release()
-	plan := w.plan(c)
+	plan := w.plan(c, dir)
 	w.put("c", "made between the check and the last step")
 	after := w.snapshot()
-	summary, err := w.apply(context.Background(), c, dir, plan)
+	summary, err := w.apply(context.Background(), c, plan)
 	if !errors.Is(err, sdk.Conflict) || summary.ID != "" {
 		t.Errorf("got %v and %q", err, notes(summary))
 	}
@@ -169,9 +169,9 @@ func TestAnEditDuringTheUndoIsNotLost(t *testing.T) {
 	c, dir, release, err := w.open(w.run(func(j *job) { j.write("a", "new") }).ID)
 	w.must(err)
 	defer release()
-	plan := w.plan(c)
+	plan := w.plan(c, dir)
 	w.put("a", "the user's")
-	if _, err := w.apply(context.Background(), c, dir, plan); !errors.Is(err, sdk.Conflict) {
+	if _, err := w.apply(context.Background(), c, plan); !errors.Is(err, sdk.Conflict) {
 		t.Errorf("got %v", err)
 	}
 	w.holds("a", "the user's")

@@ -314,11 +314,11 @@ func (w *world) stored() (content string, size int64) {
 
 func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
-func (w *world) plan(c *record.Change) *restore.Plan {
+func (w *world) plan(c *record.Change, dir string) *restore.Plan {
 	w.Helper()
-	plan, err := restore.New(c, nil, w.scope)
+	plan, err := restore.New(c, dir, nil, w.scope, w.laterThan(c))
 	w.must(err)
-	w.must(w.objection(c, plan))
+	w.must(w.objection(c, plan, w.laterThan(c)))
 	return plan
 }
 

@@ -66,6 +66,8 @@ type tree struct {
 	Files []file
 	// Unlisted are the folders whose contents are unknown.
 	Unlisted []string
+	// Packages are the package folders in it, which are left out.
+	Packages []string
 }
 
 type file struct {

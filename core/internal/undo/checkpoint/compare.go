@@ -112,6 +112,11 @@ func (c *comparison) add(was, now tree, earlier []tree) {
 	for path, before := range left {
 		enter(path, before, nil)
 	}
+	for _, path := range was.Packages {
+		if info, err := disk.Look(path); info == nil && err == nil {
+			c.Gaps = append(c.Gaps, record.Gap{Path: path, Reason: record.PackagesLeftOut})
+		}
+	}
 }
 
 // afterEnd reports whether a file last changed when the job was over. A

@@ -39,10 +39,16 @@ type lister struct {
 }
 
 func (l *lister) add(ctx context.Context, children []disk.Child) {
+	var packages []string
 	children = slices.DeleteFunc(children, func(c disk.Child) bool {
-		return !l.scope.Covers(c.Path) || l.guarded && !l.scope.Readable(c.Path)
+		covered := l.scope.Covers(c.Path)
+		if !covered && l.scope.IsPackageFolder(c.Path) {
+			packages = append(packages, c.Path)
+		}
+		return !covered || l.guarded && !l.scope.Readable(c.Path)
 	})
 	l.mu.Lock()
+	l.tree.Packages = append(l.tree.Packages, packages...)
 	for _, child := range children {
 		l.tree.Files = append(l.tree.Files, file{Path: child.Path, Info: *child.Info})
 	}

@@ -24,7 +24,8 @@ const (
 	Other   Kind = "other"
 )
 
-// ID tells one inode from another.
+// ID tells apart the files that exist at one time. Once a file is gone, its ID is
+// handed out again: see [Info.SameFile].
 type ID struct {
 	Dev uint64 `json:"dev,omitempty"`
 	Ino uint64 `json:"ino,omitempty"`
@@ -38,6 +39,7 @@ type Info struct {
 	Size   int64  `json:"size,omitempty"`
 	MTime  int64  `json:"mtime,omitempty"`
 	CTime  int64  `json:"ctime,omitempty"`
+	Born   int64  `json:"btime,omitempty"` // 0 if the file system does not say
 	Links  uint64 `json:"links,omitempty"`
 	UID    uint32 `json:"uid,omitempty"`
 	GID    uint32 `json:"gid,omitempty"`
@@ -52,27 +54,30 @@ func (i *Info) Is(kind Kind) bool { return i != nil && i.Kind == kind }
 // Shared reports whether this is a regular file with several hard links.
 func (i *Info) Shared() bool { return i.Is(File) && i.Links > 1 }
 
-func infoOf(st *unix.Stat_t) *Info {
-	info := &Info{
-		ID:   ID{Dev: widen(st.Dev), Ino: st.Ino},
-		Kind: Other, Mode: uint32(widen(st.Mode)) & 0o7777, UID: st.Uid, GID: st.Gid,
-		Remote: isRemote(st),
-	}
-	switch st.Mode & unix.S_IFMT {
+// SameFile reports whether two descriptions, made at different times, are of one
+// file. Equal IDs do not prove it, but are all there is where births are unknown.
+func (i *Info) SameFile(other *Info) bool {
+	return i.ID == other.ID && (i.Born == other.Born || i.Born == 0 || other.Born == 0)
+}
+
+// classified sets the kind from a Mode that still has its type bits, and clears
+// what counts only for a regular file.
+func classified(info Info) *Info {
+	switch info.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
-		info.Kind, info.Size, info.Links = File, st.Size, widen(st.Nlink)
-		info.MTime = st.Mtim.Nano()
+		info.Kind = File
 	case unix.S_IFDIR:
 		info.Kind = Dir
 	case unix.S_IFLNK:
 		info.Kind = Symlink
+	default:
+		info.Kind = Other
 	}
-	info.CTime = st.Ctim.Nano()
-	return info
+	if info.Mode &= 0o7777; info.Kind != File {
+		info.Size, info.Links, info.MTime, info.Born = 0, 0, 0, 0
+	}
+	return &info
 }
-
-// widen hides that the fields of stat differ in size from system to system.
-func widen[T int32 | uint16 | uint32 | uint64](n T) uint64 { return uint64(n) }
 
 // find calls do with the folder that holds path, opened without following any
 // link, and the last name of path.
@@ -114,11 +119,10 @@ func Look(path string) (info *Info, err error) {
 }
 
 func lookAt(dir int, name string) (*Info, error) {
-	var st unix.Stat_t
-	if err := unix.Fstatat(dir, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+	info, err := statAt(dir, name)
+	if err != nil {
 		return nil, err
 	}
-	info := infoOf(&st)
 	if info.Kind == Symlink {
 		target := make([]byte, unix.PathMax)
 		n, err := unix.Readlinkat(dir, name, target)
@@ -132,11 +136,11 @@ func lookAt(dir int, name string) (*Info, error) {
 
 // Stat describes an open file.
 func Stat(f *os.File) (*Info, error) {
-	var st unix.Stat_t
-	if err := unix.Fstat(int(f.Fd()), &st); err != nil {
+	info, err := statAt(int(f.Fd()), "")
+	if err != nil {
 		return nil, &fs.PathError{Op: "stat", Path: f.Name(), Err: err}
 	}
-	return infoOf(&st), nil
+	return info, nil
 }
 
 func open(path string, flag int) (f *os.File, err error) {

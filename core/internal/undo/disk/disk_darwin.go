@@ -33,7 +33,24 @@ func clone(from *os.File, to string) bool {
 	}) == nil
 }
 
-func isRemote(st *unix.Stat_t) bool { return st.Flags&unix.SF_DATALESS != 0 }
+// statAt describes name in the folder fd, or fd itself if name is empty.
+func statAt(fd int, name string) (_ *Info, err error) {
+	var st unix.Stat_t
+	if name == "" {
+		err = unix.Fstat(fd, &st)
+	} else {
+		err = unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return classified(Info{
+		ID:   ID{Dev: uint64(st.Dev), Ino: st.Ino},
+		Mode: uint32(st.Mode), Size: st.Size, Links: uint64(st.Nlink), UID: st.Uid, GID: st.Gid,
+		MTime: st.Mtim.Nano(), CTime: st.Ctim.Nano(), Born: st.Btim.Nano(),
+		Remote: st.Flags&unix.SF_DATALESS != 0,
+	}), nil
+}
 
 // Writers tells whether any process has f's file open for writing. macOS has
 // no cheap way to ask.

@@ -57,7 +57,23 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 // blocks on Btrfs and XFS.
 func clone(*os.File, string) bool { return false }
 
-func isRemote(*unix.Stat_t) bool { return false }
+// statAt describes name in the folder fd, or fd itself if name is empty.
+func statAt(fd int, name string) (*Info, error) {
+	const flags = unix.AT_SYMLINK_NOFOLLOW | unix.AT_NO_AUTOMOUNT | unix.AT_EMPTY_PATH
+	var st unix.Statx_t
+	if err := unix.Statx(fd, name, flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &st); err != nil {
+		return nil, err
+	}
+	if st.Mask&unix.STATX_BTIME == 0 {
+		st.Btime = unix.StatxTimestamp{}
+	}
+	nano := func(t unix.StatxTimestamp) int64 { return t.Sec*1e9 + int64(t.Nsec) }
+	return classified(Info{
+		ID:   ID{Dev: unix.Mkdev(st.Dev_major, st.Dev_minor), Ino: st.Ino},
+		Mode: uint32(st.Mode), Size: int64(st.Size), Links: uint64(st.Nlink), UID: st.Uid, GID: st.Gid,
+		MTime: nano(st.Mtime), CTime: nano(st.Ctime), Born: nano(st.Btime),
+	}), nil
+}
 
 // Writers tells whether any process has f's file open for writing, or mapped
 // for it. The kernel refuses a read lease on such a file. F must be read-only.

@@ -85,12 +85,15 @@ func atPresentPaths(changes []fence.Change) []fence.Change {
 	return present
 }
 
-// listTree returns the covered paths at and below root, if the store can hold them.
+// listTree returns the paths at and below root, without the contents of those left out, if the store can hold them.
 func (j *Journal) listTree(root string) (paths []string, err error) {
 	room, counted := j.settings.MaxBytes, map[disk.ID]bool{}
 	err = disk.Walk(root, func(path string, info *disk.Info, err error) error {
 		switch {
 		case !j.covers(path):
+			if path != root {
+				paths = append(paths, path) // for the gap, if it is a package folder
+			}
 			return fs.SkipDir
 		case err != nil:
 			return err

@@ -70,6 +70,7 @@ func (j *Journal) enterTransfer(from, to string, source fate) {
 		arrival := to + path[len(from):]
 		switch {
 		case !j.covers(path) && !j.covers(arrival) || !j.scope.Readable(path):
+			j.notePackages(path)
 			return fs.SkipDir
 		case err != nil:
 			j.gap(path, err)
@@ -90,9 +91,20 @@ func (j *Journal) gap(path string, err error) {
 	}
 }
 
+// notePackages enters a gap if path, which is about to go, is a package folder
+// that is not known to be the segment's own work.
+func (j *Journal) notePackages(path string) {
+	if j.scope.IsPackageFolder(path) && look(path) != nil && j.active.slot(path).newParent() == nil {
+		j.active.add(&event{Op: opGap, Path: path, Reason: record.PackagesLeftOut})
+	}
+}
+
 // touch notes what path holds, and saves its content if that is at stake.
 func (j *Journal) touch(path string, f fate) (*slot, *disk.Info) {
 	if !j.covers(path) {
+		if f >= removed {
+			j.notePackages(path)
+		}
 		return nil, nil
 	}
 	s := j.active

@@ -80,7 +80,7 @@ func Brief(name string, settings Settings, within *scope.Scope) *Journal {
 // change: what cannot be saved is named when the journal is taken. For a hard
 // link, the change is a [fence.Create] whose To is the existing name.
 func (j *Journal) Changing(c fence.Change) {
-	if j.settings.Store == "" || !j.covers(c.Path) && !j.covers(c.To) {
+	if j.settings.Store == "" || !j.covers(c.Path) && !j.covers(c.To) && !j.removesPackages(c) {
 		return
 	}
 	_ = j.write(func() { // the failure is marked in the store
@@ -95,6 +95,10 @@ func (j *Journal) Changing(c fence.Change) {
 }
 
 func (j *Journal) covers(path string) bool { return len(path) > 1 && j.scope.Covers(path) }
+
+func (j *Journal) removesPackages(c fence.Change) bool {
+	return (c.Op == fence.Remove || c.Op == fence.Rename) && j.scope.IsPackageFolder(c.Path)
+}
 
 // Close notes the outcome of the last changes. Call it when no more can come.
 func (j *Journal) Close() error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -115,7 +116,9 @@ func ignoreMissing(err error) error {
 // fold turns a stamped segment into its net change.
 func (s *segment) fold(within *scope.Scope) *record.Change {
 	draft := record.Draft{Dir: s.dir}
-	draft.Label, draft.At, draft.Gaps = s.label, s.id.ModTime(), s.gaps
+	draft.Label, draft.At, draft.Gaps = s.label, s.id.ModTime(), slices.DeleteFunc(s.gaps, func(g record.Gap) bool {
+		return g.Reason == record.PackagesLeftOut && look(g.Path) != nil // it stayed, or was filled anew
+	})
 	heirs, inherited := s.heirs()
 	for _, at := range s.touched {
 		if inherited[at] {

@@ -204,7 +204,7 @@ func (t *tree) touch(s *slot, e *event, when time.Time) {
 		}
 		// The file's other hard links change with it.
 		for _, other := range t.names[e.Info.ID] {
-			if other.stamped && other.now != nil && other.now.ID == e.Info.ID {
+			if other.stamped && other.now != nil && other.now.SameFile(e.Info) {
 				t.open(other, e.Info, false, when)
 			}
 		}
@@ -235,8 +235,7 @@ func (t *tree) open(s *slot, seen *disk.Info, leaving bool, when time.Time) {
 }
 
 func (t *tree) original(info *disk.Info) *original {
-	// An equal ID alone proves nothing: the number of a deleted inode is used again.
-	if o := t.originals[info.ID]; o != nil && info.Kind == disk.File && (o.Shared() || info.Shared()) {
+	if o := t.originals[info.ID]; o != nil && info.Kind == disk.File && o.SameFile(info) && (o.Shared() || info.Shared()) {
 		return o
 	}
 	o := &original{Info: *info}
@@ -252,10 +251,15 @@ func (t *tree) originalOf(s *slot, found *disk.Info) *original {
 	if !found.Is(disk.File) {
 		return nil
 	}
-	if s.was != nil && s.was.ID == found.ID && s.was.Kind == disk.File {
-		return s.was
+	for _, o := range []*original{s.was, t.originals[found.ID]} {
+		// An overlay file system gives a file a new birth at its first change. It is known
+		// all the same if the store links to it or, before its removal, by its name or a new link.
+		if o != nil && o.Kind == disk.File && o.ID == found.ID &&
+			(o.SameFile(found) || o.linked || !o.needed && (o == s.was || found.Links > o.Links)) {
+			return o
+		}
 	}
-	return t.originals[found.ID]
+	return nil
 }
 
 func (t *tree) keep(e *event) {

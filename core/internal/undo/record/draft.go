@@ -2,11 +2,11 @@ package record
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/gitdir"
 )
 
 // A Draft turns what files were and what they are into a [Change].
@@ -39,7 +39,7 @@ func (d *Draft) sameContent(before, after *State) bool {
 	switch {
 	case before.Size != after.Size:
 		return false
-	case before.Blob != "" && before.Shared() && before.ID != after.ID:
+	case before.Blob != "" && before.Shared() && !before.SameFile(&after.Info):
 		return false // the content may be equal, but the file has left its other links
 	case before.Blob == "" || after.Hash == "":
 		return before.ID == after.ID && before.MTime == after.MTime
@@ -66,12 +66,7 @@ func (d *Draft) refreshed(e Entry) bool {
 	if e.Before == nil || e.Before.Blob == "" || e.After == nil || e.After.Staged == "" || e.Moved {
 		return false
 	}
-	blob, _, err := disk.Open(filepath.Join(d.Dir, e.Before.Blob), os.O_RDONLY)
-	if err != nil {
-		return false
-	}
-	defer blob.Close()
-	return stagedIn(blob) == e.After.Staged
+	return gitdir.Staged(filepath.Join(d.Dir, e.Before.Blob)) == e.After.Staged
 }
 
 // Finish puts the change in order. Refreshing git's index, by itself, is no change.
@@ -81,5 +76,6 @@ func (d *Draft) Finish() *Change {
 	}
 	slices.SortStableFunc(d.Entries, func(a, b Entry) int { return cmp.Compare(a.Path(), b.Path()) })
 	slices.SortFunc(d.Gaps, func(a, b Gap) int { return cmp.Compare(a.Path, b.Path) })
+	d.Gaps = slices.Compact(d.Gaps)
 	return &d.Change
 }

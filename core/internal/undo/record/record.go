@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/gitdir"
 )
 
 // MaxHashed is the size up to which files are compared by content. Larger ones
@@ -83,6 +84,9 @@ type Gap struct {
 	Reason string `json:"reason"`
 }
 
+// PackagesLeftOut is the reason of a gap for a package folder that a change removed.
+const PackagesLeftOut = "package folders do not come back: install the packages again"
+
 // Is reports whether there is a state, and it is of the given kind.
 func (s *State) Is(kind disk.Kind) bool { return s != nil && s.Kind == kind }
 
@@ -91,7 +95,7 @@ func (s *State) Is(kind disk.Kind) bool { return s != nil && s.Kind == kind }
 func (s *State) Matches(path string, found *disk.Info) bool {
 	switch {
 	case s.Staged != "" && found.Is(disk.File):
-		return stagedHash(path) == s.Staged
+		return gitdir.Staged(path) == s.Staged
 	case !found.Is(s.Kind) || found.Size != s.Size || found.Target != s.Target:
 		return false
 	case s.Kind == disk.File && s.Hash != "":
@@ -185,7 +189,9 @@ func StampOpen(f *os.File, info *disk.Info) *State {
 	state := &State{Path: f.Name(), Info: *info}
 	if info.Size <= MaxHashed {
 		state.Hash, _ = disk.Hash(f) // without it, size and time are compared
-		state.Staged = stagedHash(f.Name())
+		if gitdir.IsIndex(f.Name()) {
+			state.Staged = gitdir.Staged(f.Name())
+		}
 	}
 	return state
 }

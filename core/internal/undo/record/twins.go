@@ -18,7 +18,7 @@ const searchBudget = 5000
 func (d *Draft) JoinTwins(eligible func(path string) bool, altered func(disk.ID) bool) {
 	names := map[disk.ID]string{} // the name that the others join
 	for _, e := range d.Entries {
-		if e.Before != nil && e.Before.Shared() && e.After != nil && e.After.ID == e.Before.ID {
+		if e.Before != nil && e.Before.Shared() && e.After != nil && e.After.SameFile(&e.Before.Info) {
 			names[e.Before.ID] = e.Before.Path
 		}
 	}
@@ -31,7 +31,8 @@ func (d *Draft) JoinTwins(eligible func(path string) bool, altered func(disk.ID)
 	for _, found := range d.search(wanted, eligible) {
 		before := *wanted[found.ID]
 		before.Path = d.formerPath(found.Path)
-		if altered(found.ID) {
+		// Undo writes to a name that the call never used only if it is surely that file.
+		if altered(found.ID) && before.Born != 0 {
 			d.Add(Entry{Before: &before, After: Stamp(found.Path, found.Info)}, "")
 		} else if found.Size != before.Size || found.MTime != before.MTime {
 			continue
@@ -53,7 +54,7 @@ func (d *Draft) JoinTwins(eligible func(path string) bool, altered func(disk.ID)
 
 // parted reports whether the entry's name no longer leads to the shared file that it did.
 func parted(e Entry) bool {
-	return e.Before != nil && e.Before.Shared() && e.Before.Blob != "" && (e.After == nil || e.After.ID != e.Before.ID)
+	return e.Before != nil && e.Before.Shared() && e.Before.Blob != "" && (e.After == nil || !e.After.SameFile(&e.Before.Info))
 }
 
 // search finds one name for each wanted file that the change left alone,
@@ -76,7 +77,7 @@ func (d *Draft) search(wanted map[disk.ID]*State, eligible func(string) bool) (f
 			return fs.SkipDir
 		}
 		passed[path] = true
-		if info.Kind == disk.File && wanted[info.ID] != nil && !met[info.ID] {
+		if info.Kind == disk.File && wanted[info.ID] != nil && wanted[info.ID].SameFile(info) && !met[info.ID] {
 			met[info.ID] = true
 			found = append(found, disk.Child{Path: path, Info: info})
 		}

@@ -26,8 +26,6 @@ var (
 
 // A Workshop is what executing a plan needs.
 type Workshop struct {
-	// Blobs is the folder of the change.
-	Blobs string
 	// Scratch is an empty folder in the store. Files wait there on their way in
 	// and out, beyond the reach of fenced commands.
 	Scratch string
@@ -39,7 +37,7 @@ type Workshop struct {
 // that a full disk stops it before anything has changed. If a later step
 // fails, it takes back the earlier ones.
 func (p *Plan) Apply(ctx context.Context, shop Workshop) error {
-	w := &work{Plan: p, Workshop: shop}
+	w := &work{Plan: p, Workshop: shop, rewritten: map[disk.ID]bool{}}
 	for _, it := range p.having(pending, nil) {
 		if err := w.prepare(ctx, it); err != nil {
 			return err
@@ -63,6 +61,8 @@ type work struct {
 	*Plan
 	Workshop
 	names int
+	// rewritten holds the files that have their content back, through any of their names.
+	rewritten map[disk.ID]bool
 	// retreat holds the inverse of each step taken.
 	retreat []func() error
 }
@@ -87,7 +87,7 @@ func (w *work) prepare(ctx context.Context, it *item) error {
 	if was == nil || was.Blob == "" {
 		return ctx.Err()
 	}
-	blob := filepath.Join(w.Blobs, was.Blob)
+	blob := filepath.Join(w.blobs, was.Blob)
 	info, err := disk.Look(blob)
 	if err != nil {
 		return err
@@ -227,15 +227,16 @@ func (w *work) join(it *item) error {
 
 // rewrite puts content back into the file itself, so that its other links get it too.
 func (w *work) rewrite(it *item) error {
+	if w.rewritten[it.found.ID] {
+		return nil
+	}
+	w.rewritten[it.found.ID] = true
 	backup := w.scratchName()
 	now, err := disk.CopyPath(context.Background(), it.dest, backup)
 	if err != nil {
 		return err
 	}
-	switch {
-	case now.ID == it.found.ID && now.Size == it.Before.Size && now.MTime == it.Before.MTime && now.MTime != it.found.MTime:
-		return nil // it was done through another of its names
-	case now.ID != it.found.ID || now.Size != it.found.Size || now.MTime != it.found.MTime:
+	if !now.SameFile(it.found) || now.Size != it.found.Size || now.MTime != it.found.MTime {
 		return &fs.PathError{Op: "restore", Path: it.dest, Err: ErrChanged}
 	}
 	// A write that fails has begun all the same.

@@ -22,6 +22,16 @@ type Conflict struct {
 	Path string
 	// Reason completes a sentence that starts with the path.
 	Reason string
+	// Causes are the paths that the later work changed.
+	Causes []string
+}
+
+// Later tells what the changes stored after the one being undone have done.
+type Later interface {
+	// Made reports whether one of them put a file at path.
+	Made(path string) bool
+	// Removed reports whether one of them is why nothing is at path.
+	Removed(path string) bool
 }
 
 // A Plan is what undoing a change would do to the disk as it is now.
@@ -33,13 +43,19 @@ type Plan struct {
 	Unmatched []string
 	// Staying are the new folders that remain, for the sake of left-out files in them.
 	Staying []string
+	// ObjectsLeft are the git folders that keep the objects which the change added.
+	ObjectsLeft []string
 	// Rewritten are the files that Apply found to have been written after their deletion.
 	Rewritten []string
 
 	scope *scope.Scope
+	later Later
+	blobs string // the folder of the change
 	items []*item
 	// folders finds the item of a folder by its path before the change.
 	folders map[string]*item
+	// links holds the most hard links that the change left each file with.
+	links map[disk.ID]uint64
 	// vacated holds the present paths that the plan empties.
 	vacated map[string]bool
 }
@@ -71,19 +87,37 @@ type item struct {
 // keeps reports whether the present file is the one that ends up at dest.
 func (it *item) keeps() bool { return it.Survives() || it.inPlace }
 
+// wroteThroughLinks reports whether the change wrote to a file with several hard
+// links, and found is still that file, or one that an undo put in its place.
+func (it *item) wroteThroughLinks() bool {
+	return it.Before != nil && !it.Survives() && it.Before.Shared() && it.After.Shared() && it.found.Shared() &&
+		it.Before.SameFile(&it.After.Info) && (it.found.SameFile(&it.After.Info) || it.found.MTime == it.After.MTime)
+}
+
 // leaves reports whether After's name is given up.
 func (it *item) leaves() bool { return it.After != nil && (it.Moved || !it.keeps()) }
 
 // New plans to undo the parts of a change at or below the chosen paths, or all of it if there are none.
-func New(c *record.Change, chosen []string, within *scope.Scope) (*Plan, error) {
-	p := &Plan{scope: within, folders: map[string]*item{}, vacated: map[string]bool{}}
+// Blobs is the change's folder in the store.
+func New(c *record.Change, blobs string, chosen []string, within *scope.Scope, later Later) (*Plan, error) {
+	p := &Plan{
+		scope: within, later: later, blobs: blobs,
+		folders: map[string]*item{}, links: map[disk.ID]uint64{}, vacated: map[string]bool{},
+	}
 	for _, e := range c.Entries {
 		it := &item{Entry: e}
 		if p.items = append(p.items, it); e.Before.Is(disk.Dir) {
 			p.folders[e.Before.Path] = it
 		}
+		if e.After.Is(disk.File) {
+			p.links[e.After.ID] = max(p.links[e.After.ID], e.After.Links)
+		}
 	}
 	p.choose(chosen)
+	repositories := p.findRepositories(c.Gaps)
+	if p.adjustForGit(repositories); len(p.Conflicts) > 0 {
+		return p, nil
+	}
 	for _, it := range p.having(undecided, nil) {
 		if it.Before != nil {
 			it.dest = p.destination(it.Before.Path)
@@ -101,6 +135,9 @@ func New(c *record.Change, chosen []string, within *scope.Scope) (*Plan, error) 
 		if err := p.checkReturn(it); err != nil {
 			return nil, err
 		}
+	}
+	if len(p.Conflicts) == 0 {
+		p.checkRepositories(repositories)
 	}
 	slices.SortFunc(p.Conflicts, func(a, b Conflict) int { return cmp.Compare(a.Path, b.Path) })
 	return p, nil
@@ -265,7 +302,11 @@ func (p *Plan) judge(it *item) *policy.Refusal {
 
 func (p *Plan) block(it *item, path, reason string) {
 	it.status = blocked
-	p.Conflicts = append(p.Conflicts, Conflict{path, reason})
+	p.conflict(path, reason)
+}
+
+func (p *Plan) conflict(path, reason string) {
+	p.Conflicts = append(p.Conflicts, Conflict{path, reason, []string{path}})
 }
 
 // holds reports whether found, the file at path, is in the given state of the item.
@@ -285,8 +326,10 @@ func (p *Plan) checkPresent(it *item) (err error) {
 	switch {
 	case it.holds(it.After, path, it.found):
 		it.status = pending
-		it.inPlace = !it.Survives() && it.found.Shared() && it.After.Shared() && it.Before != nil &&
-			it.Before.Shared() && it.Before.ID == it.After.ID && p.scope.Free(path) && p.scope.Free(it.dest)
+		it.inPlace = it.wroteThroughLinks() && p.scope.Free(path) && p.scope.Free(it.dest)
+		if it.inPlace && it.found.Links > p.links[it.After.ID] {
+			p.block(it, path, "has a new hard link, which would change with it")
+		}
 		if it.found.Kind == disk.Dir && !it.keeps() {
 			err = p.checkEmptied(it)
 		}
@@ -311,7 +354,7 @@ func (p *Plan) checkEmptied(it *item) error {
 		case it.Before == nil && p.excused(child.Path):
 			it.status = done
 		default:
-			p.Conflicts = append(p.Conflicts, Conflict{child.Path, "is in a folder that the undo would remove"})
+			p.conflict(child.Path, "is in a folder that the undo would remove")
 		}
 	}
 	if it.status == done {
@@ -349,15 +392,10 @@ func (p *Plan) checkReturn(it *item) error {
 		p.block(it, it.After.Path, "has changed since")
 	case occupant != nil:
 		p.block(it, path, "exists again")
-	case path != "" && !isFolder(filepath.Dir(path)):
+	case path != "" && !look(filepath.Dir(path)).Is(disk.Dir):
 		p.block(it, path, "has lost its folder")
 	default:
 		it.status = pending
 	}
 	return nil
-}
-
-func isFolder(path string) bool {
-	info, _ := disk.Look(path)
-	return info.Is(disk.Dir)
 }

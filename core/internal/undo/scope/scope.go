@@ -2,6 +2,7 @@
 package scope
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +41,12 @@ func (s *Scope) Paths() *policy.Paths { return s.paths }
 // folders are left out, but not a home or a writable root that lies inside one.
 func (s *Scope) Covers(path string) bool {
 	return !s.inTemp(path) && !s.inPackages(path) && !s.isChatter(path)
+}
+
+// IsPackageFolder reports whether path is a package folder or a cache, in a
+// folder that is covered. That folder comes back without it.
+func (s *Scope) IsPackageFolder(path string) bool {
+	return s.inPackages(path) && s.Covers(filepath.Dir(path))
 }
 
 func (s *Scope) inTemp(path string) bool {

@@ -1,14 +1,16 @@
-package record
+package gitdir
 
 import (
 	"bytes"
+	"encoding/hex"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
-func TestStagedHashFollowsWhatIsStagedAndNothingElse(t *testing.T) {
+func TestStagedFollowsWhatIsStagedAndNothingElse(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")
 	}
@@ -23,7 +25,7 @@ func TestStagedHashFollowsWhatIsStagedAndNothingElse(t *testing.T) {
 					t.Fatalf("%v: %s", err, out)
 				}
 				index, _ = os.ReadFile(dir + "/.git/index")
-				return stagedHash(dir + "/.git/index"), index
+				return Staged(dir + "/.git/index"), index
 			}
 			first, index := after("git init -q --object-format=" + kind.format + "; mkdir lib; echo 1 | tee a lib/b lib/bc > n; git add a lib; git add -N n")
 			same, refreshed := after("touch -t 200001010000 a; git status; git write-tree")
@@ -45,12 +47,21 @@ func TestStagedHashFollowsWhatIsStagedAndNothingElse(t *testing.T) {
 	}
 }
 
-func FuzzStagedIn(f *testing.F) {
+func FuzzParsers(f *testing.F) {
 	f.Add(append([]byte("DIRC\x00\x00\x00\x02\x00\x00\x00\x01"), make([]byte, 84)...))
 	f.Add(append([]byte("DIRC\x00\x00\x00\x04\x00\x00\x00\x02"), bytes.Repeat([]byte{0xc0, 0}, 90)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if stagedIn(bytes.NewReader(data)) != "" && !bytes.HasPrefix(data, []byte("DIRC")) {
+		x := parseIndex(data)
+		if x.digest() != "" && !bytes.HasPrefix(data, []byte("DIRC")) {
 			t.Error("took it for an index")
+		}
+		for _, id := range append(x.objects(), treeLinks(data, 20)...) {
+			if !isID(id) {
+				t.Errorf("%q is no id", id)
+			}
+		}
+		if id := emptyObjects[0]; packed(bytes.NewReader(data), id) && !strings.Contains(hex.EncodeToString(data), id) {
+			t.Error("found an id that is not there")
 		}
 	})
 }

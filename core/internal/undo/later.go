@@ -1,0 +1,92 @@
+package undo
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+)
+
+// The label of an undo's own change is undoTool, then undoOf and the undone id.
+const undoTool, undoOf = "undo", "of "
+
+// laterChanges answers questions about the changes that were stored after one.
+// It reads them at the first question, as most undos ask none.
+type laterChanges struct {
+	all  func() []*record.Change // oldest first
+	made func() map[string]bool
+}
+
+func (s *Store) laterThan(c *record.Change) laterChanges {
+	all := sync.OnceValue(func() []*record.Change {
+		return slices.DeleteFunc(s.since(endOf(c)), func(other *record.Change) bool { return other.ID == c.ID || !s.visible(other.Head) })
+	})
+	return laterChanges{all, sync.OnceValue(func() map[string]bool {
+		made := map[string]bool{}
+		for _, c := range all() {
+			for _, e := range c.Entries {
+				if e.After != nil {
+					made[e.After.Path] = true
+				}
+			}
+		}
+		return made
+	})}
+}
+
+// endOf returns when a change was over. A session's may be stored long after that.
+func endOf(c *record.Change) time.Time {
+	const slack = 20 * time.Millisecond // file times come from a coarse clock
+	var last int64
+	for _, e := range c.Entries {
+		if e.After != nil {
+			last = max(last, e.After.CTime)
+		}
+	}
+	if end := time.Unix(0, last).Add(slack); last > 0 && end.Before(c.At) {
+		return end
+	}
+	return c.At
+}
+
+// Made implements [restore.Later].
+func (l laterChanges) Made(path string) bool { return l.made()[path] }
+
+// Removed implements [restore.Later].
+func (l laterChanges) Removed(path string) bool { return len(l.responsible([]string{path})) > 0 }
+
+// responsible returns the ids of the changes that made paths what they are,
+// newest first. A change and its undo cancel out.
+func (l laterChanges) responsible(paths []string) (ids []string) {
+	var undone []string
+	for _, c := range slices.Backward(l.all()) {
+		isUndo := c.Tool == undoTool
+		if slices.Contains(undone, c.ID) || !slices.ContainsFunc(c.Entries, func(e record.Entry) bool { return affects(e, paths, isUndo) }) {
+			continue
+		}
+		of := strings.TrimPrefix(c.Summary, undoOf)
+		if isUndo && slices.ContainsFunc(l.all(), func(c *record.Change) bool { return c.ID == of }) {
+			undone = append(undone, of)
+		} else {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
+// affects reports whether an entry is at one of the paths, moves a folder above
+// one, or removes something below one. An undo's entry may also put that back.
+func affects(e record.Entry, paths []string, isUndo bool) bool {
+	for _, side := range e.Sides() {
+		for _, path := range paths {
+			if side.Path == path || (e.Moved || e.After == nil) && policy.Within(path, side.Path) ||
+				(isUndo || e.After == nil) && policy.Within(side.Path, path) {
+				return true
+			}
+		}
+	}
+	return false
+}
