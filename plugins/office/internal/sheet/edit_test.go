@@ -75,17 +75,17 @@ func TestDependentFormulasAreRecalculatedOrStale(t *testing.T) {
 		"IF(A1,B1+A1,0)→5":               "13",
 		"B1/(A1-10)→-0.375":              "#DIV/0!",
 		"B1*2→777":                       "777", // It does not depend on the edit.
-		"A1*2→777":                       "[stale]",
-		`INDIRECT("A"&amp;1)→2`:          "[stale]",
+		"A1*2→777":                       "20",
+		`INDIRECT("A"&amp;1)→2`:          "10",
 		"NOSUCHFUNCTION(A1)→2":           "[stale]",
 		"C1+A1→0":                        "[stale]",
-		"SUMPRODUCT((A1:B1>2)*A1:B1)→3":  "[stale]",
+		"SUMPRODUCT((A1:B1>2)*A1:B1)→3":  "13",
 		"A1+[1]Other!A1→3":               "[stale]",
-		"A1+SUM(Two!B1:XFD1048575)→2":    "[stale]",
-		`IF(Z9="",A1+1,A1*A1-1)→3`:       "[stale]", // Both branches give the saved result.
+		"A1+SUM(Two!B1:XFD1048575)→2":    "10",
+		`IF(Z9="",A1+1,A1*A1-1)→3`:       "11",
 		"A1*2→":                          "20",
 		"SUM(One:Two!A1)→6":              "30",
-		"VLOOKUP(A1,Two!A1:A1,1,0)+A1→7": "[stale]",
+		"VLOOKUP(A1,Two!A1:A1,1,0)+A1→7": "#N/A",
 	} {
 		c := start(t, workbook(row(1, "2", "3", formula, "C1→"), row(1, "One!A1*2→4")).
 			insert("x/book.xml", "</workbook>", `<definedNames><definedName name="rate">One!$A$1</definedName></definedNames>`))
@@ -114,11 +114,11 @@ func TestReplacingASharedFormulaKeepsItsCopies(t *testing.T) {
 	lacks(t, fmt.Sprint(unzip(t, c.File(file))), "calcChain", "shared")
 }
 
-func TestAnArrayFormulaGoesStaleOrChangesAsAWhole(t *testing.T) {
+func TestAnArrayFormulaChangesAsAWhole(t *testing.T) {
 	c := start(t, workbook(row(1, "1", "2")+`<row><c><f t="array" ref="A2:B2">A1:B1*50</f><v>50</v></c><c><v>100</v></c><c><f>B2+1</f><v>101</v></c></row>`))
 	_, err := c.edit(nil, "B2 5")
 	fails(t, err, sdk.InvalidArgument, "A2:B2")
-	shows(t, c.set("B1 3"), "stale", "A2, B2, C2")
+	shows(t, c.set("B1 3"), "A2 = 50, B2 = 150, C2 = 151")
 	lacks(t, c.text(sdk.ReadRequest{}), "100", "101")
 }
 

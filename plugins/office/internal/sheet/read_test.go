@@ -16,7 +16,7 @@ const varied = `<row r="1"><c r="A1" t="s"><v>1</v></c><c r="B1" s="1"><v>45360<
 	`<row r="2"><c r="A2" s="1"/></row><!-- <row r="3"><c><v>9</v></c></row> -->` +
 	`<row><c t="inlineStr"><is><r><t>a|b</t></r><r><t>&#10;&lt;c_x0021_</t></r></is></c><c t="d" s="1"><v>2021-01-02T00:00:00Z</v></c>` +
 	`<c t="e"><f>1/0</f><v>#DIV/0!</v></c></row>` +
-	`<row r="900000"><c r="A900000"><v>0.30000000000000004</v></c><c r="B900000"><f>A1</f></c></row>`
+	`<row r="900000"><c r="A900000"><v>0.30000000000000004</v></c><c r="B900000"><f>NOSUCH(A1)</f></c></row>`
 
 func variedBook() parts {
 	return workbook(varied, "").with("x/book.xml", "sharedStrings", "sst",
@@ -30,7 +30,7 @@ func TestReadShowsWhatAPersonSees(t *testing.T) {
 | --- | --- | --- | --- | --- |
 | 1 | 東京< | 2024-03-09 | $1,599.99 | TRUE |
 | 3 | a\|b<br><c! | 2021-01-02 | #DIV/0! |  |
-| 900000 | 0.3 | [stale] (=A1) |  |  |
+| 900000 | 0.3 | [stale] (=NOSUCH(A1)) |  |  |
 
 ## Sheet: Two
 

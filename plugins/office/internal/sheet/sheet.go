@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/compose"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/recalc"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -40,7 +41,13 @@ func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRe
 		return sdk.Excerpt{}, sdk.Errorf(sdk.InvalidArgument, "pages and as_image do not apply to a workbook").
 			WithHint("choose cells with sheet and range")
 	}
-	b, err := cache.Get(converted, data, "", func() (*book.Book, error) { return book.Open(ctx, data) })
+	b, err := cache.Get(converted, data, "", func() (*book.Book, error) {
+		b, err := book.Open(ctx, data)
+		if err != nil {
+			return nil, err
+		}
+		return b, recalc.Complete(ctx, b)
+	})
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}

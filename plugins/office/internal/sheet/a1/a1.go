@@ -42,6 +42,11 @@ func (a Area) Contains(r Ref) bool {
 	return a.From.Row <= r.Row && r.Row <= a.To.Row && a.From.Col <= r.Col && r.Col <= a.To.Col
 }
 
+// Overlaps reports whether the areas share a cell.
+func (a Area) Overlaps(b Area) bool {
+	return a.From.Row <= b.To.Row && b.From.Row <= a.To.Row && a.From.Col <= b.To.Col && b.From.Col <= a.To.Col
+}
+
 // Union is the smallest area that holds both.
 func (a Area) Union(b Area) Area {
 	return Area{

@@ -25,29 +25,6 @@ func TestShiftMovesOnlyRelativeReferences(t *testing.T) {
 	}
 }
 
-func TestResolve(t *testing.T) {
-	for formula, want := range map[string]string{
-		"'it''s a1'!$A$1":     "Sheet_B!A1",
-		"rate*2":              "(1+Sheet_A!C3)*2",
-		"'It''s A1'!rate":     "2",
-		"SUM(T[b'[1']])":      "SUM(Sheet_A!B2:B4)",
-		"T[[#This Row],[a]]":  "Sheet_A!A2",
-		"T[[#All],[a]]&T":     "Sheet_A!A1:A5&Sheet_A!A2:B4",
-		"loop":                "hidden",
-		"A1:INDEX(A:A,3)":     "hidden",
-		"INDEX(A:A,3):A9":     "hidden",
-		"_xlfn.ANCHORARRAY()": "hidden",
-	} {
-		r := scope().Resolve(formula, home)
-		if r.Hidden {
-			r.Text = "hidden"
-		}
-		if r.Text != want {
-			t.Errorf("%s: got %s, want %s", formula, r.Text, want)
-		}
-	}
-}
-
 func TestStore(t *testing.T) {
 	for typed, want := range map[string]string{
 		`= sum(a1:b2, -1.5E+3%) <> "a""b"`: `SUM(A1:B2, -1.5E+3%) <> "a""b"`,
@@ -73,10 +50,6 @@ func FuzzFormula(f *testing.F) {
 			t.Fatalf("the tokens spell %q", got)
 		}
 		_, _ = scope().Store(formula, home)
-		for _, r := range scope().Resolve(Shift(WithBooleanConditions(formula), -3, 3), home).Reads {
-			if !a1.Whole.Contains(r.From) || !a1.Whole.Contains(r.To) || r.Cells() < 1 {
-				t.Fatalf("it reads %v", r)
-			}
-		}
+		scope().Parse(Shift(formula, -3, 3), home)
 	})
 }
