@@ -1,18 +1,21 @@
 package tools
 
 import (
+	"errors"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
-func stored(t *testing.T, encoding, text string) string {
+func stored(t *testing.T, encoding, content string) string {
 	t.Helper()
 	e, err := charset.Lookup(encoding)
 	must(t, err)
-	raw, err := e.Encode(text)
+	raw, err := e.Encode(content)
 	must(t, err)
 	return string(raw)
 }
@@ -35,8 +38,8 @@ func TestEveryToolWorksInTheFilesEncoding(t *testing.T) {
 		{"Windows-1252", "Le rendez-vous est fixé à dix heures, près de l’hôtel. N’oubliez pas le dossier.", "hôtel", "café"},
 	} {
 		t.Run(c.encoding, func(t *testing.T) {
-			text := numbered(20_000) + "a\\b\r\n" + c.line + "\r\n"
-			h := start(t, files{"p/f": stored(t, c.encoding, text)})
+			content := numbered(20_000) + "a\\b\r\n" + c.line + "\r\n"
+			h := start(t, files{"p/f": stored(t, c.encoding, content)})
 			remark := "(encoding guessed: " + c.encoding + ")"
 			h.mentions(h.ok("read_file", args{"path": "p/f", "offset": -1}), remark, "20002\t"+c.line)
 			h.mentions(h.ok("grep", args{"query": ".*" + strings.ToUpper(c.word), "regex": true, "ignore_case": true, "context": 1}),
@@ -56,6 +59,16 @@ func TestEveryToolWorksInTheFilesEncoding(t *testing.T) {
 			h.holds("p/f", c.word)
 		})
 	}
+}
+
+func TestTheEndOfAHugeFileTellsItsEncoding(t *testing.T) {
+	h := start(t, files{"log": numbered(20_000)})
+	f, err := os.OpenFile(h.Path("log"), os.O_WRONLY, 0)
+	must(t, err)
+	_, err = f.WriteAt([]byte(stored(t, "cp1251", "\n"+russian+"\n")), 3*text.CountLimit)
+	must(t, errors.Join(err, f.Close()))
+	h.mentions(h.ok("write_file", args{"path": "log", "content": "зал", "mode": "append"}), "appended 3 bytes")
+	h.mentions(h.ok("read_file", args{"path": "log", "offset": -2}), russian+"\n2\tзал")
 }
 
 func TestAWeakGuessAsksForTheEncoding(t *testing.T) {

@@ -142,7 +142,11 @@ func (w *write) setText(ctx context.Context, c *sdk.Call, content string) error 
 		return sdk.Errorf(sdk.Unsupported, "%s is a binary file, and text cannot be appended to it", w.Path).
 			WithHint("if it is UTF-16 without a BOM, edit_file takes encoding")
 	case !charset.IsASCII(w.Data):
-		if err := w.format.Settle(f, 0); err != nil {
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		if err := w.format.Settle(f, max(info.Size()-text.CountLimit, 0)); err != nil {
 			return err
 		}
 	}
