@@ -108,6 +108,7 @@ const (
 	GuardProcessInfo Guard = "process_info" // reading other processes' arguments and environment
 	GuardDebugging   Guard = "debugging"    // attaching a debugger to a process outside
 	GuardClones      Guard = "clones"       // cloning a folder whole, with the secrets in it
+	GuardCloneErrno  Guard = "clone_errno"  // makes that refusal the error on which programs copy instead
 	GuardAnyCase     Guard = "any_case"     // other spellings of a name, should the kernel not fold them itself
 )
 
@@ -115,6 +116,6 @@ const (
 func AllGuards() []Guard {
 	return []Guard{
 		GuardOpen, GuardLaunchd, GuardAppleEvents, GuardClones, GuardKeychain, GuardClipboard, GuardSignals,
-		GuardPreferences, GuardMounts, GuardFcntl, GuardTyping, GuardDebugging, GuardProcessInfo, GuardAnyCase,
+		GuardPreferences, GuardMounts, GuardFcntl, GuardTyping, GuardDebugging, GuardProcessInfo, GuardAnyCase, GuardCloneErrno,
 	}
 }

@@ -47,15 +47,19 @@ func Wrap(cmd *exec.Cmd, plan *fence.Plan, sandboxExec string) error {
 		start.Programs = slices.Insert(start.Programs, 1, niceProgram)
 	}
 
-	profile := Generate(plan, start)
-	args := []string{sandboxExec, "-p", profile.Text}
-	for _, param := range profile.Params {
-		args = append(args, "-D"+param)
-	}
 	packed, unpack := pack(cmd.Env)
 	cmd.Path, cmd.Env = sandboxExec, packed
-	cmd.Args = slices.Concat(args, []string{"--"}, unpack, argv)
+	cmd.Args = slices.Concat([]string{sandboxExec}, Generate(plan, start).options(), unpack, argv)
 	return nil
+}
+
+// options gives the arguments of sandbox-exec that come before the command.
+func (p Profile) options() []string {
+	options := []string{"-p", p.Text}
+	for _, param := range p.Params {
+		options = append(options, "-D"+param)
+	}
+	return append(options, "--")
 }
 
 // pack returns env in neutral variables, and the command that restores it.

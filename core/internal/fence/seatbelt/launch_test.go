@@ -15,9 +15,9 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
-// standIn writes a sandbox-exec that takes the real one's arguments, leaves what
+// recorder writes a sandbox-exec that takes the real one's arguments, leaves what
 // it saw in its folder, and confines nothing.
-func standIn(t *testing.T) (path string, saw func(name string) string) {
+func recorder(t *testing.T) (path string, saw func(name string) string) {
 	t.Helper()
 	dir := t.TempDir()
 	path = script(t, filepath.Join(dir, "sandbox-exec"), `
@@ -61,7 +61,7 @@ func run(t *testing.T, cmd *exec.Cmd, plan *fence.Plan, sandboxExec string) stri
 }
 
 func TestTheEnvironmentAppliesOnlyInside(t *testing.T) {
-	sandboxExec, saw := standIn(t)
+	sandboxExec, saw := recorder(t)
 	env := []string{"MallocLogFile=/nonexistent/private-value", "EMPTY=", `ODD=a b 'c' "d" \n ${HOME} #é`, "F%%=() { :; }", "LINES2=a\nb"}
 	cmd := exec.Command(envProgram)
 	cmd.Env = append(slices.Clone(env), "-u=an option", "=no name")
@@ -74,7 +74,7 @@ func TestTheEnvironmentAppliesOnlyInside(t *testing.T) {
 }
 
 func TestArgumentsFolderAndPidPassThrough(t *testing.T) {
-	sandboxExec, saw := standIn(t)
+	sandboxExec, saw := recorder(t)
 	dir := t.TempDir()
 	plan := &fence.Plan{Paths: policy.Spec{Writable: []string{"/new\nline"}}}
 	for _, program := range []string{"./a b/tool", "./a=b/tool", "-x/tool"} {
@@ -91,7 +91,7 @@ func TestArgumentsFolderAndPidPassThrough(t *testing.T) {
 }
 
 func TestALinkedPluginMayStartByItsRealPath(t *testing.T) {
-	sandboxExec, saw := standIn(t)
+	sandboxExec, saw := recorder(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)

@@ -30,48 +30,52 @@ func (g *generator) network() {
 	}
 }
 
-// unixSockets needs rules of its own, as file rules do not stop a connect.
-// Seatbelt cannot know who bound a socket. So the ones in reach are those where
-// a fenced command could have bound them, less the ones known to run code.
-func (g *generator) unixSockets() {
-	spec := g.plan.Paths
+// socketGrants opens the unix sockets, which file rules do not cover. Seatbelt
+// cannot know who bound a socket. So the ones in reach are those where a fenced
+// command could have bound them, less the ones known to run code.
+//
+// In a network rule a path filter matches the socket at that path, as in Apple's
+// own profiles.
+func (g *generator) socketGrants() {
 	g.section("Unix sockets")
 	g.deny(connect, form("remote unix-socket"))
-	reachable := []filter{literal("/private/var/run/syslog")}
+	g.allow(connect, literal("/private/var/run/syslog"))
 	if g.networkIsOpen() {
-		reachable = append(reachable, literal("/private/var/run/mDNSResponder"))
+		g.allow(connect, literal("/private/var/run/mDNSResponder"))
 	}
-	g.allow(connect, sockets("remote", reachable...)...)
-
 	if !g.plan.NoPrograms {
-		roots := each(subpath, slices.Concat(spec.Writable, spec.Temp)...)
-		g.allow(serve, sockets("local", roots...)...)
-		g.allow(connect, sockets("remote", roots...)...)
-		g.deny(connect, sockets("remote", slices.Concat(each(subpath, g.homeSockets()...), g.tempSockets(), g.coverAll(spec.Denied))...)...)
+		g.allow(serve+" "+connect, g.roots...)
 	}
-	g.allow(connect, sockets("remote", each(subpath, g.plan.AllowSockets...)...)...)
-	g.deny(connect, sockets("remote", each(subpath, g.plan.DenySockets...)...)...)
-	if own := subpath(g.plan.SocketDir); g.plan.SocketDir != "" {
-		g.allow(serve, sockets("local", own)...)
-		g.allow(connect, sockets("remote", own)...)
-	}
-	if len(spec.Writable)+len(spec.Temp) > 0 {
-		g.holdSockets()
+	if len(g.roots) > 0 {
+		known := g.define("known-sockets", append(each(subpath, g.homeSockets()...), g.tempSockets()...))
+		g.deny(connect, known...)
+		g.keepSocketsInPlace(known)
 	}
 }
 
-// holdSockets stops a socket from being moved or linked to a name that is in reach.
-func (g *generator) holdSockets() {
+// socketExceptions writes the sockets that the plan names, which outrank the
+// denied paths.
+func (g *generator) socketExceptions() {
+	g.section("Sockets that the plan names")
+	g.allow(connect, each(subpath, g.plan.AllowSockets...)...)
+	g.deny(connect, each(subpath, g.plan.DenySockets...)...)
+	if g.plan.SocketDir != "" {
+		g.allow(serve+" "+connect, subpath(g.plan.SocketDir))
+	}
+}
+
+// keepSocketsInPlace stops a socket that is out of reach from being moved or
+// linked to a name that is in reach.
+func (g *generator) keepSocketsInPlace(known []filter) {
 	spec := g.plan.Paths
-	g.section("Sockets that are out of reach stay so")
-	places := slices.Concat(g.homeSockets(), g.plan.DenySockets)
-	g.deny(leave+" file-link", where(append(each(subpath, places...), g.tempSockets()...), append(g.notPrivate(), notRegular())...)...)
+	g.deny(unlink+" file-link", where(append(each(subpath, g.plan.DenySockets...), known...), append(g.notPrivate(), notRegular())...)...)
 
 	held := policy.Spec{Writable: spec.Writable, Temp: spec.Temp}
-	for _, place := range places {
+	for _, place := range slices.Concat(g.homeSockets(), g.plan.DenySockets) {
 		held.Protected = append(held.Protected, policy.Entry{Path: place})
 	}
-	g.deny(leave, each(literal, held.Parents()...)...)
+	already := spec.Parents()
+	g.deny(unlink, each(literal, slices.DeleteFunc(held.Parents(), func(dir string) bool { return slices.Contains(already, dir) })...)...)
 }
 
 // homeSockets and tempSockets are where programs listen that would run code,
@@ -93,14 +97,15 @@ func (g *generator) homeSockets() (places []string) {
 	return places
 }
 
-func (g *generator) tempSockets() (filters []filter) {
+func (g *generator) tempSockets() []filter {
 	names := oneOf(
 		`com\.apple\.launchd\.[^/]+`, `ssh-[A-Za-z0-9]+`, `gpg-[A-Za-z0-9]+`, `podman`, `podman-run-[0-9]+`,
 		`vscode-[^/]+\.sock`, `nvim\.[^/]+`, `nvimsocket`, `emacs[0-9]+`, `claude-mcp-browser-bridge-[^/]+`,
 		`tmux-[0-9]+`, `u?screens`, `\.screen`, `zellij-[0-9]+`, `(my)?kitty-[0-9]+`, `Alacritty-[^/]+\.sock`,
 	)
+	var sockets []term
 	for _, temp := range g.plan.Paths.Temp {
-		filters = append(filters, below(temp, skip(temp)+"/"+names+andDown))
+		sockets = append(sockets, g.termIn(temp, names, "the sockets in temp that run code"))
 	}
-	return filters
+	return union(sockets, andBelow)
 }

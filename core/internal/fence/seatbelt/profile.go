@@ -6,8 +6,11 @@
 // ordinary programs need changes with every release. Among the rules for one
 // operation the last match wins, but a rule that names an operation beats a
 // wildcard's wherever it stands. So the file rules use only wildcards, from
-// general to specific, and the named operations are only ever denied. The one
-// exception is file-read-metadata.
+// general to specific, and file operations are otherwise named only to deny
+// them. The exceptions are file-read-metadata and file-link.
+//
+// sandbox-exec compiles the profile for every command, so each list of paths is
+// written once, and globs share a few regexes.
 package seatbelt
 
 import (
@@ -36,31 +39,38 @@ type generator struct {
 	speller
 	plan  *fence.Plan
 	start Start
+
+	// What earlier sections have defined for later ones.
+	roots       []filter // alternatives
+	notInCaches []filter // conditions
 }
 
 // Generate writes the profile for plan. It does no I/O.
-func Generate(plan *fence.Plan, start Start) Profile {
+func Generate(plan *fence.Plan, start Start) Profile { return generate(plan, start).profile() }
+
+func generate(plan *fence.Plan, start Start) *writer {
 	g := &generator{plan: plan, start: start}
 	g.folds = slices.Contains(plan.Guards, fence.GuardAnyCase)
-	g.always("version", "1")
-	g.always("allow", "default")
-	g.reads()
-	g.writes()
+	g.begin()
+	g.grants()
+	g.network()
+	g.socketGrants()
+	g.restrictions()
+	g.socketExceptions()
+	g.patterns()
 	g.moves()
 	g.terminals()
-	g.network()
-	g.unixSockets()
 	g.programs()
 	for _, guard := range plan.Guards {
 		g.guard(guard)
 	}
-	return Profile{Text: g.text.String(), Params: g.params}
+	return &g.writer
 }
 
 func (g *generator) terminals() {
 	g.section("Terminals: its own and those that it makes, but not the user's others")
 	const both = "file-read* file-write*"
-	ptys := regex("^/dev/ttys[0-9]+$")
+	ptys := regex("^/dev/ttys[0-9]+$", "terminals")
 	g.deny(both, ptys)
 	g.allow(both, literal("/dev/ptmx"), literal("/dev/tty"), allOf(ptys, form("extension", "com.apple.sandbox.pty")))
 	if g.start.Terminal != "" {
@@ -127,7 +137,13 @@ func (g *generator) guard(guard fence.Guard) {
 	case fence.GuardClones:
 		// clonefile asks about a folder, and then copies all that is in it.
 		g.deny("file-clone", form("vnode-type DIRECTORY"))
+	case fence.GuardCloneErrno:
+		// bun copies a package file by file after EXDEV, and gives up after EPERM. The
+		// rule is a guard of its own so that, if it does not compile, the plain one stays.
+		if slices.Contains(g.plan.Guards, fence.GuardClones) {
+			g.deny("file-clone", form("with errno EXDEV"), form("vnode-type DIRECTORY"))
+		}
 	case fence.GuardAnyCase:
-		g.otherCases()
+		g.anyCase()
 	}
 }

@@ -1,11 +1,13 @@
 package seatbelt
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
@@ -235,25 +237,67 @@ func TestAnEmptyPlanGrantsNothing(t *testing.T) {
 }
 
 func TestEachGuardAddsRules(t *testing.T) {
-	plan := commandPlan()
-	plan.Guards = nil
-	rules := func() int { return strings.Count(Generate(plan, Start{}).Text, "\n(") }
-	without := rules()
-	for _, guard := range fence.AllGuards() {
-		plan.Guards = []fence.Guard{guard}
-		if rules() <= without {
-			t.Errorf("%s adds nothing", guard)
+	plan, before := commandPlan(), 0
+	for i := range len(fence.AllGuards()) + 1 {
+		plan.Guards = fence.AllGuards()[:i]
+		rules := strings.Count(Generate(plan, Start{}).Text, "\n(")
+		if rules <= before {
+			t.Errorf("%s adds nothing", plan.Guards[i-1])
+		}
+		before = rules
+	}
+}
+
+// bun copies file by file only after EXDEV or ENOTSUP.
+func TestARefusedCloneAsksForACopy(t *testing.T) {
+	for _, c := range []struct {
+		guards []fence.Guard
+		want   error
+	}{
+		{fence.AllGuards(), syscall.EXDEV}, {[]fence.Guard{fence.GuardClones}, syscall.EPERM}, {[]fence.Guard{fence.GuardCloneErrno}, nil},
+	} {
+		plan := commandPlan()
+		plan.Guards = c.guards
+		k := load(Generate(plan, Start{}))
+		if err := k.Check("file-clone", request{Path: ada, Vnode: folder}); !errors.Is(err, c.want) {
+			t.Errorf("under %v, cloning a folder gives %v", c.guards, err)
+		}
+		if !k.Allows("file-clone", request{Path: ada + "/notes.txt", Vnode: file}) {
+			t.Errorf("under %v, a file cannot be cloned", c.guards)
 		}
 	}
 }
 
 // sandbox-exec compiles the profile for every command, and takes it as an argument.
 func TestTheDefaultProfileIsSmall(t *testing.T) {
-	text := Generate(commandPlan(), Start{}).Text
-	if regexes := strings.Count(text, "regex "); len(text) > 64<<10 || regexes > 150 {
-		t.Errorf("%d bytes and %d regexes", len(text), regexes)
+	size, regexes := len(Generate(commandPlan(), Start{}).Text), len(generate(commandPlan(), Start{}).regexes)
+	if size > 24_800 || regexes > 40 {
+		t.Fail()
 	}
-	t.Logf("%d bytes, %d regexes", len(text), strings.Count(text, "regex "))
+	t.Logf("%d bytes and %d regexes, of which %d are needed and distinct", size, regexes, len(Regexes(commandPlan())))
+}
+
+func TestEachNeededRegexHasAProfileOfItsOwn(t *testing.T) {
+	plan := commandPlan()
+	regexes := Regexes(plan)
+	plan.Guards = nil
+	rest := Generate(plan, Start{}).Text
+	for _, r := range regexes {
+		if !load(r.Profile).Allows("process-exec", request{Path: "/usr/bin/true"}) || strings.Count(r.Profile.Text, "(regex ") != 1 || r.Covers == nil {
+			t.Errorf("%+v", r)
+		}
+		rest = strings.ReplaceAll(rest, "(regex "+new(writer).quote(r.Text), "")
+	}
+	if strings.Contains(rest, "(regex ") {
+		t.Errorf("some regexes are not listed:\n%s", rest)
+	}
+}
+
+func TestABrokenRegexIsNamed(t *testing.T) {
+	picky := script(t, filepath.Join(t.TempDir(), "sandbox-exec"), `case $2 in *ttys*) exit 65 ;; *sdists*) exit 71 ;; esac`)
+	if broken := BrokenRegexes(t.Context(), commandPlan(), picky); len(broken) != 1 || !slices.Equal(broken[0].Covers, []string{"terminals"}) {
+		t.Errorf("got %+v", broken)
+	}
 }
 
 func BenchmarkGenerate(b *testing.B) {

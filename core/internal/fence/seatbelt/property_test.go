@@ -31,7 +31,8 @@ var (
 		".git", ".git", "hooks", "config", "modules", "worktrees", "commondir", ".claude", "settings.json", "skills", ".cursor",
 		"mcp.json", ".vscode", ".envrc", "node_modules", "site-packages", "id.pem", "gen", "a.lock", "v1", "z", ".zcompdump-x",
 	}
-	userGlobs = []string{"**/*.pem", "**/café/*.lock", "~/plain/**/gen", "~/*/a.b", "**/{gen,x|y}/^a$", "**/a+b(c)", "**/Ünï"}
+	userGlobs = []string{"**/*.pem", "**/café/*.lock", "~/plain/**/gen", "~/*/a.b", "**/{gen,x|y}/^a$", "**/a+b(c)", "**/Ünï",
+		"~/plain/**", "~/plain/*", "~/plain/gen*", "~/plain/g?n/z", "**/gen/**", "**/a[.+]*", "**/.git/z"}
 )
 
 // drawSpec draws the settings of a user with awkward names everywhere.
@@ -139,6 +140,34 @@ func agree(t *rapid.T, k kernel, paths *policy.Paths, name string) {
 // a regex cannot see which of two package folders is the outer one.
 func mayBeStricter(name string) bool {
 	return strings.Count(name, "/node_modules/")+strings.Count(name, "/site-packages/") > 1
+}
+
+// However globs are joined and split, the regexes match just what one of them
+// would by itself.
+func TestAUnionMatchesWhatItsGlobsDo(t *testing.T) {
+	names := []string{"a", "ab", "abs", "st", "é", "a.b", "(", strings.Repeat("k", 40)}
+	component := rapid.SampledFrom(append([]string{"*", "**", "a*", "a?", "[a-c]", "[(.]*", `\[`}, names...))
+	entry := rapid.Custom(func(t *rapid.T) policy.Entry {
+		glob := strings.Join(rapid.SliceOfN(component, 1, 3).Draw(t, "glob"), "/")
+		return policy.Entry{Path: rapid.SampledFrom([]string{"/", "/a"}).Draw(t, "base"), Glob: glob}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		globs, end := rapid.SliceOfN(entry, 2, 20).Draw(t, "globs"), rapid.SampledFrom([]string{itself, andBelow}).Draw(t, "end")
+		var joined, apart writer
+		joined.begin()
+		apart.begin()
+		joined.deny(write, speller{folds: true}.match(globs, end)...)
+		for i := range globs {
+			apart.deny(write, speller{folds: true}.match(globs[i:i+1], end)...)
+		}
+		got, want := load(joined.profile()), load(apart.profile())
+		for range 40 {
+			name := "/" + path.Join(rapid.SliceOfN(rapid.SampledFrom(names), 1, 4).Draw(t, "path")...)
+			if got.writes(name) != want.writes(name) {
+				t.Fatalf("they differ on %s:\n%s", name, joined.profile().Text)
+			}
+		}
+	})
 }
 
 // Beyond ASCII, the two count characters differently; within it, they must agree.

@@ -16,16 +16,30 @@ type filter struct {
 	head    string
 	strings []string
 	filters []filter
+	// covers names what a regex stands for, for a person to read.
+	covers []string
 }
 
 func form(head string, strings ...string) filter { return filter{head: head, strings: strings} }
 
 func subpath(path string) filter { return form("subpath", path) }
 func literal(path string) filter { return form("literal", path) }
-func regex(text string) filter   { return form("regex", text) }
 func service(name string) filter { return form("global-name", name) }
 
+func regex(text string, covers ...string) filter {
+	return filter{head: "regex", strings: []string{text}, covers: covers}
+}
+
 func not(f filter) filter { return filter{head: "require-not", filters: []filter{f}} }
+
+// exceptIn gives the conditions that hold where none of the alternatives does.
+func exceptIn(alternatives []filter) []filter {
+	conditions := make([]filter, len(alternatives))
+	for i, f := range alternatives {
+		conditions[i] = not(f)
+	}
+	return conditions
+}
 
 func allOf(filters ...filter) filter {
 	if len(filters) == 1 {
@@ -53,31 +67,31 @@ func where(alternatives []filter, conditions ...filter) []filter {
 	return []filter{allOf(slices.Concat(alternatives, conditions)...)}
 }
 
-// sockets turns filters over files into filters over the unix sockets at those
-// paths. end is "local" or "remote".
-func sockets(end string, filters ...filter) []filter {
-	turned := make([]filter, len(filters))
-	for i, f := range filters {
-		switch f.head {
-		case "literal", "regex":
-			f.head = "path-" + f.head
-			fallthrough
-		case "subpath":
-			turned[i] = filter{head: end + " unix-socket", filters: []filter{f}}
-		default:
-			turned[i] = filter{head: f.head, filters: sockets(end, f.filters...)}
-		}
-	}
-	return turned
-}
-
 // A writer builds a profile's text, and the parameters that go with it.
 type writer struct {
 	text   strings.Builder
 	params []string
+	// regexes holds each regex filter that has been written.
+	regexes []filter
 }
 
+func (w *writer) begin() { w.text.WriteString("(version 1)\n(allow default)\n") }
+
+func (w *writer) profile() Profile { return Profile{Text: w.text.String(), Params: w.params} }
+
 func (w *writer) section(title string) { fmt.Fprintf(&w.text, "\n; %s\n", title) }
+
+// define names a list of alternatives that several rules use, so that it is
+// written once. It becomes a procedure, as in Apple's own profiles. The result
+// stands for the list.
+func (w *writer) define(name string, alternatives []filter) []filter {
+	if len(alternatives) < 2 {
+		return alternatives
+	}
+	name = "paddock-" + name // clear of the language's own names
+	w.rule("define", "("+name+")", []filter{{head: "require-any", filters: alternatives}})
+	return []filter{form(name)}
+}
 
 // always writes a rule that has no filter.
 func (w *writer) always(action, operations string) {
@@ -102,13 +116,16 @@ func (w *writer) rule(action, operations string, alternatives []filter) {
 }
 
 func (w *writer) write(f filter, newline string) {
+	if f.head == "regex" {
+		w.regexes = append(w.regexes, f)
+	}
 	w.text.WriteString("(" + f.head)
 	for _, s := range f.strings {
 		w.text.WriteString(" " + w.quote(s))
 	}
 	separator := " "
 	if len(f.filters) > 1 {
-		newline += "  "
+		newline += " "
 		separator = newline
 	}
 	for _, inner := range f.filters {

@@ -37,6 +37,9 @@ var vnodeTypes = []string{"REGULAR-FILE", "DIRECTORY", "SYMLINK", "SOCKET", "FIF
 
 func (c *compiler) filter(e expr) (filter, error) {
 	head, args := e.call()
+	if f, ok := c.defined[head]; ok && head != "" && len(args) == 0 {
+		return f, nil
+	}
 	if len(args) == 0 {
 		return nil, unbound(e)
 	}

@@ -83,7 +83,7 @@ func Compile(text string, params map[string]string) (*Profile, error) {
 	if len(forms) == 0 || forms[0].String() != "(version 1)" {
 		return nil, errors.New("no version specified")
 	}
-	c := compiler{params: params}
+	c := compiler{params: params, defined: map[string]filter{}}
 	if err := c.forms(forms[1:]); err != nil {
 		return nil, err
 	}
@@ -151,8 +151,9 @@ func (p *Profile) MayDeny(operation string) bool {
 
 // A compiler turns forms into rules.
 type compiler struct {
-	params map[string]string
-	rules  []*rule
+	params  map[string]string
+	defined map[string]filter
+	rules   []*rule
 
 	// Of the rule that is being compiled:
 	denies    bool
@@ -165,6 +166,8 @@ func (c *compiler) forms(forms []expr) error {
 		switch head, args := form.call(); head {
 		case "begin":
 			err = c.forms(args)
+		case "define":
+			err = c.define(args)
 		case "allow", "deny":
 			err = c.rule(head == "deny", args)
 		default:
@@ -175,6 +178,19 @@ func (c *compiler) forms(forms []expr) error {
 		}
 	}
 	return nil
+}
+
+// define makes a procedure of no arguments that gives a filter. The model knows
+// no other use of it.
+func (c *compiler) define(args []expr) error {
+	if len(args) != 2 || len(args[0].items) != 1 {
+		return errors.New("define takes a name in brackets, and a filter")
+	}
+	c.denies, c.dataBytes = false, 0
+	f, err := c.filter(args[1])
+	name, _ := args[0].call()
+	c.defined[name] = f
+	return err
 }
 
 func (c *compiler) rule(denies bool, args []expr) (err error) {

@@ -43,6 +43,8 @@ var decisions = []struct {
 	{"parameters are never parsed", `(deny file-read* (subpath (string-append (param "HOME") "/.ssh")))`, read, file("/Users/a\nb/.ssh"), syscall.EPERM},
 	{"a parameter may be long", `(deny file-read* (literal (param "LONG")))`, read, file(params["LONG"]), syscall.EPERM},
 	{"conditions combine", `(deny file-read* (require-all (vnode-type REGULAR-FILE) (require-not (file-mode #o0004))))`, read, file("/a"), syscall.EPERM},
+	{"a filter can have a name", `(define (a) (subpath "/a"))(deny file-read* (require-not (a)))`, read, file("/b"), syscall.EPERM},
+	{"a path filter matches a socket", `(deny network-outbound (subpath "/a"))`, connect, sbpl.Request{Socket: "/a/s"}, syscall.EPERM},
 	{"every bit of a mode counts", `(deny file-read* (file-mode #o0404))`, read, file("/a"), nil},
 	{"errno by name", `(begin (deny file-clone (with errno EXDEV) (with message "tag")))`, "file-clone", file("/a"), syscall.EXDEV},
 	{"errno by its number on macOS", `(deny file-clone (with errno 45))`, "file-clone", file("/a"), syscall.ENOTSUP},

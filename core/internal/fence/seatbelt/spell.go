@@ -1,8 +1,8 @@
 package seatbelt
 
 import (
-	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,36 +21,19 @@ const (
 	anyName    = "[^/]+"
 	anyFolders = "(/[^/]+)*"
 	notASCII   = "[^ -~]"
-
-	itself  = "$"
-	andDown = "(/|$)"
 )
 
-// A speller turns globs into regexes that match them in any letter case.
+// A speller turns the components of a glob into regexes that match them in any
+// letter case.
 type speller struct {
 	// folds adds the letters that APFS takes for ASCII ones, so that a name
 	// such as ".vſcode" cannot stand in for ".vscode".
 	folds bool
 }
 
-// cover matches what e covers.
-func (s speller) cover(e policy.Entry) filter {
-	if e.Glob == "" {
-		return subpath(e.Path)
-	}
-	return s.match(e.Path, strings.Split(e.Glob, "/"), andDown)
-}
-
-// match matches the paths below base that fit glob, followed by the regex end.
-// The base stays out of the regex, which only counts its components: subpath
-// already ignores case and Unicode form, and has no characters to escape.
-func (s speller) match(base string, glob []string, end string) filter {
+// components translates a run of components, each with the slash before it.
+func (s speller) components(glob []string) string {
 	var text strings.Builder
-	if base != "/" || len(glob) == 0 || glob[0] != "**" {
-		text.WriteString(skip(base))
-	} else {
-		glob = glob[1:]
-	}
 	for _, part := range glob {
 		if part == "**" {
 			text.WriteString(anyFolders)
@@ -58,19 +41,7 @@ func (s speller) match(base string, glob []string, end string) filter {
 			text.WriteString("/" + s.name(part))
 		}
 	}
-	return below(base, text.String()+end)
-}
-
-// skip passes over as many components as dir has.
-func skip(dir string) string {
-	return "^" + strings.Repeat("/"+anyName, strings.Count(strings.TrimSuffix(dir, "/"), "/"))
-}
-
-func below(base, text string) filter {
-	if base == "/" {
-		return regex(text)
-	}
-	return allOf(subpath(base), regex(text))
+	return text.String()
 }
 
 // name translates one component, which is in the syntax of [path.Match].
@@ -193,12 +164,8 @@ func (s speller) letter(r rune) string {
 	}
 }
 
-func escape(char string) string {
-	if strings.Contains(`\.+*?()|[]{}^$`, char) {
-		return `\` + char
-	}
-	return char
-}
+// escape gives a regex that matches text as it is.
+func escape(text string) string { return regexp.QuoteMeta(text) }
 
 func oneOf(alternatives ...string) string {
 	if len(alternatives) == 1 {
@@ -209,29 +176,4 @@ func oneOf(alternatives ...string) string {
 
 func isASCII(s string) bool {
 	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
-}
-
-// twins match the last components of paths in any case, with a few regexes for
-// each folder. Current releases fold case themselves; this covers those, and
-// the volumes, that may not.
-func twins(paths []string, end string) []filter {
-	const budget = maxString * 3 / 4 // leaves room for the folder and for doubled backslashes
-	byFolder := map[string][]string{}
-	for _, p := range paths {
-		if dir, name := path.Dir(p), (speller{}).word(path.Base(p)); p != "/" && !slices.Contains(byFolder[dir], name) {
-			byFolder[dir] = append(byFolder[dir], name)
-		}
-	}
-	var filters []filter
-	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
-		for names := byFolder[dir]; len(names) > 0; {
-			n, size := 1, len(names[0])
-			for ; n < len(names) && size+len(names[n]) < budget; n++ {
-				size += len(names[n]) + 1
-			}
-			filters = append(filters, below(dir, skip(dir)+"/"+oneOf(names[:n]...)+end))
-			names = names[n:]
-		}
-	}
-	return filters
 }
