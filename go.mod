@@ -3,6 +3,7 @@ module github.com/paddock-mcp/paddock
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.2
 	github.com/hashicorp/go-hclog v1.6.3
 	github.com/hashicorp/go-plugin v1.8.0
 	github.com/paddock-mcp/paddock/sdk v0.0.0

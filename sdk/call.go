@@ -87,43 +87,38 @@ func (c *Call) Progress(message string) {
 // its path. It passes over any that a sandboxed command could have written, and
 // fails with [Unavailable] if there is none. The plugin must need Unsandboxed.
 func (c *Call) FindProgram(ctx context.Context, name string) (string, error) {
-	return ask[string](ctx, c, wire.OpFindProgram, name)
+	return wire.Ask[string](ctx, c, wire.OpFindProgram, name)
 }
 
 // CheckHost fails with [Refused] if the user's network settings do not allow
 // host, a name or address with no port. It makes no connection.
 func (c *Call) CheckHost(ctx context.Context, host string) error {
-	_, err := ask[wire.Nothing](ctx, c, wire.OpCheckHost, host)
+	_, err := wire.Ask[wire.Nothing](ctx, c, wire.OpCheckHost, host)
 	return err
 }
 
 var errEnded = Errorf(Unavailable, "the call has ended")
 
-// ask sends a request to the core and waits for its reply.
-func ask[Reply, Request any](ctx context.Context, c *Call, op string, request Request) (Reply, error) {
-	var none Reply
-	body, err := wire.Encode(request)
-	if err != nil {
-		return none, err
-	}
+// request sends a request's body to the core, and waits for the reply's.
+func (c *Call) request(ctx context.Context, op string, body []byte) ([]byte, error) {
 	if f := c.foreseen.Swap(nil); f.GetRequest().GetOp() == op && bytes.Equal(f.GetRequest().GetBody(), body) {
-		return wire.Decode[Reply](f.GetReply())
+		return f.GetReply(), nil
 	}
 	id, replies := c.expect()
 	defer c.claim(id)
 	if err := c.send(&wire.PluginMessage{Kind: &wire.PluginMessage_Request{Request: &wire.Request{Id: id, Op: op, Body: body}}}); err != nil {
-		return none, errEnded
+		return nil, errEnded
 	}
 	select {
 	case <-ctx.Done():
-		return none, ctx.Err()
+		return nil, ctx.Err()
 	case <-c.stream.Context().Done():
-		return none, errEnded
+		return nil, errEnded
 	case reply := <-replies:
 		if e := reply.GetError(); e != nil {
-			return none, &Error{Code: Code(e.GetCode()), Message: e.GetMessage(), Hint: e.GetHint(), Rule: e.GetRule()}
+			return nil, &Error{Code: Code(e.GetCode()), Message: e.GetMessage(), Hint: e.GetHint(), Rule: e.GetRule()}
 		}
-		return wire.Decode[Reply](reply.GetBody())
+		return reply.GetBody(), nil
 	}
 }
 

@@ -53,7 +53,7 @@ type Change struct {
 // same paths, and saves what undo needs; it adds the undo id to the reply. A
 // reader never sees half a file, except after Append.
 func (c *Call) Apply(ctx context.Context, changes ...Change) error {
-	prepared, err := ask[wire.Prepared](ctx, c, wire.OpPrepare, changes)
+	prepared, err := wire.Ask[wire.Prepared](ctx, c, wire.OpPrepare, changes)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (c *Call) Apply(ctx context.Context, changes ...Change) error {
 
 // Check returns the refusal that [Call.Apply] would meet, and changes nothing.
 func (c *Call) Check(ctx context.Context, changes ...Change) error {
-	_, err := ask[wire.Nothing](ctx, c, wire.OpCheck, changes)
+	_, err := wire.Ask[wire.Nothing](ctx, c, wire.OpCheck, changes)
 	return err
 }
 
@@ -80,7 +80,7 @@ func (c *Call) Check(ctx context.Context, changes ...Change) error {
 // and keeps them until this call ends. Call it once, with every path, before
 // reading files in order to change them.
 func (c *Call) Lock(ctx context.Context, paths ...string) error {
-	_, err := ask[wire.Nothing](ctx, c, wire.OpLock, paths)
+	_, err := wire.Ask[wire.Nothing](ctx, c, wire.OpLock, paths)
 	return err
 }
 

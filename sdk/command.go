@@ -7,14 +7,10 @@ import (
 	"github.com/paddock-mcp/paddock/sdk/internal/wire"
 )
 
-// Command is something for Paddock to run. Paddock applies the user's command
-// rules, and runs it in the sandbox unless [Call.OutsideSandbox] is true.
-//
-// Commands, jobs and terminals are open only to a plugin that needs
-// Unsandboxed, and a read-only tool can only look at them.
+// Command is something for Paddock to run.
 type Command struct {
 	// Line is a line for the user's shell. Argv, in its place, is a program and
-	// its arguments, run with no shell.
+	// its arguments, run with no shell: use it for text that came from the model.
 	Line string   `json:"line,omitempty"`
 	Argv []string `json:"argv,omitempty"`
 	// Dir is where it runs. It is read as a tool's path is; empty means [Call.Dir].
@@ -22,177 +18,35 @@ type Command struct {
 	Stdin string `json:"stdin,omitempty"`
 	// SplitStderr keeps standard error apart from the output.
 	SplitStderr bool `json:"split_stderr,omitempty"`
-	// Timeout ends the command with all its descendants. It is at most
-	// [Limits].CommandTimeoutMax, which is also what zero means.
+	// Timeout ends the command with all its descendants. It is at most what is
+	// left of the call's time, which is also what zero means. See [Unhurried].
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
-	// Wait is how long [Call.Run] waits before it leaves the command running.
-	// Zero means to the end.
-	Wait time.Duration `json:"wait_ns,omitempty"`
 }
 
-// JobState is the stage that a job has reached. More may be added.
-type JobState string
+// MaxOutput is how many bytes of each of a command's streams [Call.Run] returns.
+const MaxOutput = 32 << 20
 
-// The states.
-const (
-	JobStarting      JobState = "starting"       // its terminal has not been opened yet
-	JobRunning       JobState = "running"        // a command runs
-	JobShellStarting JobState = "shell starting" // a terminal's shell has yet to show its first prompt
-	JobAtPrompt      JobState = "prompt"         // a terminal's shell waits for a command
-	JobLingering     JobState = "lingering"      // it exited, and left background processes
-	JobEnded         JobState = "ended"          // every process has ended
-)
-
-// Job is a command or a terminal, as it was when Paddock was asked. Any server
-// on the same state folder knows it, for a while also after it has ended.
-type Job struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`              // "run-1a2b", or a terminal's own
-	Command string `json:"command,omitempty"` // its first line, with secrets masked
-	Dir     string `json:"dir"`               // empty for a terminal that someone else started
-	// Unsandboxed is empty if the sandbox holds the job, and otherwise says why not.
-	Unsandboxed string `json:"unsandboxed,omitempty"`
-
-	State JobState `json:"state"`
-	// Exit is the command's status, or 128 plus the signal that killed it. It is
-	// nil while the command runs, and if Paddock ended it.
-	Exit     *int          `json:"exit,omitempty"`
-	TimedOut bool          `json:"timed_out,omitempty"`
-	Elapsed  time.Duration `json:"elapsed_ns"`        // how long the command has run, or ran
-	Deadline time.Time     `json:"deadline,omitzero"` // zero for a terminal
-
-	// Size and StderrSize count the bytes that it has printed. The first and last
-	// 32 MB of each can be read.
-	Size       int64 `json:"size"`
-	StderrSize int64 `json:"stderr_size,omitempty"`
-
-	// Terminal tells a terminal from a command. Its PID is that of the program in
-	// its pane, and Entered rises whenever Enter or an interrupt reaches it.
-	Terminal bool `json:"terminal,omitempty"`
-	PID      int  `json:"pid,omitempty"`
-	Entered  int  `json:"entered,omitempty"`
-
-	// Bookmark is what [Call.SetBookmark] last stored.
-	Bookmark []byte `json:"bookmark,omitempty"`
-	// Revision rises with each change and each byte of output.
-	Revision int64 `json:"revision"`
-}
-
-// Outcome is what [Call.Run] saw of a command.
+// Outcome is how a command ended, and what it printed.
 type Outcome struct {
-	Job Job `json:"job"`
-	// Notes are those of [Call.JobNotes].
-	Notes []string `json:"notes,omitempty"`
-	// Whole says that the job has ended and that Output and Stderr hold all it
-	// printed, which is at most half of [Limits].MaxOutputChars. Paddock has then
-	// forgotten the job. Otherwise they are empty; use [Call.ReadOutput].
-	Whole  bool   `json:"whole,omitempty"`
+	// Exit is its status, or 128 plus the signal that killed it. After a time-out
+	// it is 124.
+	Exit     int  `json:"exit"`
+	TimedOut bool `json:"timed_out,omitempty"`
+	// Output holds standard error too, unless SplitStderr sent that to Stderr.
 	Output []byte `json:"output,omitempty"`
 	Stderr []byte `json:"stderr,omitempty"`
+	// Truncated says that a stream went on past [MaxOutput].
+	Truncated bool `json:"truncated,omitempty"`
 }
 
-// Run starts a command and waits until it exits or cmd.Wait has passed. A
-// non-zero status or a time-out is no error. If the call is cancelled meanwhile,
-// the command is killed; otherwise it lasts at most as long as the server.
+// Run runs a command to its end, as the run tool would: the user's command rules
+// judge it, the sandbox holds it, and Paddock adds what was blocked and the undo
+// id to the reply. A non-zero status or a time-out is no error. Whatever the
+// command leaves running is ended.
+//
+// The plugin must need Commands or Unsandboxed. The command has the network only
+// if the plugin has, and from a read-only tool it can write nothing but temp and
+// caches. It leaves the sandbox only if [Call.OutsideSandbox] is true.
 func (c *Call) Run(ctx context.Context, cmd Command) (Outcome, error) {
-	return ask[Outcome](ctx, c, wire.OpRun, cmd)
-}
-
-// Terminal asks for a job that has a terminal, and outlives the server.
-type Terminal struct {
-	Name string `json:"name"` // 1 to 40 letters, digits, "_" and "-"
-	// Line, if not empty, runs first. An interactive shell follows it, unless the
-	// user allows only certain commands.
-	Line string `json:"line,omitempty"`
-	Dir  string `json:"dir,omitempty"`
-
-	// Follow, in place of Line and Dir, is the pid of the program in a pane that
-	// someone else started, and Shown is what that pane has printed so far.
-	// Paddock runs nothing, and keeps a job for it that counts as unsandboxed.
-	Follow int    `json:"follow,omitempty"`
-	Shown  string `json:"shown,omitempty"`
-}
-
-// Pane is a terminal that is ready to start.
-type Pane struct {
-	Job Job `json:"job"`
-	// Argv is to be run once, as the program of a pane in tmux or the like. To
-	// follow a pane, it is run with that pane's output as its input.
-	Argv []string `json:"argv"`
-}
-
-// NewTerminal judges a terminal as [Call.Run] does a command, and prepares it.
-// If it cannot then be started, use [Call.StopJob] and [Call.ForgetJob].
-func (c *Call) NewTerminal(ctx context.Context, t Terminal) (Pane, error) {
-	return ask[Pane](ctx, c, wire.OpNewTerminal, t)
-}
-
-// CheckInput must pass before anything is typed into a terminal. Keys go as the
-// characters that they send, such as "\r" and "\x03". Paddock remembers an
-// unfinished line, so that the rules see it whole.
-func (c *Call) CheckInput(ctx context.Context, id, input string) error {
-	_, err := ask[wire.Nothing](ctx, c, wire.OpCheckInput, wire.JobData{ID: id, Data: []byte(input)})
-	return err
-}
-
-// Jobs lists the jobs with the given name, or all if it is empty, oldest first.
-func (c *Call) Jobs(ctx context.Context, name string) ([]Job, error) {
-	return ask[[]Job](ctx, c, wire.OpJobs, name)
-}
-
-// WaitJob returns the job as it is now, after waiting up to limit for it to
-// differ from last. It fails if the job could not start.
-func (c *Call) WaitJob(ctx context.Context, last Job, limit time.Duration) (Job, error) {
-	return ask[Job](ctx, c, wire.OpWaitJob, wire.JobWait{ID: last.ID, Revision: last.Revision, Limit: limit})
-}
-
-// OutputRequest selects a part of a job's output.
-type OutputRequest struct {
-	ID     string `json:"id"`
-	Stderr bool   `json:"stderr,omitempty"`
-	// Offset is the first byte. Line, if set, gives it as the start of a line,
-	// counting from 1.
-	Offset int64 `json:"offset,omitempty"`
-	Line   int64 `json:"line,omitempty"`
-	// Limit is the most bytes to return, up to 4 MB.
-	Limit int `json:"limit"`
-}
-
-// Output is a run of a job's output, as it was printed.
-type Output struct {
-	Data []byte `json:"data"`
-	// Offset and, if a line was asked for, Line say where Data starts. That is
-	// later than requested if the part between was not kept.
-	Offset int64 `json:"offset"`
-	Line   int64 `json:"line,omitempty"`
-	// Newlines counts those in all of the output.
-	Newlines int64 `json:"newlines"`
-}
-
-// ReadOutput reads a part of a job's output.
-func (c *Call) ReadOutput(ctx context.Context, r OutputRequest) (Output, error) {
-	return ask[Output](ctx, c, wire.OpReadOutput, r)
-}
-
-// JobNotes gives lines for the reply that tell what the sandbox has refused a
-// job and what the job has changed. Each is given only once.
-func (c *Call) JobNotes(ctx context.Context, id string) ([]string, error) {
-	return ask[[]string](ctx, c, wire.OpJobNotes, id)
-}
-
-// SetBookmark stores up to 1 MB with a job, such as how much of it has been shown.
-func (c *Call) SetBookmark(ctx context.Context, id string, bookmark []byte) error {
-	_, err := ask[wire.Nothing](ctx, c, wire.OpSetBookmark, wire.JobData{ID: id, Data: bookmark})
-	return err
-}
-
-// StopJob ends a job with all its descendants, and returns when they have gone.
-func (c *Call) StopJob(ctx context.Context, id string) (Job, error) {
-	return ask[Job](ctx, c, wire.OpStopJob, id)
-}
-
-// ForgetJob drops a job that has ended, with its output.
-func (c *Call) ForgetJob(ctx context.Context, id string) error {
-	_, err := ask[wire.Nothing](ctx, c, wire.OpForgetJob, id)
-	return err
+	return wire.Ask[Outcome](ctx, c, wire.OpRun, cmd)
 }

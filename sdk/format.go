@@ -132,15 +132,15 @@ func (c *Call) HasFormat(path string) bool {
 
 // ReadDocument calls Read of the format that r.Path belongs to.
 func (c *Call) ReadDocument(ctx context.Context, r ReadRequest) (Excerpt, error) {
-	return ask[Excerpt](ctx, c, wire.OpReadDocument, r)
+	return wire.Ask[Excerpt](ctx, c, wire.OpReadDocument, r)
 }
 
 // ComposeDocument calls Write of the format that r.Path belongs to. It writes nothing.
 func (c *Call) ComposeDocument(ctx context.Context, r WriteRequest) ([]byte, error) {
-	return ask[[]byte](ctx, c, wire.OpWriteDocument, r)
+	return wire.Ask[[]byte](ctx, c, wire.OpWriteDocument, r)
 }
 
 // EditDocument calls Edit of the format that r.Path belongs to. It writes nothing.
 func (c *Call) EditDocument(ctx context.Context, r EditRequest) (Edited, error) {
-	return ask[Edited](ctx, c, wire.OpEditDocument, r)
+	return wire.Ask[Edited](ctx, c, wire.OpEditDocument, r)
 }

@@ -58,7 +58,7 @@ func (p *Plugin) introduction(program string) string {
 	for _, format := range p.Formats {
 		fmt.Fprintf(&b, "Format %s: %s\n", format.Name, strings.Join(format.Extensions, " "))
 	}
-	fmt.Fprintf(&b, "\nIt needs access = %q and network = %t.\n", p.Needs.Access(), p.Needs.Network)
+	fmt.Fprintf(&b, "\nIt needs access = %q, network = %t and commands = %t.\n", p.Needs.Access(), p.Needs.Network, p.Needs.Commands)
 	if wire.BuiltIn(p.Name) {
 		fmt.Fprintf(&b, "It comes with Paddock: see [plugins.%s] in config.toml.\n", p.Name)
 	} else {

@@ -7,12 +7,14 @@
 // call and runs the plugin in a kernel sandbox that holds no more than the user
 // granted. Files changed through the [Call] can be undone.
 //
-// Package sdktest runs a plugin in a test.
+// Package sdktest runs a plugin in a test. Package jobctl is for the rare
+// plugin that presents a terminal.
 //
 // # Compatibility
 //
-// This package, sdktest and protocol 1 only grow. Structs gain fields, so write
-// their literals with field names.
+// A plugin that is built keeps running with later releases, and its source keeps
+// compiling if it uses what the manual shows. Structs gain fields, so write their
+// literals with field names.
 package sdk
 
 import (
@@ -45,8 +47,11 @@ type Needs struct {
 	Write bool
 	// Network is for connections, within the user's network settings.
 	Network bool
+	// Commands is for [Call.Run]. The commands can read and change what those of
+	// the run tool can, whatever Read and Write say of the plugin itself.
+	Commands bool
 	// Unsandboxed runs the plugin with all of the user's rights. Only such a
-	// plugin can start programs.
+	// plugin can start programs by itself.
 	Unsandboxed bool
 }
 
@@ -69,7 +74,7 @@ func (p *Plugin) manifest() (*wire.Manifest, error) {
 	m := &wire.Manifest{
 		Name:    p.Name,
 		Version: p.Version,
-		Needs:   &wire.Needs{Read: p.Needs.Read, Write: p.Needs.Write, Network: p.Needs.Network, Unsandboxed: p.Needs.Unsandboxed},
+		Needs:   &wire.Needs{Read: p.Needs.Read, Write: p.Needs.Write, Network: p.Needs.Network, Commands: p.Needs.Commands, Unsandboxed: p.Needs.Unsandboxed},
 	}
 	var problems []error
 	for _, tool := range p.Tools {

@@ -31,7 +31,7 @@ type PathInfo struct {
 // kind of space or its Unicode form stands for that name, and Paddock says so
 // in the reply. Every method that takes a path does all this itself.
 func (c *Call) Resolve(ctx context.Context, path string) (PathInfo, error) {
-	return ask[PathInfo](ctx, c, wire.OpResolve, path)
+	return wire.Ask[PathInfo](ctx, c, wire.OpResolve, path)
 }
 
 // Open opens a regular file for reading. The file's name is [PathInfo].Path.
@@ -84,7 +84,7 @@ type Tree struct {
 
 // OpenTree judges a folder, or a single file, for a walk.
 func (c *Call) OpenTree(ctx context.Context, path string) (*Tree, error) {
-	reply, err := ask[wire.Tree](ctx, c, wire.OpTree, path)
+	reply, err := wire.Ask[wire.Tree](ctx, c, wire.OpTree, path)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,9 @@ import (
 
 func init() {
 	wire.Serve = func(p any) (wire.PluginServer, error) { return newServer(p.(*Plugin)) }
+	wire.RoundTrip = func(ctx context.Context, c any, op string, body []byte) ([]byte, error) {
+		return c.(*Call).request(ctx, op, body)
+	}
 }
 
 // server is a plugin's side of the protocol.

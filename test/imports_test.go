@@ -80,3 +80,46 @@ func TestTheLauncherStaysSmall(t *testing.T) {
 		}
 	}
 }
+
+// layers orders the folders of core/internal, from the doors down. A package may
+// import those in its own folder, and those of the lines below.
+var layers = []string{
+	"app",
+	"server web coretools pluginkit",
+	"doctor",
+	"install",
+	"plugin",
+	"dispatch",
+	"settings",
+	"launcher",
+	"job",
+	"undo approval",
+	"audit",
+	"config",
+	"platform rehearsal",
+	"fence",
+	"policy",
+	"printable version",
+}
+
+func TestNoImportOfTheCoreRunsUpwards(t *testing.T) {
+	t.Parallel()
+	const core = module + "/core/internal/"
+	place := func(path string) (folder string, layer int) {
+		folder, _, _ = strings.Cut(strings.TrimPrefix(path, core), "/")
+		return folder, slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), folder) })
+	}
+	for _, goos := range []string{"linux", "darwin"} {
+		for from, imports := range goList(t, goos, "Imports", core+"...") {
+			own, upper := place(from)
+			if upper < 0 {
+				t.Errorf("%s has no layer", from)
+			}
+			for _, to := range imports {
+				if other, lower := place(to); strings.HasPrefix(to, core) && other != own && lower <= upper {
+					t.Errorf("on %s, %s imports %s", goos, from, to)
+				}
+			}
+		}
+	}
+}

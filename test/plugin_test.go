@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -109,6 +110,9 @@ func TestThirdPartiesPlugins(t *testing.T) {
 	t.Run("a bad one is not loaded", p.testRefusals)
 	t.Run("one that floods or crashes does no harm", p.testMisbehaviour)
 	t.Run("one that never starts ends with the server", p.testHang)
+	t.Run("a slow one joins the list late", p.testSlow)
+	t.Run("a fenced one runs commands", p.testCommands)
+	t.Run("its commands have its network", p.testCommandsNetwork)
 }
 
 func (p trial) testAccess(t *testing.T) {
@@ -122,7 +126,7 @@ func (p trial) testAccess(t *testing.T) {
 		`access = "write"`:                  "cache kernel-read sdk-read kernel-write sdk-write",
 	} {
 		m, s := p.start(t, "none", table)
-		for _, action := range strings.Fields("cache dial exec find-program kernel-read sdk-read kernel-write sdk-write") {
+		for _, action := range strings.Fields("cache dial exec run list-jobs find-program kernel-read sdk-read kernel-write sdk-write") {
 			file := m.Put("work/"+action, "the user's")
 			target := map[bool]string{true: listener.Addr().String(), false: file}[action == "dial"]
 			reply := s.Call("trial_it", rig.Args{"action": action, "target": target})
@@ -153,6 +157,7 @@ func (p trial) testRefusals(t *testing.T) {
 		"sha256":                    {changed, "none"},
 		`needs access = "write"`:    {p, "write"},
 		"needs network":             {p, "network"},
+		"needs commands":            {p, "commands"},
 		"already belongs to office": {p, "clash"},
 		"another protocol":          {p, "major"},
 	} {
@@ -181,9 +186,60 @@ func (p trial) testMisbehaviour(t *testing.T) {
 func (p trial) testHang(t *testing.T) {
 	m, s := p.start(t, "hang", "")
 	pid := pidOf(t, s, "trial-hang")
+	if tools := s.Tools(); !slices.Contains(tools, "run") || !slices.Contains(tools, "status") {
+		t.Errorf("the others' tools are %q", tools)
+	}
+	s.Run("true").Exits(0)
 	s.Close()
 	rig.Eventually(t, "the plugin to end", func() bool { return !rig.Alive(pid) })
 	if strings.Contains(m.Log(), "not loaded") {
 		t.Error("the server waited for the plugin's time to run out")
+	}
+}
+
+func (p trial) testSlow(t *testing.T) {
+	_, s := p.start(t, "slow", "")
+	s.Call("trial_it", rig.Args{"action": "cache"}).OK()
+	if tools := s.Tools(); !slices.Contains(tools, "trial_it") {
+		t.Errorf("the tools are %q", tools)
+	}
+}
+
+func (p trial) testCommands(t *testing.T) {
+	m, s := p.start(t, "commands", "commands = true")
+	run := func(tool, line string) rig.Reply { return s.Call(tool, rig.Args{"action": "run", "target": line}) }
+	m.Put("p/a", "old\n")
+	m.Put(".cache/keep", "")
+
+	changed := run("trial_it", "echo new > p/a; cat .s*/id_*").OK().Has("exit 1", "blocked read").Lacks(rig.Secret)
+	s.Call("undo", rig.Args{"id": changed.Find(`undo id (\w+)`)}).OK()
+	m.Holds("p/a", "old\n")
+	run("trial_it", "sudo true").Fails("refused")
+	s.Call("trial_it", rig.Args{"action": "list-jobs"}).Fails("unsupported")
+
+	run("trial_look", "echo new > p/a").OK().Has("exit 1", "only temp and caches")
+	m.Holds("p/a", "old\n")
+	run("trial_look", `touch "$TMPDIR/a" .cache/a && cat p/a`).OK().Has("exit 0", "old")
+
+	run("trial_it", "head -c 5000000 /dev/zero | tr '\\0' x").OK().Has("exit 0", " 5000000 bytes")
+	s.Call("trial_it", rig.Args{"action": "run", "target": "echo begun > p/a; sleep 600", "timeout_ms": 3000}).OK().Has("exit 124, timed out true", "undo id")
+	left, err := strconv.Atoi(run("trial_it", "sleep 600 & echo pid $!").OK().Find(`pid (\d+)`))
+	if err != nil || rig.Alive(left) {
+		t.Errorf("the process %d outlived its command (%v)", left, err)
+	}
+	s.Call("session_list", nil).OK().Has("no sessions")
+
+	m.Start("--dir", m.Path("p")).Call("trial_it", rig.Args{"action": "run", "target": "true"}).Fails("refused").Has("--allow-exec")
+}
+
+func (p trial) testCommandsNetwork(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	rig.Must(t, err)
+	defer listener.Close()
+	dial := fmt.Sprintf("bash -c ': >/dev/tcp/127.0.0.1/%d'", listener.Addr().(*net.TCPAddr).Port)
+	for table, want := range map[string]string{"commands = true": "exit 1", "commands = true\nnetwork = true": "exit 0"} {
+		_, s := p.start(t, "commands", table)
+		s.Call("trial_it", rig.Args{"action": "run", "target": dial}).OK().Has(want)
+		s.Run(dial).Exits(0)
 	}
 }

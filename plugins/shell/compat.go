@@ -10,6 +10,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 // The tools in this file serve prompts and scripts that were written for other
@@ -127,7 +128,7 @@ func rejection(command string, err error) (sdk.Result, error) {
 
 // finished is a command that has run to its end.
 type finished struct {
-	sdk.Job
+	jobctl.Job
 	remarks
 	stdout, stderr string
 	truncated      bool
@@ -136,7 +137,7 @@ type finished struct {
 func (f finished) timedOut() bool { return f.TimedOut && f.Exit == nil }
 
 func runToEnd(ctx context.Context, c *sdk.Call, cmd sdk.Command) (finished, error) {
-	outcome, err := runCounting(ctx, c, cmd)
+	outcome, err := runCounting(ctx, c, jobctl.Command{Command: cmd})
 	if err != nil {
 		return finished{}, err
 	}
@@ -150,7 +151,7 @@ func runToEnd(ctx context.Context, c *sdk.Call, cmd sdk.Command) (finished, erro
 		from := int64(0)
 		if !outcome.Whole {
 			from = max(0, size-int64(utf8.UTFMax*(limit+1)))
-			out, err := c.ReadOutput(ctx, sdk.OutputRequest{ID: done.ID, Stderr: stderr, Offset: from, Limit: int(size - from)})
+			out, err := jobctl.ReadOutput(ctx, c, jobctl.OutputRequest{ID: done.ID, Stderr: stderr, Offset: from, Limit: int(size - from)})
 			if err != nil {
 				return "", err
 			}

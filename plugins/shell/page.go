@@ -7,17 +7,17 @@ import (
 	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
-	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 // page renders as many lines as fit, from the start of a line or, if from has an
 // offset, from inside one. It also gives the offset that it reaches.
 func (s *session) page(ctx context.Context, h *header, from position, lines int) (text string, end int64, err error) {
-	request := sdk.OutputRequest{ID: s.job.ID, Offset: from.Offset, Limit: endSize}
+	request := jobctl.OutputRequest{ID: s.job.ID, Offset: from.Offset, Limit: endSize}
 	if from.Offset == 0 {
 		request.Line = from.Line
 	}
-	out, err := s.c.ReadOutput(ctx, request)
+	out, err := jobctl.ReadOutput(ctx, s.c, request)
 	if err != nil {
 		return "", 0, err
 	}
@@ -56,7 +56,7 @@ func (s *session) page(ctx context.Context, h *header, from position, lines int)
 
 // wholeLines renders the first lines of out that fit in room, and says how many
 // lines and bytes of it they are.
-func (s *session) wholeLines(out sdk.Output, most, room int) (text string, count int64, size int) {
+func (s *session) wholeLines(out jobctl.Output, most, room int) (text string, count int64, size int) {
 	var page strings.Builder
 	for raw := range bytes.Lines(out.Data) {
 		line := display.Text(raw, s.width())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 type runArgs struct {
@@ -29,7 +30,7 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 		}
 		timeout = clamp(c, *in.TimeoutS, timeout)
 	}
-	cmd := sdk.Command{Line: in.Command, Dir: in.Cwd, Stdin: in.Stdin, Timeout: timeout}
+	cmd := jobctl.Command{Command: sdk.Command{Line: in.Command, Dir: in.Cwd, Stdin: in.Stdin, Timeout: timeout}}
 	if !limits.Patient {
 		cmd.Wait = max(limits.Wait, time.Millisecond)
 		if timeout <= limits.Wait {
@@ -61,7 +62,7 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 	if cut > 0 {
 		h.notef("cut %d bytes; session_read name=%s offset=1", cut, job.Name)
 	}
-	if job.State != sdk.JobEnded {
+	if job.State != jobctl.Ended {
 		err = newSession(c, job).markSeen(ctx, job.Size) // this reply is the first look at the job
 	}
 	return h.over(output), err
@@ -77,9 +78,9 @@ func clamp(c *sdk.Call, seconds float64, usual time.Duration) time.Duration {
 }
 
 // runCounting runs a command, and sends progress while it lasts.
-func runCounting(ctx context.Context, c *sdk.Call, cmd sdk.Command) (sdk.Outcome, error) {
+func runCounting(ctx context.Context, c *sdk.Call, cmd jobctl.Command) (jobctl.Outcome, error) {
 	defer progress(c, "running")()
-	return c.Run(ctx, cmd)
+	return jobctl.Start(ctx, c, cmd)
 }
 
 func firstLine(command string) string {
@@ -87,14 +88,14 @@ func firstLine(command string) string {
 	return display.OneLine(display.First(strings.TrimSuffix(line, "\r"), 200))
 }
 
-func statusLine(job sdk.Job, timeout time.Duration) string {
+func statusLine(job jobctl.Job, timeout time.Duration) string {
 	outcome := "still running as " + job.Name
 	switch {
 	case job.Exit != nil:
 		outcome = fmt.Sprint("exit ", *job.Exit)
 	case job.TimedOut:
 		outcome = "timed out after " + inSeconds(timeout) + " s"
-	case job.State == sdk.JobEnded:
+	case job.State == jobctl.Ended:
 		outcome = "stopped"
 	}
 	how := "fenced"
@@ -105,20 +106,20 @@ func statusLine(job sdk.Job, timeout time.Duration) string {
 }
 
 // noteWhatRemains tells of a job that outlasts the call.
-func (h *header) noteWhatRemains(job sdk.Job, patient bool) {
+func (h *header) noteWhatRemains(job jobctl.Job, patient bool) {
 	const servers = "start a server with session_start instead"
 	switch {
-	case job.State == sdk.JobEnded:
+	case job.State == jobctl.Ended:
 	case patient:
 		h.notef("the background processes of %s end with this call; %s", job.Name, servers)
-	case job.State == sdk.JobLingering:
+	case job.State == jobctl.Lingering:
 		h.notef("background processes go on as %s, %s; session_stop ends them; %s", job.Name, deadline(job), servers)
 	default:
 		h.notef("it goes on %s; session_read name=%s with wait_s waits for it; %s", deadline(job), job.Name, servers)
 	}
 }
 
-func deadline(job sdk.Job) string {
+func deadline(job jobctl.Job) string {
 	return fmt.Sprintf("until its deadline in %.0f s", max(0, time.Until(job.Deadline).Seconds()))
 }
 
@@ -139,10 +140,10 @@ type ends struct {
 // of it is colour codes or a progress bar.
 const endSize = 1 << 20
 
-func readEnds(ctx context.Context, c *sdk.Call, outcome sdk.Outcome) (ends, error) {
+func readEnds(ctx context.Context, c *sdk.Call, outcome jobctl.Outcome) (ends, error) {
 	job, raw := outcome.Job, outcome.Output
-	read := func(offset, limit int64) (sdk.Output, error) {
-		return c.ReadOutput(ctx, sdk.OutputRequest{ID: job.ID, Offset: offset, Limit: int(limit)})
+	read := func(offset, limit int64) (jobctl.Output, error) {
+		return jobctl.ReadOutput(ctx, c, jobctl.OutputRequest{ID: job.ID, Offset: offset, Limit: int(limit)})
 	}
 	if !outcome.Whole {
 		limit := job.Size

@@ -12,12 +12,13 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/tmux"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 // A session is a terminal or a command's job, for the length of one call.
 type session struct {
 	c    *sdk.Call
-	job  sdk.Job
+	job  jobctl.Job
 	seen bookmark
 
 	tmux tmux.Server
@@ -41,7 +42,7 @@ type position struct {
 	Line   int64 `json:"line"`
 }
 
-func newSession(c *sdk.Call, job sdk.Job) *session {
+func newSession(c *sdk.Call, job jobctl.Job) *session {
 	s := &session{c: c, job: job}
 	if json.Unmarshal(job.Bookmark, &s.seen) != nil {
 		s.seen = bookmark{} // everything is new
@@ -62,7 +63,7 @@ func (s *session) width() int {
 
 // refresh waits up to limit for the job to change.
 func (s *session) refresh(ctx context.Context, limit time.Duration) error {
-	job, err := s.c.WaitJob(ctx, s.job, limit)
+	job, err := jobctl.Wait(ctx, s.c, s.job, limit)
 	if err == nil {
 		s.job = job
 	}
@@ -71,7 +72,7 @@ func (s *session) refresh(ctx context.Context, limit time.Duration) error {
 
 // await waits up to limit for a condition on the job, or for its end.
 func (s *session) await(ctx context.Context, limit time.Duration, holds func() bool) error {
-	for end := time.Now().Add(limit); !holds() && s.job.State != sdk.JobEnded && time.Now().Before(end); {
+	for end := time.Now().Add(limit); !holds() && s.job.State != jobctl.Ended && time.Now().Before(end); {
 		if err := s.refresh(ctx, time.Until(end)); err != nil {
 			return err
 		}
@@ -82,8 +83,8 @@ func (s *session) await(ctx context.Context, limit time.Duration, holds func() b
 // awaitStart waits until the launcher has taken over the pane. Text typed before
 // that would meet the pane's own line editing.
 func (s *session) awaitStart(ctx context.Context) error {
-	err := s.await(ctx, 8*time.Second, func() bool { return s.job.State != sdk.JobStarting })
-	if err == nil && s.job.State == sdk.JobStarting {
+	err := s.await(ctx, 8*time.Second, func() bool { return s.job.State != jobctl.Starting })
+	if err == nil && s.job.State == jobctl.Starting {
 		return sdk.Errorf(sdk.Unavailable, "session %s did not start", s.job.Name).WithHint("the user can run `paddock doctor`")
 	}
 	return err
@@ -91,8 +92,8 @@ func (s *session) awaitStart(ctx context.Context) error {
 
 // openTerminal prepares a terminal, has start run its program in tmux, and waits
 // until that has taken over. A failure leaves no record.
-func openTerminal(ctx context.Context, c *sdk.Call, server tmux.Server, t sdk.Terminal, start func(argv []string) (tmux.Pane, error)) (*session, error) {
-	prepared, err := c.NewTerminal(ctx, t)
+func openTerminal(ctx context.Context, c *sdk.Call, server tmux.Server, t jobctl.Terminal, start func(argv []string) (tmux.Pane, error)) (*session, error) {
+	prepared, err := jobctl.NewTerminal(ctx, c, t)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +105,8 @@ func openTerminal(ctx context.Context, c *sdk.Call, server tmux.Server, t sdk.Te
 	}
 	if err != nil {
 		ctx = context.WithoutCancel(ctx)
-		if _, stopErr := c.StopJob(ctx, s.job.ID); stopErr == nil {
-			_ = c.ForgetJob(ctx, s.job.ID) // the first error says more
+		if _, stopErr := jobctl.Stop(ctx, c, s.job.ID); stopErr == nil {
+			_ = jobctl.Forget(ctx, c, s.job.ID) // the first error says more
 		}
 		return nil, err
 	}
@@ -115,7 +116,7 @@ func openTerminal(ctx context.Context, c *sdk.Call, server tmux.Server, t sdk.Te
 // findTmux locates Paddock's tmux server, and lists its panes. A pane outlasts its
 // job by a moment, in which it would pass for a stranger's, so those of the given
 // jobs that have ended get time to close.
-func findTmux(ctx context.Context, c *sdk.Call, jobs []sdk.Job) (tmux.Server, []tmux.Pane, error) {
+func findTmux(ctx context.Context, c *sdk.Call, jobs []jobctl.Job) (tmux.Server, []tmux.Pane, error) {
 	settings := struct {
 		Tmux   string `json:"tmux"`
 		Socket string `json:"tmux_socket"`
@@ -143,10 +144,10 @@ func findTmux(ctx context.Context, c *sdk.Call, jobs []sdk.Job) (tmux.Server, []
 
 // anyClosing reports whether a pane is left of a terminal that has ended. A pane
 // that was only followed does not close with its job.
-func anyClosing(panes []tmux.Pane, jobs []sdk.Job) bool {
-	return slices.ContainsFunc(jobs, func(job sdk.Job) bool {
+func anyClosing(panes []tmux.Pane, jobs []jobctl.Job) bool {
+	return slices.ContainsFunc(jobs, func(job jobctl.Job) bool {
 		followed := job.Dir == ""
-		return job.State == sdk.JobEnded && !followed && slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.PID == job.PID })
+		return job.State == jobctl.Ended && !followed && slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.PID == job.PID })
 	})
 }
 
@@ -176,18 +177,18 @@ func errEnded(name string) error {
 // findSession looks for a live session, then for a live job, and then for the
 // latest of either that has ended.
 func findSession(ctx context.Context, c *sdk.Call, name string) (*session, error) {
-	jobs, err := c.Jobs(ctx, name)
+	jobs, err := jobctl.List(ctx, c, name)
 	if err != nil {
 		return nil, err
 	}
 	slices.Reverse(jobs)
-	if len(jobs) > 0 && !jobs[0].Terminal && jobs[0].State != sdk.JobEnded {
+	if len(jobs) > 0 && !jobs[0].Terminal && jobs[0].State != jobctl.Ended {
 		return newSession(c, jobs[0]), nil
 	}
 	server, panes, noTmux := findTmux(ctx, c, jobs)
 	for _, job := range jobs {
 		s := newSession(c, job)
-		if job.State == sdk.JobStarting && activePane(panes, name) != nil {
+		if job.State == jobctl.Starting && activePane(panes, name) != nil {
 			if err := s.awaitStart(ctx); err != nil { // another call is starting it
 				return nil, err
 			}
@@ -209,8 +210,8 @@ func findSession(ctx context.Context, c *sdk.Call, name string) (*session, error
 
 // paneOf finds a job's pane by the process in it, which a session's name cannot
 // stand in for: anyone can make another of that name.
-func paneOf(panes []tmux.Pane, job sdk.Job) *tmux.Pane {
-	return firstPane(panes, func(p tmux.Pane) bool { return job.Terminal && job.State != sdk.JobEnded && p.PID == job.PID })
+func paneOf(panes []tmux.Pane, job jobctl.Job) *tmux.Pane {
+	return firstPane(panes, func(p tmux.Pane) bool { return job.Terminal && job.State != jobctl.Ended && p.PID == job.PID })
 }
 
 func activePane(panes []tmux.Pane, name string) *tmux.Pane {
@@ -231,7 +232,7 @@ func follow(ctx context.Context, c *sdk.Call, server tmux.Server, pane *tmux.Pan
 	if err != nil {
 		return nil, tmuxError(err, pane.Session)
 	}
-	terminal := sdk.Terminal{Name: pane.Session, Follow: pane.PID, Shown: strings.Join(screen.Lines, "\r\n")}
+	terminal := jobctl.Terminal{Name: pane.Session, Follow: pane.PID, Shown: strings.Join(screen.Lines, "\r\n")}
 	return openTerminal(ctx, c, server, terminal, func(argv []string) (tmux.Pane, error) {
 		return *pane, server.Pipe(ctx, *pane, argv)
 	})

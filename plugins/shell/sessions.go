@@ -10,6 +10,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/tmux"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 // sessions holds the session tools. All that must last is in Paddock's records
@@ -34,7 +35,7 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	earlier, err := c.Jobs(ctx, in.Name)
+	earlier, err := jobctl.List(ctx, c, in.Name)
 	if err != nil {
 		return sdk.Result{}, err
 	}
@@ -42,12 +43,14 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	live := func(job sdk.Job) bool { return paneOf(panes, job) != nil || !job.Terminal && job.State != sdk.JobEnded }
+	live := func(job jobctl.Job) bool {
+		return paneOf(panes, job) != nil || !job.Terminal && job.State != jobctl.Ended
+	}
 	if activePane(panes, in.Name) != nil || slices.ContainsFunc(earlier, live) {
 		return sdk.Result{}, errExists(in.Name)
 	}
 
-	terminal := sdk.Terminal{Name: in.Name, Line: in.Command, Dir: in.Cwd}
+	terminal := jobctl.Terminal{Name: in.Name, Line: in.Command, Dir: in.Cwd}
 	s, err := openTerminal(ctx, c, server, terminal, func(argv []string) (tmux.Pane, error) {
 		return server.Start(ctx, in.Name, argv)
 	})
@@ -55,8 +58,8 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 		return sdk.Result{}, err
 	}
 	for _, job := range earlier {
-		if job.State == sdk.JobEnded {
-			_ = c.ForgetJob(ctx, job.ID) // it would be pruned in time
+		if job.State == jobctl.Ended {
+			_ = jobctl.Forget(ctx, c, job.ID) // it would be pruned in time
 		}
 	}
 	return ss.waitAndShow(ctx, s, w, selection{lines: in.Lines})
@@ -110,7 +113,7 @@ func (ss *sessions) send(ctx context.Context, c *sdk.Call, in sendArgs) (sdk.Res
 		return sdk.Result{}, errEnded(in.Name)
 	}
 	// Text typed ahead of the first prompt is shown twice, and start-up files may eat it.
-	if err := s.await(ctx, time.Until(w.end)/2, func() bool { return s.job.State != sdk.JobShellStarting }); err != nil {
+	if err := s.await(ctx, time.Until(w.end)/2, func() bool { return s.job.State != jobctl.ShellStarting }); err != nil {
 		return sdk.Result{}, err
 	}
 	if err := ss.typeInto(ctx, s, input); err != nil {
@@ -172,7 +175,7 @@ func (ss *sessions) stop(ctx context.Context, c *sdk.Call, in stopArgs) (sdk.Res
 	if err != nil {
 		return sdk.Result{}, err
 	}
-	if s.job, err = c.StopJob(ctx, s.job.ID); err != nil {
+	if s.job, err = jobctl.Stop(ctx, c, s.job.ID); err != nil {
 		return sdk.Result{}, err
 	}
 	if s.pane != nil {
@@ -189,11 +192,11 @@ func (ss *sessions) stop(ctx context.Context, c *sdk.Call, in stopArgs) (sdk.Res
 		return sdk.Result{}, err
 	}
 	ss.typed.forget(s.job.ID)
-	return h.over(display.Last(last.text, s.room(h))), c.ForgetJob(ctx, s.job.ID)
+	return h.over(display.Last(last.text, s.room(h))), jobctl.Forget(ctx, c, s.job.ID)
 }
 
 func (ss *sessions) list(ctx context.Context, c *sdk.Call, _ struct{}) (string, error) {
-	jobs, err := c.Jobs(ctx, "")
+	jobs, err := jobctl.List(ctx, c, "")
 	if err != nil {
 		return "", err
 	}
@@ -208,9 +211,9 @@ func (ss *sessions) list(ctx context.Context, c *sdk.Call, _ struct{}) (string, 
 		switch {
 		case pane != nil:
 			listed[pane.Session] = true
-		case job.State == sdk.JobStarting && activePane(panes, job.Name) != nil:
+		case job.State == jobctl.Starting && activePane(panes, job.Name) != nil:
 			listed[job.Name] = true
-		case job.Terminal || job.State == sdk.JobEnded:
+		case job.Terminal || job.State == jobctl.Ended:
 			continue
 		}
 		row := fmt.Sprintf("%s (%s): %s", job.Name, confinement(job), state(job))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/tmux"
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/until"
-	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 // typeInto has input judged, types it, and returns once the terminal has it.
@@ -23,7 +23,7 @@ func (ss *sessions) typeInto(ctx context.Context, s *session, input tmux.Input) 
 	}
 	// Only what finishes from here on is an answer to this input.
 	s.seen.Exit, s.seen.Entered = s.job.Exit != nil, s.job.Entered
-	if s.job.State != sdk.JobAtPrompt || !strings.ContainsAny(sent, "\r\n") {
+	if s.job.State != jobctl.AtPrompt || !strings.ContainsAny(sent, "\r\n") {
 		return nil
 	}
 	// Until the shell has left its prompt, a read would take the command for finished.
@@ -34,7 +34,7 @@ func (ss *sessions) judgeAndType(ctx context.Context, s *session, input tmux.Inp
 	turn := ss.typed.turn(s.job.ID)
 	turn.Lock()
 	defer turn.Unlock()
-	if err := s.c.CheckInput(ctx, s.job.ID, sent); err != nil {
+	if err := jobctl.CheckInput(ctx, s.c, s.job.ID, sent); err != nil {
 		return err
 	}
 	if err := s.refresh(ctx, 0); err != nil {
@@ -58,7 +58,7 @@ func needsPaste(text string, s *session) bool {
 	if strings.Contains(text, "\t") {
 		return true
 	}
-	if s.job.State == sdk.JobAtPrompt {
+	if s.job.State == jobctl.AtPrompt {
 		return len(text) > longLine && !strings.Contains(text, "\n")
 	}
 	return strings.Contains(text, "\n ")

@@ -11,6 +11,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/tmux"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 const (
@@ -36,30 +37,30 @@ type excerpt struct {
 	skipped     bool  // lines before it, which the selection covered
 }
 
-func confinement(job sdk.Job) string {
+func confinement(job jobctl.Job) string {
 	if job.Unsandboxed != "" {
 		return "unsandboxed"
 	}
 	return "fenced"
 }
 
-func state(job sdk.Job) string {
+func state(job jobctl.Job) string {
 	switch {
-	case job.State == sdk.JobEnded && job.TimedOut:
+	case job.State == jobctl.Ended && job.TimedOut:
 		return "timed out"
-	case job.State == sdk.JobEnded && job.Exit == nil:
+	case job.State == jobctl.Ended && job.Exit == nil:
 		return "stopped"
-	case job.State == sdk.JobEnded:
+	case job.State == jobctl.Ended:
 		return "ended"
-	case job.State == sdk.JobLingering && job.Terminal:
+	case job.State == jobctl.Lingering && job.Terminal:
 		return "exited; background processes remain"
-	case job.State == sdk.JobLingering:
+	case job.State == jobctl.Lingering:
 		return "exited; background processes go on " + deadline(job)
 	case !job.Terminal:
 		return fmt.Sprintf("running for %.0f s, %s", job.Elapsed.Seconds(), deadline(job))
 	}
 	now := string(job.State)
-	if job.State == sdk.JobAtPrompt {
+	if job.State == jobctl.AtPrompt {
 		now = "shell at its prompt"
 	}
 	if job.Exit != nil {
@@ -79,7 +80,7 @@ func attachCommand(name string) string {
 func (s *session) header(ctx context.Context) (header, error) {
 	job := s.job
 	h := header{fmt.Sprintf("session %s (%s): %s", job.Name, confinement(job), state(job))}
-	if job.State != sdk.JobEnded {
+	if job.State != jobctl.Ended {
 		h = append(h, "watch: "+attachCommand(job.Name))
 	}
 	if job.Unsandboxed != "" {
@@ -88,7 +89,7 @@ func (s *session) header(ctx context.Context) (header, error) {
 	if job.Exit != nil {
 		h.notef("exit %d", *job.Exit)
 	}
-	notes, err := s.c.JobNotes(ctx, job.ID)
+	notes, err := jobctl.Notes(ctx, s.c, job.ID)
 	return append(h, notes...), err
 }
 
@@ -104,12 +105,12 @@ func (s *session) view(ctx context.Context, h header, show selection) (sdk.Resul
 // markSeen stores that the job has been shown as it is now, with its output up to end.
 func (s *session) markSeen(ctx context.Context, end int64) error {
 	s.seen.Version, s.seen.Offset, s.seen.Exit = 1, max(s.seen.Offset, end), s.job.Exit != nil
-	if s.job.State == sdk.JobAtPrompt {
+	if s.job.State == jobctl.AtPrompt {
 		s.seen.Entered = s.job.Entered
 	}
 	mark, err := json.Marshal(s.seen)
 	if err == nil && !bytes.Equal(mark, s.job.Bookmark) {
-		err = s.c.SetBookmark(ctx, s.job.ID, mark)
+		err = jobctl.SetBookmark(ctx, s.c, s.job.ID, mark)
 	}
 	if errors.Is(err, sdk.NotFound) {
 		return nil // another call has stopped it
@@ -128,7 +129,7 @@ func (s *session) selected(ctx context.Context, h *header, show selection) (text
 	case show.onlyNew && rest.Offset > 0:
 		return s.page(ctx, h, rest, show.lines)
 	}
-	if s.pane != nil && s.job.State != sdk.JobEnded {
+	if s.pane != nil && s.job.State != jobctl.Ended {
 		// tmux knows best what is on the screen, but not what is new there.
 		screen, err := s.tmux.Capture(ctx, *s.pane, 2*show.lines+200)
 		switch {

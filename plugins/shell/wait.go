@@ -10,6 +10,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/display"
 	"github.com/paddock-mcp/paddock/plugins/shell/internal/until"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 const (
@@ -91,9 +92,9 @@ func (w wait) run(ctx context.Context, s *session, typed *typedLog) (matched boo
 // since the last look, or whether there is nothing left to wait for.
 func (w wait) finished(s *session) bool {
 	switch job := s.job; {
-	case job.State == sdk.JobEnded, job.Exit != nil && !s.seen.Exit:
+	case job.State == jobctl.Ended, job.Exit != nil && !s.seen.Exit:
 		return true
-	case job.State == sdk.JobAtPrompt:
+	case job.State == jobctl.AtPrompt:
 		return job.Entered > s.seen.Entered || w.until == nil && !w.settle
 	}
 	return false
@@ -111,9 +112,9 @@ func (s *session) restNeeded(ctx context.Context) (time.Duration, error) {
 }
 
 // output reads the job's output between two offsets.
-func (s *session) output(ctx context.Context, from, to int64) (sdk.Output, error) {
+func (s *session) output(ctx context.Context, from, to int64) (jobctl.Output, error) {
 	from = max(0, from)
-	return s.c.ReadOutput(ctx, sdk.OutputRequest{ID: s.job.ID, Offset: from, Limit: int(to - from)})
+	return jobctl.ReadOutput(ctx, s.c, jobctl.OutputRequest{ID: s.job.ID, Offset: from, Limit: int(to - from)})
 }
 
 // A scanner looks for a match in a window that slides along the output.

@@ -40,9 +40,6 @@ func SchemaFor[In any]() (*Schema, error) { return schema.For[In]() }
 // CheckName reports whether name may be a plugin's.
 func CheckName(name string) error { return wire.CheckName(name) }
 
-// BuiltIn reports whether a plugin of this name comes with Paddock.
-func BuiltIn(name string) bool { return wire.BuiltIn(name) }
-
 // ClientConfig returns the protocol's part of go-plugin's settings. The caller
 // adds how the process is run: its first extra file must be the lifeline, a pipe
 // whose closing ends the plugin.
@@ -88,7 +85,7 @@ func manifestFrom(m *wire.Manifest) (Manifest, error) {
 	manifest := Manifest{
 		Name:    m.GetName(),
 		Version: m.GetVersion(),
-		Needs:   sdk.Needs{Read: needs.GetRead(), Write: needs.GetWrite(), Network: needs.GetNetwork(), Unsandboxed: needs.GetUnsandboxed()},
+		Needs:   sdk.Needs{Read: needs.GetRead(), Write: needs.GetWrite(), Network: needs.GetNetwork(), Commands: needs.GetCommands(), Unsandboxed: needs.GetUnsandboxed()},
 	}
 	for _, t := range m.GetTools() {
 		input, err := schema.Parse(t.GetInputSchema())

@@ -46,6 +46,7 @@ func (c *core) call() *host.Call {
 	call.Services.ServeFiles(c)
 	call.Services.ServeDocuments(c)
 	call.Services.ServeMachine(c)
+	call.Services.ServeCommands(c)
 	return call
 }
 

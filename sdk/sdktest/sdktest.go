@@ -6,7 +6,8 @@
 //
 // The plugin runs in the test's process, with no sandbox. Its requests are still
 // held to its Needs and to the tool's Effect, and paths outside the folder are
-// refused.
+// refused. Its commands really run, with the folder as their home and no sandbox
+// or command rules.
 package sdktest
 
 import (
@@ -47,6 +48,7 @@ type Client struct {
 	// Denied lists relative paths that are refused, with all below them.
 	Denied []string
 	// Programs maps the names that [sdk.Call.FindProgram] finds to their paths.
+	// A command's Argv[0] is looked up here before it is on PATH.
 	Programs map[string]string
 	// Hosts lists the hosts that [sdk.Call.CheckHost] allows. Nil allows all.
 	Hosts []string

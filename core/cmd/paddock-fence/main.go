@@ -5,8 +5,8 @@ package main
 import (
 	"os"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence/selftest/probe"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
+	"github.com/paddock-mcp/paddock/core/internal/settings/selftest/probe"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/paddock-mcp/paddock/core/internal/command"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/jobs"
 )
 
 type attachCmd struct {
@@ -21,14 +21,14 @@ func (c *attachCmd) Run(ctx context.Context, f *flags) error {
 	if err != nil {
 		return err
 	}
-	if !command.ValidName(c.Name) {
+	if !jobs.ValidName(c.Name) {
 		return fmt.Errorf("%q is no session's name, which is 1 to 40 letters, digits, _ and -", c.Name)
 	}
-	if found, err := command.Tail(ctx, os.Stdout, cfg.StateDir, c.Name); found {
+	if found, err := jobs.Tail(ctx, os.Stdout, cfg.StateDir, c.Name); found {
 		return err
 	}
 
-	settings := cfg.Plugins["shell"]
+	settings := cfg.Terminal()
 	tmux, err := exec.LookPath(settings.Tmux)
 	if err != nil {
 		return fmt.Errorf("there is no job %s, and sessions need tmux: %w", c.Name, err)

@@ -18,12 +18,11 @@ func (c *doctorCmd) Run(ctx context.Context, f *flags) error {
 		return err
 	}
 	defer core.Close()
-	settings := core.Settings.Current()
-	fence, err := settings.Fence(ctx)
+	sc, err := core.Scope(ctx)
 	if err != nil {
 		return err
 	}
-	report := doctor.Examine(settings.Config, fence, core.Plugins())
+	report := doctor.Examine(sc, core.Plugins.All())
 	if c.JSON {
 		encoder := json.NewEncoder(os.Stdout)
 		encoder.SetIndent("", "  ")

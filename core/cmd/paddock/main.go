@@ -14,9 +14,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/paddock-mcp/paddock/core/internal/app"
-	"github.com/paddock-mcp/paddock/core/internal/command"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/jobs"
 	"github.com/paddock-mcp/paddock/core/internal/version"
 )
 
@@ -87,7 +87,7 @@ func (versionCmd) Run() error {
 }
 
 func main() {
-	if command.IsSpareLauncher(os.Args) {
+	if jobs.IsSpareLauncher(os.Args) {
 		os.Exit(launcher.Main(os.Args[2:]))
 	}
 	err := run()

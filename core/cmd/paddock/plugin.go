@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/core/internal/host"
 	"github.com/paddock-mcp/paddock/core/internal/pluginkit"
 )
 
@@ -26,12 +25,12 @@ func (pluginListCmd) Run(ctx context.Context, f *flags) error {
 		return err
 	}
 	defer core.Close()
-	fence, err := core.Settings.Current().Fence(ctx)
+	sc, err := core.Scope(ctx)
 	if err != nil {
 		return err
 	}
-	for _, plugin := range core.Plugins() {
-		fmt.Printf("%s: %s\n", plugin.Name, plugin.State(fence))
+	for _, plugin := range core.Plugins.All() {
+		fmt.Printf("%s: %s\n", plugin.Name, plugin.State(sc))
 		var offers []string
 		for _, tool := range plugin.Manifest.Tools {
 			offers = append(offers, tool.Name)
@@ -83,7 +82,7 @@ func (c *pluginAddCmd) Run(ctx context.Context, f *flags) error {
 	if err != nil {
 		return err
 	}
-	if err := host.Clash(candidate.Manifest, core.Plugins()); err != nil {
+	if err := core.Plugins.Clash(candidate.Manifest); err != nil {
 		return fmt.Errorf("%s would not be loaded: %w", candidate.Name, err)
 	}
 	candidate.Describe(os.Stdout)

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 
-	"github.com/paddock-mcp/paddock/core/internal/live"
-	"github.com/paddock-mcp/paddock/core/internal/relay"
+	"github.com/paddock-mcp/paddock/core/internal/app"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/web"
 )
 
 type relayCmd struct {
@@ -25,15 +25,14 @@ func (c *relayCmd) Run(ctx context.Context, f *flags) error {
 	}
 	defer core.Close()
 	go core.Tidy(ctx)
-	page, err := relay.Listen(c.Port, core.Dispatcher, core.Instructions())
+	page, err := web.Listen(c.Port, core.Dispatcher, core.Instructions())
 	if err != nil {
 		return err
 	}
 
-	settings := core.Settings.Current()
-	fmt.Printf("The relay for %s is at\n\n  %s\n\nKeep the address to yourself. Ctrl-C stops it.\n", settings.Config.Jail, page.URL())
+	fmt.Printf("The relay for %s is at\n\n  %s\n\nKeep the address to yourself. Ctrl-C stops it.\n", core.Settings.Current().Config.Jail, page.URL())
 	if !c.NoOpen {
-		redirect, err := openBrowser(ctx, settings, page)
+		redirect, err := openBrowser(ctx, core, page)
 		if err != nil {
 			fmt.Fprintln(os.Stderr, "No browser was opened:", err)
 		}
@@ -42,19 +41,16 @@ func (c *relayCmd) Run(ctx context.Context, f *flags) error {
 	return page.Serve(ctx)
 }
 
-func openBrowser(ctx context.Context, settings *live.Settings, page *relay.Relay) (redirect string, err error) {
-	fence, err := settings.Fence(ctx)
+func openBrowser(ctx context.Context, core *app.App, page *web.Relay) (redirect string, err error) {
+	sc, err := core.Scope(ctx)
 	if err != nil {
 		return "", err
 	}
-	opener := "xdg-open"
-	if runtime.GOOS == "darwin" {
-		opener = "/usr/bin/open"
-	}
-	if opener, err = fence.FindProgram(opener); err != nil {
+	opener, err := sc.FindProgram(platform.Current().Opener)
+	if err != nil {
 		return "", err
 	}
-	if redirect, err = page.WriteRedirect(settings.Config.StateDir); err != nil {
+	if redirect, err = page.WriteRedirect(sc.Config.StateDir); err != nil {
 		return "", err
 	}
 	go func() { _ = exec.Command(opener, redirect).Run() }() // it may last as long as the browser; the address is printed in any case

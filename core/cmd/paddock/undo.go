@@ -49,10 +49,9 @@ func latestChange(ctx context.Context, f *flags) (string, error) {
 		return "", err
 	}
 	defer core.Close()
-	settings := core.Settings.Current()
-	fence, err := settings.Fence(ctx)
+	sc, err := core.Scope(ctx)
 	if err != nil {
 		return "", err
 	}
-	return undo.Open(settings.Config, fence.Paths).Latest()
+	return undo.Open(sc.Config, sc.Files).Latest()
 }

@@ -7,62 +7,58 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/paddock-mcp/paddock/core/internal/access"
-	"github.com/paddock-mcp/paddock/core/internal/command"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/coretools"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
-	"github.com/paddock-mcp/paddock/core/internal/host"
-	"github.com/paddock-mcp/paddock/core/internal/live"
-	"github.com/paddock-mcp/paddock/core/internal/toolbox"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/bridge"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/files"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/jobs"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
 )
 
 // App is a running core.
 type App struct {
-	Settings   *live.Holder
+	Settings   *settings.Holder
 	Dispatcher *dispatch.Dispatcher
-	// Plugins waits until the plugins have described themselves.
-	Plugins func() []*host.Plugin
+	Plugins    *plugin.Set
 
-	commands *command.Runner
+	commands *jobs.Runner
 }
 
 // Start returns at once; the self-test and the plugins' descriptions go on in
-// the background. A bad config is not an error here: see [live.Settings].Err.
+// the background. A bad config is not an error here: see [settings.Settings].Err.
 func Start(options config.Options, log hclog.Logger) (*App, error) {
 	binDir, err := BinDir()
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Settings: live.Load(options, binDir, log), commands: command.NewRunner(log)}
-	first := a.Settings.Current()
-
-	own := coretools.Tools(a.Settings, func() []*host.Plugin { return a.Plugins() })
-	a.Plugins = sync.OnceValue(func() []*host.Plugin {
-		var reserved []string
-		for _, tool := range own {
-			reserved = append(reserved, tool.Name)
-		}
-		return host.Load(first, binDir, reserved, log)
-	})
-	tools := sync.OnceValue(func() []dispatch.Tool { return append(toolbox.Tools(a.Plugins(), a.commands), own...) })
-	a.Dispatcher = dispatch.New(a.Settings, tools, log)
-
-	go tools()
+	a := &App{Settings: settings.Load(options, binDir, log), commands: jobs.NewRunner(log)}
+	own := coretools.Tools(a.Settings, func() []*plugin.Plugin { return a.Plugins.All() })
+	var reserved []string
+	for _, tool := range own {
+		reserved = append(reserved, tool.Name)
+	}
+	a.Plugins = plugin.Load(a.Settings.Current(), binDir, reserved, log)
+	a.Dispatcher = dispatch.New(a.Settings, bridge.Catalogue(a.Plugins, a.commands, own), log)
 	return a, nil
+}
+
+// Scope waits for the self-test of the settings in force.
+func (a *App) Scope(ctx context.Context) (*scope.Scope, error) {
+	return a.Settings.Current().Scope(ctx)
 }
 
 // Tidy clears up after servers that were killed, and drops undo's expired changes.
 func (a *App) Tidy(ctx context.Context) {
-	settings := a.Settings.Current()
-	if fence, err := settings.Fence(ctx); err == nil {
-		access.Sweep(settings.Config.StateDir)
-		undo.Open(settings.Config, fence.Paths).Sweep()
+	if sc, err := a.Scope(ctx); err == nil {
+		files.Sweep(sc.Config.StateDir)
+		undo.Open(sc.Config, sc.Files).Sweep()
 	}
 }
 
@@ -70,7 +66,7 @@ func (a *App) Tidy(ctx context.Context) {
 func (a *App) Close() {
 	a.commands.Close()
 	a.Settings.Close()
-	host.Close(a.Plugins)
+	a.Plugins.Close()
 }
 
 // BinDir returns the folder of Paddock's programs: the one that this program

@@ -2,22 +2,21 @@ package app
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/coretools"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 )
 
 // Instructions tells a model about this machine and the rules that hold on it.
 func (a *App) Instructions() string {
 	cfg := a.Settings.Current().Config
-	system := strings.NewReplacer("darwin", "macOS", "linux", "Linux").Replace(runtime.GOOS)
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "Paddock gives you a terminal, files and office documents on the user's own machine. "+
-		"OS: %s. Shell: %s. Default folder: %s.\n\n", system, cfg.Commands.Shell, cfg.DefaultCwd)
+		"OS: %s. Shell: %s. Default folder: %s.\n\n", platform.Current().Name, cfg.Commands.Shell, cfg.DefaultCwd)
 	if cfg.Jail != "" {
 		fmt.Fprintf(&b, "You work in one folder: the file tools read and write only in %s. ", cfg.Jail)
 	} else {

@@ -33,9 +33,6 @@ var bulkMembers = []string{
 // command could hide itself in a member named "content".
 var runMembers = []string{"command", "args", "text"}
 
-// Digest is the SHA-256 of a call's arguments, in hex. Spacing and the order of keys do not change it.
-func Digest(args json.RawMessage) string { return digest(parseArgs(args)) }
-
 func digest(args any) string { return sum(encode(args)) }
 
 func sum(data []byte) string {

@@ -96,7 +96,7 @@ func TestHugeArgumentsAreBounded(t *testing.T) {
 }
 
 func TestDigestIgnoresOnlySpelling(t *testing.T) {
-	of := func(args string) string { return Digest(json.RawMessage(args)) }
+	of := func(args string) string { return digest(parseArgs(json.RawMessage(args))) }
 	if of(`{"a": 1, "b": "\u0078"}`) != of(`{"b":"x","a":1}`) || of(``) != of(`{}`) || of(`null`) != of(`{}`) {
 		t.Error("equal arguments differ")
 	}

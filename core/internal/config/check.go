@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
 )
 
 const (
@@ -75,13 +77,14 @@ func (c *Config) checkPlugins() *Error {
 	for _, name := range c.PluginNames() {
 		var err *Error
 		plugin := c.Plugins[name]
-		if access, ok := builtinAccess[name]; ok {
-			plugin.Access = access
+		builtin := FindBuiltin(name)
+		if builtin.Name != "" {
+			plugin.Access = builtin.Access
 		} else {
 			err = c.checkThirdParty(name, &plugin)
 		}
-		if name == "shell" {
-			err = c.checkTmux(&plugin)
+		if builtin.Terminal {
+			err = c.checkTmux(name, &plugin)
 		}
 		if err != nil {
 			return err
@@ -91,14 +94,14 @@ func (c *Config) checkPlugins() *Error {
 	return nil
 }
 
-func (c *Config) checkTmux(p *Plugin) *Error {
+func (c *Config) checkTmux(name string, p *Plugin) *Error {
 	if !socketName.MatchString(p.TmuxSocket) {
 		return problem("%q is not a socket name", p.TmuxSocket).
-			fix("use letters, digits, _, . and -").at("plugins.shell.tmux_socket")
+			fix("use letters, digits, _, . and -").at("plugins." + name + ".tmux_socket")
 	}
 	if !isBareName(p.Tmux) {
 		if err := c.absolute(&p.Tmux); err != nil {
-			return err.at("plugins.shell.tmux")
+			return err.at("plugins." + name + ".tmux")
 		}
 	}
 	p.Settings, _ = json.Marshal(map[string]string{"tmux": p.Tmux, "tmux_socket": p.TmuxSocket}) // strings always encode
@@ -108,7 +111,7 @@ func (c *Config) checkTmux(p *Plugin) *Error {
 func (c *Config) checkThirdParty(name string, p *Plugin) *Error {
 	key := "plugins." + name
 	if p.Path == "" {
-		best, _ := nearest(name, builtinPlugins)
+		best, _ := nearest(name, builtinNames())
 		return problem("no such built-in plugin, and no path").
 			fix("did you mean plugins.%s? Add a third party's with `paddock plugin add`", best).at(key)
 	}
@@ -221,7 +224,7 @@ func liftable(name *string) *Error {
 	if err := program(name); err != nil {
 		return err
 	}
-	if slices.Contains(NeverLifted(), strings.ToLower(*name)) {
+	if slices.Contains(cmdrules.NeverLifted(), strings.ToLower(*name)) {
 		return problem("%s can never be lifted", *name).fix("remove it, and run such commands yourself")
 	}
 	return nil

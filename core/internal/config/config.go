@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
 )
 
 // Version is the newest format of config.toml that this program reads.
@@ -20,34 +22,33 @@ const MatchNothing = `[^\s\S]`
 
 // Config is the settings in force. It is shared between goroutines and must not be changed.
 // Paths in it are absolute, and its lists are never nil.
-//
-// The json tags are the keys of config.toml.
 type Config struct {
-	Version         int               `json:"version"`
-	Profile         Profile           `json:"profile"`
-	DefaultCwd      string            `json:"default_cwd"`
-	StateDir        string            `json:"state_dir"`
-	WaitMaxS        int               `json:"wait_max_s"`
-	MaxOutputChars  int               `json:"max_output_chars"`
-	ListCompatTools bool              `json:"list_compat_tools"`
-	Elicitation     bool              `json:"elicitation"`
-	Fence           Fence             `json:"fence"`
-	Commands        Commands          `json:"commands"`
-	Audit           Audit             `json:"audit"`
-	Undo            Undo              `json:"undo"`
-	Plugins         map[string]Plugin `json:"plugins"`
+	Version         int      `toml:"version"`
+	Profile         Profile  `toml:"profile"`
+	DefaultCwd      string   `toml:"default_cwd"`
+	StateDir        string   `toml:"state_dir"`
+	WaitMaxS        int      `toml:"wait_max_s"`
+	MaxOutputChars  int      `toml:"max_output_chars"`
+	ListCompatTools bool     `toml:"list_compat_tools"`
+	Elicitation     bool     `toml:"elicitation"`
+	Fence           Fence    `toml:"fence"`
+	Commands        Commands `toml:"commands"`
+	Audit           Audit    `toml:"audit"`
+	Undo            Undo     `toml:"undo"`
+	// Plugins are decoded one by one, since each starts from its own defaults.
+	Plugins map[string]Plugin `toml:"-"`
 
 	// Home is the user's home folder.
-	Home string `json:"-"`
+	Home string `toml:"-"`
 	// Path is where the file is, or would be.
-	Path       string `json:"-"`
-	FileExists bool   `json:"-"`
+	Path       string `toml:"-"`
+	FileExists bool   `toml:"-"`
 	// EnvOverrides names the variables that won over the file.
-	EnvOverrides []string `json:"-"`
+	EnvOverrides []string `toml:"-"`
 	// Jail is the real path of --dir, or empty.
-	Jail string `json:"-"`
+	Jail string `toml:"-"`
 	// AllowExec says that commands may run in the Jail.
-	AllowExec bool `json:"-"`
+	AllowExec bool `toml:"-"`
 
 	// standIn marks a value from Defaults.
 	standIn bool
@@ -59,7 +60,7 @@ func (c *Config) WaitMax() time.Duration { return time.Duration(c.WaitMaxS) * ti
 // PluginNames lists the configured plugins, enabled or not: the built-in ones, then the rest by name.
 func (c *Config) PluginNames() []string {
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Plugins)), IsBuiltin)
-	return slices.Concat(builtinPlugins, others)
+	return slices.Concat(builtinNames(), others)
 }
 
 // Profile says which tools are offered, and whether destructive ones need confirming.
@@ -74,19 +75,19 @@ const (
 
 // Fence is the [fence] table. Its lists hold only the user's entries.
 type Fence struct {
-	Writable        []string `json:"writable"`
-	Network         bool     `json:"network"`
-	AllowHosts      []string `json:"allow_hosts"`
-	OutsideSandbox  Outside  `json:"outside_sandbox"`
-	OnFail          OnFail   `json:"on_fail"`
-	DenyPaths       []string `json:"deny_paths"`
-	ProtectedPaths  []string `json:"protected_paths"`
-	ProtectedWrites []string `json:"protected_writes"`
+	Writable        []string `toml:"writable" json:"writable"`
+	Network         bool     `toml:"network" json:"network"`
+	AllowHosts      []string `toml:"allow_hosts" json:"allow_hosts"`
+	OutsideSandbox  Outside  `toml:"outside_sandbox" json:"outside_sandbox"`
+	OnFail          OnFail   `toml:"on_fail" json:"on_fail"`
+	DenyPaths       []string `toml:"deny_paths" json:"deny_paths"`
+	ProtectedPaths  []string `toml:"protected_paths" json:"protected_paths"`
+	ProtectedWrites []string `toml:"protected_writes" json:"protected_writes"`
 	// ExceptPaths is kept as written: its entries name built-in rules, not files.
-	ExceptPaths  []string `json:"except_paths"`
-	AllowSockets []string `json:"allow_sockets"`
-	HideEnv      []string `json:"hide_env"`
-	ExceptEnv    []string `json:"except_env"`
+	ExceptPaths  []string `toml:"except_paths" json:"except_paths"`
+	AllowSockets []string `toml:"allow_sockets" json:"allow_sockets"`
+	HideEnv      []string `toml:"hide_env" json:"hide_env"`
+	ExceptEnv    []string `toml:"except_env" json:"except_env"`
 }
 
 // Outside is the answer to a call that asks to leave the fence.
@@ -113,24 +114,16 @@ const (
 
 // Commands is the [commands] table. Its regexes are known to compile.
 type Commands struct {
-	Shell             string   `json:"shell"`
-	TimeoutDefaultSec int      `json:"timeout_default_sec"`
-	TimeoutMaxSec     int      `json:"timeout_max_sec"`
-	Allow             []string `json:"allow"`
-	Deny              []string `json:"deny"`
-	Ask               []string `json:"ask"`
-	DenyPrograms      []string `json:"deny_programs"`
-	ExceptPrograms    []string `json:"except_programs"`
+	TimeoutDefaultSec int `toml:"timeout_default_sec" json:"timeout_default_sec"`
+	TimeoutMaxSec     int `toml:"timeout_max_sec" json:"timeout_max_sec"`
+	cmdrules.Settings
 }
-
-// NeverLifted lists the programs that except_programs cannot name.
-func NeverLifted() []string { return []string{"sudo", "su", "doas"} }
 
 // Audit is the [audit] table.
 type Audit struct {
-	Arguments Arguments `json:"arguments"`
-	MaxMB     int       `json:"max_mb"`
-	Keep      int       `json:"keep"`
+	Arguments Arguments `toml:"arguments" json:"arguments"`
+	MaxMB     int       `toml:"max_mb" json:"max_mb"`
+	Keep      int       `toml:"keep" json:"keep"`
 }
 
 // Arguments says how much of a call's arguments the audit log holds.
@@ -144,24 +137,26 @@ const (
 
 // Undo is the [undo] table.
 type Undo struct {
-	Enabled  bool `json:"enabled"`
-	MaxMB    int  `json:"max_mb"`
-	KeepDays int  `json:"keep_days"`
+	Enabled  bool `toml:"enabled" json:"enabled"`
+	MaxMB    int  `toml:"max_mb" json:"max_mb"`
+	KeepDays int  `toml:"keep_days" json:"keep_days"`
 }
 
 // Plugin is a [plugins.NAME] table.
 type Plugin struct {
-	Enabled bool `json:"enabled"`
+	Enabled bool `toml:"enabled" json:"enabled"`
 	// Path and SHA256 are empty for a built-in plugin, whose Access is fixed.
-	Path    string `json:"path,omitempty"`
-	SHA256  string `json:"sha256,omitempty"`
-	Access  Access `json:"access"`
-	Network bool   `json:"network,omitempty"`
-	// Tmux and TmuxSocket are the shell plugin's alone, and are also its Settings.
-	Tmux       string `json:"tmux,omitempty"`
-	TmuxSocket string `json:"tmux_socket,omitempty"`
+	Path    string `toml:"path" json:"path,omitempty"`
+	SHA256  string `toml:"sha256" json:"sha256,omitempty"`
+	Access  Access `toml:"access" json:"access"`
+	Network bool   `toml:"network" json:"network,omitempty"`
+	// Commands lets a fenced plugin have commands run.
+	Commands bool `toml:"commands" json:"commands,omitempty"`
+	// Tmux and TmuxSocket are the terminal plugin's alone, and are also its Settings.
+	Tmux       string `toml:"tmux" json:"tmux,omitempty"`
+	TmuxSocket string `toml:"tmux_socket" json:"tmux_socket,omitempty"`
 	// Settings is a JSON object for the plugin, or nil. It may hold secrets, so it is never listed.
-	Settings json.RawMessage `json:"-"`
+	Settings json.RawMessage `toml:"-" json:"-"`
 }
 
 // Access is what a plugin is granted.
@@ -174,15 +169,3 @@ const (
 	AccessWrite       Access = "write"
 	AccessUnsandboxed Access = "unsandboxed"
 )
-
-var builtinPlugins = []string{"shell", "files", "office", "system"}
-
-var builtinAccess = map[string]Access{
-	"shell":  AccessUnsandboxed,
-	"files":  AccessWrite,
-	"office": AccessWrite,
-	"system": AccessUnsandboxed,
-}
-
-// IsBuiltin reports whether the plugin of that name ships with Paddock.
-func IsBuiltin(name string) bool { return slices.Contains(builtinPlugins, name) }

@@ -67,7 +67,7 @@ func mustFail(t *testing.T, opts Options, words ...string) {
 
 func asJSON(t *testing.T, c *Config) string {
 	t.Helper()
-	data, err := json.Marshal(c)
+	data, err := json.Marshal([]any{c.Profile, c.StateDir, c.DefaultCwd, c.WaitMaxS, c.MaxOutputChars, c.Fence, c.Commands, c.Audit, c.Undo, c.Plugins})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +82,7 @@ func TestDefaultsApplyWithNoFile(t *testing.T) {
 	}
 	got := asJSON(t, c)
 	for _, want := range []string{
-		`"profile":"full"`, `"state_dir":"` + home + `/.local/state/paddock"`, `"writable":["` + home + `"]`,
+		`"full"`, `"` + home + `/.local/state/paddock"`, `"writable":["` + home + `"]`,
 		`"outside_sandbox":"allow"`, `"timeout_max_sec":600`, `"allow":[]`, `"files":{"enabled":true,"access":"write"}`,
 	} {
 		if !strings.Contains(got, want) {
@@ -107,7 +107,7 @@ func TestDefaultsApplyWithNoFile(t *testing.T) {
 }
 
 func TestTemplateSetsNothing(t *testing.T) {
-	meta, err := toml.Decode(Template(), new(table))
+	meta, err := toml.Decode(Template(), new(struct{}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -155,18 +155,30 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 		return s
 	}
 	for name, saved := range map[string]string{
-		"CRLF":         text,
-		"CR":           strings.ReplaceAll(text, "\n", ""),
-		"BOM":          "\ufeff" + text,
-		"UTF-16LE":     utf16(unicode.LittleEndian),
-		"UTF-16BE":     utf16(unicode.BigEndian),
-		"Windows-1252": strings.ReplaceAll(text, "é", "\xe9"),
+		"CRLF":     text,
+		"CR":       strings.ReplaceAll(text, "\n", ""),
+		"BOM":      "\ufeff" + text,
+		"UTF-16LE": utf16(unicode.LittleEndian),
+		"UTF-16BE": utf16(unicode.BigEndian),
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := mustLoad(t, write(t, saved)).Fence.DenyPaths; !slices.Equal(got, []string{home + "/Privé"}) {
 				t.Errorf("deny_paths = %q", got)
 			}
 		})
+	}
+}
+
+// Read as Windows-1252, these files would deny a folder of another name.
+func TestAnyOtherByteIsAnErrorThatNamesItsLine(t *testing.T) {
+	scratchHome(t)
+	for name, saved := range map[string]string{
+		"in a comment":       "[fence]\r\n# Ada\x92s\r\ndeny_paths = ['~/Privé']",
+		"in a path":          "[fence]\rdeny_paths = ['~/Priv\xe9']",
+		"after a BOM":        "\ufeff[fence]\n# \x92",
+		"half a UTF-16 pair": "\xff\xfe\n\x00#\x00\x00\xd8\n\x00",
+	} {
+		t.Run(name, func(t *testing.T) { mustFail(t, write(t, saved), "mine.toml, line 2", "UTF-8") })
 	}
 }
 

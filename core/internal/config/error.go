@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Error is a mistake in the settings.
@@ -62,28 +64,9 @@ func (e *Error) from(source string) *Error {
 func nearest(word string, candidates []string) (best string, edits int) {
 	word = strings.ToLower(word)
 	for _, candidate := range candidates {
-		if d := distance(word, candidate); best == "" || d < edits {
+		if d := levenshtein.ComputeDistance(word, candidate); best == "" || d < edits {
 			best, edits = candidate, d
 		}
 	}
 	return best, edits
-}
-
-// distance is the Levenshtein distance, in bytes.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -9,11 +9,6 @@ import (
 	"os/user"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/paddock-mcp/paddock"
 )
@@ -133,14 +128,19 @@ func (c *Config) applyFile(named bool) *Error {
 		return c.check()
 	}
 	c.FileExists = true
-	text, err := readText(c.Path)
+	data, err := readFile(c.Path)
 	if err != nil {
 		return problem("cannot be read: %v", err)
+	}
+	text, mistake := textOf(data)
+	if mistake != nil {
+		return mistake
 	}
 	return c.applyText(text)
 }
 
 func (c *Config) applyText(text string) *Error {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 	mistake := c.decode(text)
 	if mistake == nil {
 		mistake = c.check()
@@ -151,30 +151,17 @@ func (c *Config) applyText(text string) *Error {
 	return mistake
 }
 
-// readText reads a file as editors save it, and ends its lines with LF.
-func readText(path string) (string, error) {
+func readFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return "", errors.Unwrap(err)
+		return nil, errors.Unwrap(err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return "", errors.Unwrap(err)
-	}
 	if len(data) > maxFileSize {
-		return "", errors.New("it is larger than 1 MB")
+		return nil, errors.New("it is larger than 1 MB")
 	}
-	return strings.ReplaceAll(strings.TrimPrefix(TextOf(data), "\uFEFF"), "\r\n", "\n"), nil
-}
-
-// TextOf turns a file in UTF-8, in UTF-16 with a BOM or in Windows-1252 into text that a TOML
-// parser takes. A file that is such text already comes back as it is.
-func TextOf(data []byte) string {
-	if !utf8.Valid(data) {
-		data, _, _ = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data) // these replace what they cannot decode
-	}
-	return strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(string(data))
+	return data, errors.Unwrap(err)
 }
 
 func (c *Config) applyFlags(opts Options) *Error {
@@ -205,9 +192,10 @@ func (c *Config) confine(dir string, allowExec bool) *Error {
 	c.Jail, c.AllowExec, c.DefaultCwd = jail, allowExec, jail
 	c.Fence.Writable = []string{jail}
 	c.Fence.OutsideSandbox, c.Fence.OnFail = OutsideDeny, OnFailRefuse
-	c.disable("system")
-	if !allowExec {
-		c.disable("shell")
+	for _, b := range Builtins() {
+		if b.Access == AccessUnsandboxed && (!b.Terminal || !allowExec) {
+			c.disable(b.Name)
+		}
 	}
 	return nil
 }

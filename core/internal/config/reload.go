@@ -1,8 +1,9 @@
 package config
 
 import (
+	"bytes"
+	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 )
 
@@ -50,18 +51,18 @@ func RestartRequired(old, next *Config) []string {
 			note("plugins."+name, true)
 			continue
 		}
-		for _, key := range pluginKeys(name) {
-			note("plugins."+name+"."+key, before.value(key) != after.value(key))
+		was, is := before.values(), after.values()
+		for _, key := range keysIn(pluginTable(name)...) {
+			note("plugins."+name+"."+key, !bytes.Equal(was[key], is[key]))
 		}
 	}
 	return keys
 }
 
-// value is a key's value, in a form that == can compare.
-func (p Plugin) value(key string) any {
-	if key == "settings" {
-		return string(p.Settings)
-	}
-	v := reflect.ValueOf(p)
-	return v.Field(keysOf(v.Type())[key]).Interface()
+// values gives the keys of the plugin's table, each with its value as JSON.
+func (p Plugin) values() (values map[string]json.RawMessage) {
+	data, _ := json.Marshal(p) // neither can fail for this type
+	_ = json.Unmarshal(data, &values)
+	values["settings"] = p.Settings
+	return values
 }

@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
+
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 )
 
 // shellFolders are searched in place of PATH, which may hold folders that a fenced command can write.
@@ -33,14 +35,7 @@ func defaultShell() string {
 	if name := filepath.Base(login); (name == "bash" || name == "zsh") && filepath.IsAbs(login) && isProgram(login) {
 		return login
 	}
-	name := "bash"
-	if runtime.GOOS == "darwin" {
-		name = "zsh"
-	}
-	if found := findShell(name); found != "" {
-		return found
-	}
-	return "/bin/sh"
+	return cmp.Or(findShell(platform.Current().Shell), "/bin/sh")
 }
 
 func findShell(name string) string {

@@ -4,17 +4,17 @@ package coretools
 
 import (
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
-	"github.com/paddock-mcp/paddock/core/internal/host"
-	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
 )
 
 // Tools returns them all. plugins is not called until a tool is.
-func Tools(settings *live.Holder, plugins func() []*host.Plugin) []dispatch.Tool {
+func Tools(holder *settings.Holder, plugins func() []*plugin.Plugin) []dispatch.Tool {
 	return []dispatch.Tool{
 		statusTool(plugins),
 		checkCommandTool(),
 		listRulesTool(),
-		reloadTool(settings),
+		reloadTool(holder),
 		historyTool(),
 		undoTool(),
 	}

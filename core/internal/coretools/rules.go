@@ -6,9 +6,10 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
-	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
-	"github.com/paddock-mcp/paddock/core/internal/live"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
+	"github.com/paddock-mcp/paddock/core/internal/settings/login"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -27,13 +28,9 @@ func checkCommandTool() dispatch.Tool {
 		sdk.ReadOnly, checkCommand)
 }
 
-func checkCommand(ctx context.Context, call *dispatch.Call, in checkInput) (checkOutput, error) {
-	fence, err := call.Fence(ctx)
-	if err != nil {
-		return checkOutput{}, err
-	}
+func checkCommand(_ context.Context, call *dispatch.Call, in checkInput) (checkOutput, error) {
 	out := checkOutput{Command: in.Command}
-	verdict := cmdrules.New(call.Config.Commands, call.Config.Home, fence.CommandPaths).Judge(in.Command, call.Dir)
+	verdict := call.Scope.Rules().Judge(in.Command, call.Dir)
 	switch verdict.Decision {
 	case cmdrules.Allow:
 		out.Allowed = true
@@ -67,7 +64,8 @@ type rules struct {
 	Plugins map[string]config.Plugin `json:"plugins"`
 }
 
-func rulesOf(cfg *config.Config, fence *setup.Ready) *rules {
+func rulesOf(sc *scope.Scope) *rules {
+	cfg := sc.Config
 	r := &rules{
 		ConfigPath: cfg.Path, ConfigFileExists: cfg.FileExists, EnvOverrides: append([]string{}, cfg.EnvOverrides...),
 		Profile: cfg.Profile, DefaultCwd: cfg.DefaultCwd, Dir: cfg.Jail, StateDir: cfg.StateDir, WaitMaxS: cfg.WaitMaxS,
@@ -75,21 +73,17 @@ func rulesOf(cfg *config.Config, fence *setup.Ready) *rules {
 		Commands: cfg.Commands, BuiltinCommandRules: cmdrules.BuiltinRules(), Fence: cfg.Fence,
 		Audit: cfg.Audit, Undo: cfg.Undo, Plugins: cfg.Plugins,
 	}
-	lists := fence.CommandPaths.Spec().Lists()
+	lists := sc.Commands.Spec().Lists()
 	r.DenyPaths, r.ProtectedPaths, r.ProtectedWrites = lists.DenyPaths, lists.ProtectedPaths, lists.ProtectedWrites
-	r.DenyPrograms = cmdrules.New(cfg.Commands, cfg.Home, nil).Programs()
-	r.HideEnv = slices.Concat(setup.HiddenEnv(), cfg.Fence.HideEnv)
+	r.DenyPrograms = sc.Rules().Programs()
+	r.HideEnv = slices.Concat(login.Hidden(), cfg.Fence.HideEnv)
 	return r
 }
 
 func listRulesTool() dispatch.Tool {
 	return dispatch.NewTool("list_rules", "List the rules", "The settings in force, built-in lists included, as JSON.", sdk.ReadOnly,
-		func(ctx context.Context, call *dispatch.Call, _ none) (*rules, error) {
-			fence, err := call.Fence(ctx)
-			if err != nil {
-				return nil, err
-			}
-			return rulesOf(call.Config, fence), nil
+		func(_ context.Context, call *dispatch.Call, _ none) (*rules, error) {
+			return rulesOf(call.Scope), nil
 		})
 }
 
@@ -101,19 +95,18 @@ type reloadOutput struct {
 	*rules
 }
 
-func reloadTool(settings *live.Holder) dispatch.Tool {
+func reloadTool(holder *settings.Holder) dispatch.Tool {
 	tool := dispatch.NewTool("reload_config", "Reload the config", "Read config.toml again after the user has edited it. A bad file changes nothing.", sdk.Additive,
 		func(ctx context.Context, _ *dispatch.Call, _ none) (reloadOutput, error) {
-			restartRequired, err := settings.Reload()
+			restartRequired, err := holder.Reload()
 			if err != nil {
 				return reloadOutput{Error: err.Error()}, nil
 			}
-			now := settings.Current()
-			fence, err := now.Fence(ctx)
+			sc, err := holder.Current().Scope(ctx)
 			if err != nil {
 				return reloadOutput{}, err
 			}
-			return reloadOutput{OK: true, Reloaded: true, RestartRequired: restartRequired, rules: rulesOf(now.Config, fence)}, nil
+			return reloadOutput{OK: true, Reloaded: true, RestartRequired: restartRequired, rules: rulesOf(sc)}, nil
 		})
 	tool.Essential = true
 	return tool

@@ -8,35 +8,32 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
-	"github.com/paddock-mcp/paddock/core/internal/command"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/core/internal/doctor"
-	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
-	"github.com/paddock-mcp/paddock/core/internal/host"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/jobs"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 	"github.com/paddock-mcp/paddock/core/internal/version"
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 // statusDays is how many days of calls status shows.
 const statusDays = 7
 
-func statusTool(plugins func() []*host.Plugin) dispatch.Tool {
+func statusTool(plugins func() []*plugin.Plugin) dispatch.Tool {
 	return dispatch.NewTool("status", "Paddock's status", "Whether the fence works, what it protects, the plugins, sessions and recent calls.", sdk.ReadOnly,
-		func(ctx context.Context, call *dispatch.Call, _ none) (sdk.Result, error) {
-			fence, err := call.Fence(ctx)
-			if err != nil {
-				return sdk.Result{}, err
-			}
+		func(_ context.Context, call *dispatch.Call, _ none) (sdk.Result, error) {
 			var b strings.Builder
-			doctor.WriteFence(&b, call.Config, fence)
-			writeProtection(&b, call.Config, fence)
-			doctor.WriteSettings(&b, call.Config, fence)
+			doctor.WriteFence(&b, call.Scope)
+			writeProtection(&b, call.Scope)
+			doctor.WriteSettings(&b, call.Scope)
 			b.WriteString("plugins:\n")
-			for _, plugin := range plugins() {
-				fmt.Fprintf(&b, "  %s: %s\n", plugin.Name, plugin.State(fence))
+			for _, p := range plugins() {
+				fmt.Fprintf(&b, "  %s: %s\n", p.Name, p.State(call.Scope))
 			}
-			writeSessions(&b, command.Live(call.Config.StateDir, fence.Fingerprint()))
+			writeSessions(&b, jobs.Live(call.Scope))
 			writeCalls(&b, call.Config)
 			fmt.Fprintf(&b, "version: %s\nconfig: %s\nlog: %s", version.Version, call.Config.Path, audit.Path(call.Config.StateDir))
 			return sdk.Result{Text: b.String(), Fitted: true}, nil
@@ -54,9 +51,10 @@ func Network(cfg *config.Config) string {
 	return "on"
 }
 
-func writeProtection(w io.Writer, cfg *config.Config, fence *setup.Ready) {
-	lists := fence.Paths.Spec().Lists()
-	fmt.Fprintf(w, "writable: %s\n", strings.Join(fence.Paths.Spec().Roots(), ", "))
+func writeProtection(w io.Writer, sc *scope.Scope) {
+	cfg := sc.Config
+	lists := sc.Files.Spec().Lists()
+	fmt.Fprintf(w, "writable: %s\n", strings.Join(sc.Files.Spec().Roots(), ", "))
 	if cfg.Jail != "" {
 		fmt.Fprintf(w, "file tools read only in: %s\n", cfg.Jail)
 	}
@@ -78,7 +76,7 @@ func sample(list []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(list[:shown], ", "), len(list)-shown)
 }
 
-func writeSessions(w io.Writer, running []sdk.Job) {
+func writeSessions(w io.Writer, running []jobctl.Job) {
 	if len(running) == 0 {
 		fmt.Fprintln(w, "sessions: none")
 		return

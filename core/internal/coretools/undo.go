@@ -19,11 +19,8 @@ func historyTool() dispatch.Tool {
 		sdk.ReadOnly, history)
 }
 
-func history(ctx context.Context, call *dispatch.Call, in historyInput) (string, error) {
-	store, err := undoStore(ctx, call)
-	if err != nil {
-		return "", err
-	}
+func history(_ context.Context, call *dispatch.Call, in historyInput) (string, error) {
+	store := undo.Open(call.Config, call.Scope.Files)
 	if id := strings.TrimSpace(in.ID); id != "" {
 		return store.Show(id, call.Config.MaxOutputChars)
 	}
@@ -42,10 +39,7 @@ func undoTool() dispatch.Tool {
 }
 
 func undoChange(ctx context.Context, call *dispatch.Call, in undoInput) (string, error) {
-	store, err := undoStore(ctx, call)
-	if err != nil {
-		return "", err
-	}
+	store := undo.Open(call.Config, call.Scope.Files)
 	request := undo.Request{ID: strings.TrimSpace(in.ID), DryRun: in.DryRun}
 	for _, path := range in.Paths {
 		if path == "" || strings.ContainsRune(path, 0) {
@@ -57,12 +51,4 @@ func undoChange(ctx context.Context, call *dispatch.Call, in undoInput) (string,
 	call.Note(summary.Notes()...)
 	call.NoteUndo(summary.ID)
 	return report, err
-}
-
-func undoStore(ctx context.Context, call *dispatch.Call) (*undo.Store, error) {
-	fence, err := call.Fence(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return undo.Open(call.Config, fence.Paths), nil
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
-	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -31,9 +31,12 @@ type Call struct {
 	Dir    string
 	Config *config.Config
 	Audit  *audit.Log
+	// Scope is what the call may do. It is nil only for an essential tool, under
+	// a config that could not be loaded.
+	Scope *scope.Scope
 
 	request  Request
-	settings *live.Settings
+	settings *settings.Settings
 	ctx      context.Context
 	deadline time.Time
 	token    string
@@ -48,16 +51,13 @@ type Call struct {
 	record   audit.End
 }
 
-func newCall(request Request, settings *live.Settings) *Call {
+func newCall(request Request, current *settings.Settings) *Call {
 	return &Call{
-		ID: audit.NewID(), Tool: request.Tool, Dir: cmp.Or(request.Dir, settings.Config.DefaultCwd),
-		Config: settings.Config, Audit: settings.Audit,
-		request: request, settings: settings, record: audit.End{How: audit.Core},
+		ID: audit.NewID(), Tool: request.Tool, Dir: cmp.Or(request.Dir, current.Config.DefaultCwd),
+		Config: current.Config, Audit: current.Audit,
+		request: request, settings: current, record: audit.End{How: audit.Core},
 	}
 }
-
-// Fence waits for the self-test of the call's settings.
-func (c *Call) Fence(ctx context.Context) (*setup.Ready, error) { return c.settings.Fence(ctx) }
 
 // Abs expands "~", and starts a relative path at Dir. It leaves ".." in place,
 // since what that means depends on the links before it.

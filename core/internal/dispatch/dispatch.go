@@ -1,7 +1,7 @@
 // Package dispatch is the one path that every call takes, whichever door it
 // came in by and whichever plugin or core tool it is for:
 //
-//	audit start, look up, profile, arguments, confirm, leave the fence, run, bound, audit end
+//	audit start, look up, profile, arguments, confirm, leave the fence, scope, run, bound, audit end
 package dispatch
 
 import (
@@ -15,7 +15,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -64,14 +64,14 @@ type Reply struct {
 
 // Dispatcher runs calls. It is safe for concurrent use.
 type Dispatcher struct {
-	settings *live.Holder
-	tools    func() []Tool
+	settings *settings.Holder
+	tools    Catalogue
 	log      hclog.Logger
 }
 
-// New returns a dispatcher for a set of tools, which may block until it is known.
-func New(settings *live.Holder, tools func() []Tool, log hclog.Logger) *Dispatcher {
-	return &Dispatcher{settings, tools, log}
+// New returns a dispatcher for the tools in a catalogue.
+func New(holder *settings.Holder, tools Catalogue, log hclog.Logger) *Dispatcher {
+	return &Dispatcher{holder, tools, log}
 }
 
 // Call runs one call. Nothing happens unless its start is in the audit log.
@@ -145,6 +145,9 @@ func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, found bool)
 	}()
 
 	if err := call.admit(ctx, tool); err != nil {
+		return result, err
+	}
+	if call.Scope, err = call.settings.Scope(ctx); err != nil && call.settings.Err == nil {
 		return result, err
 	}
 	return tool.Run(ctx, call)

@@ -12,14 +12,14 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
 func TestAToolThatIgnoresItsDeadlineIsAnsweredInTime(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	// With a missing config no fence is set up, and an essential tool still runs.
-	settings := live.Load(config.Options{Path: "~/missing.toml"}, "", hclog.NewNullLogger())
+	holder := settings.Load(config.Options{Path: "~/missing.toml"}, "", hclog.NewNullLogger())
 	synctest.Test(t, func(t *testing.T) {
 		stuck := NewTool("stuck", "Stuck", "Take an hour.", sdk.ReadOnly, func(context.Context, *Call, struct{}) (string, error) {
 			time.Sleep(time.Hour)
@@ -27,12 +27,12 @@ func TestAToolThatIgnoresItsDeadlineIsAnsweredInTime(t *testing.T) {
 		})
 		stuck.Essential = true
 		began := time.Now()
-		reply := New(settings, func() []Tool { return []Tool{stuck} }, hclog.NewNullLogger()).Call(t.Context(), Request{Tool: "stuck"})
+		reply := New(holder, Catalogue{Ready: func() []Tool { return []Tool{stuck} }}, hclog.NewNullLogger()).Call(t.Context(), Request{Tool: "stuck"})
 		if reply.Failure != sdk.Timeout || time.Since(began) >= 54*time.Second {
 			t.Errorf("after %s came %q", time.Since(began), reply.Text)
 		}
 		time.Sleep(time.Hour)
-		if log, _ := os.ReadFile(audit.Path(settings.Current().Config.StateDir)); !strings.Contains(string(log), `"result":"ok"`) {
+		if log, _ := os.ReadFile(audit.Path(holder.Current().Config.StateDir)); !strings.Contains(string(log), `"result":"ok"`) {
 			t.Errorf("the log lacks the real outcome: %s", log)
 		}
 	})

@@ -22,6 +22,12 @@ type Tool struct {
 	Run       func(context.Context, *Call) (sdk.Result, error)
 }
 
+// A Catalogue holds the tools. A plugin that is slow to describe itself is
+// missing from Ready until it has, and only All waits for it.
+type Catalogue struct {
+	Ready, All func() []Tool
+}
+
 // NewTool makes a core tool as sdk.NewTool makes a plugin's. It panics if In
 // has no schema.
 func NewTool[In, Out any](name, title, doc string, effect sdk.Effect, handler func(context.Context, *Call, In) (Out, error)) Tool {
@@ -51,7 +57,7 @@ func NewTool[In, Out any](name, title, doc string, effect sdk.Effect, handler fu
 func (d *Dispatcher) List() []host.ToolSpec {
 	cfg := d.settings.Current().Config
 	var specs []host.ToolSpec
-	for _, tool := range d.tools() {
+	for _, tool := range d.tools.Ready() {
 		if !tool.enabledIn(cfg) || !tool.allowedBy(cfg.Profile) || tool.Unlisted && !cfg.ListCompatTools {
 			continue
 		}
@@ -68,9 +74,11 @@ func (d *Dispatcher) List() []host.ToolSpec {
 }
 
 func (d *Dispatcher) find(name string, cfg *config.Config) (Tool, bool) {
-	for _, tool := range d.tools() {
-		if tool.Name == name && tool.enabledIn(cfg) {
-			return tool, true
+	for _, tools := range []func() []Tool{d.tools.Ready, d.tools.All} {
+		for _, tool := range tools() {
+			if tool.Name == name {
+				return tool, tool.enabledIn(cfg)
+			}
 		}
 	}
 	return Tool{}, false

@@ -2,16 +2,16 @@ package doctor
 
 import (
 	"os/exec"
-	"runtime"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
 	"github.com/paddock-mcp/paddock/core/internal/install/client"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/settings/selftest"
 )
 
 // checkClients looks at Paddock's entry in each client that has a config, and
 // in the default one.
 func checkClients(home string) (checks []selftest.Check) {
-	for _, c := range client.All(home, runtime.GOOS) {
+	for _, c := range client.All(home, platform.Current().AppSettings) {
 		check := selftest.Check{Name: c.Title, Fix: "paddock install --client " + c.Name}
 		file, err := c.Read()
 		if err != nil {

@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
-	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
-	"github.com/paddock-mcp/paddock/core/internal/host"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
+	"github.com/paddock-mcp/paddock/core/internal/settings/selftest"
 	"github.com/paddock-mcp/paddock/core/internal/version"
 )
 
@@ -26,26 +27,26 @@ type Report struct {
 	Machine  []selftest.Check `json:"machine"`
 	Clients  []selftest.Check `json:"clients"`
 
-	cfg   *config.Config
-	ready *setup.Ready
+	scope *scope.Scope
 }
 
 // Examine looks at everything, and changes nothing.
-func Examine(cfg *config.Config, fence *setup.Ready, plugins []*host.Plugin) Report {
-	r := Report{OK: fence.Report.OK, Version: version.Version, Config: cfg.Path, Fence: fence.Report, cfg: cfg, ready: fence}
-	r.Settings = checkExceptions(cfg, fence)
-	for _, plugin := range plugins {
-		check := selftest.Check{Name: plugin.Name, OK: plugin.Err == nil, Detail: plugin.State(fence)}
+func Examine(sc *scope.Scope, plugins []*plugin.Plugin) Report {
+	cfg := sc.Config
+	r := Report{OK: sc.Proof.OK, Version: version.Version, Config: cfg.Path, Fence: sc.Proof, scope: sc}
+	r.Settings = checkExceptions(sc)
+	for _, p := range plugins {
+		check := selftest.Check{Name: p.Name, OK: p.Err == nil, Detail: p.State(sc)}
 		if !check.OK {
 			check.Fix = "mend its table in " + cfg.Path + ", or add it again with `paddock plugin add`"
-			if config.IsBuiltin(plugin.Name) {
+			if config.IsBuiltin(p.Name) {
 				check.Fix = "install Paddock again"
 			}
 		}
 		r.Plugins = append(r.Plugins, check)
 	}
-	if cfg.Plugins["shell"].Enabled {
-		r.Machine = append(r.Machine, checkTmux(cfg, fence), checkLogin(fence), checkGit(cfg))
+	if cfg.Terminal().Enabled {
+		r.Machine = append(r.Machine, checkTmux(sc), checkLogin(sc), checkGit(cfg))
 	}
 	r.Clients = checkClients(cfg.Home)
 	return r
@@ -53,8 +54,8 @@ func Examine(cfg *config.Config, fence *setup.Ready, plugins []*host.Plugin) Rep
 
 // Write prints the report for a person.
 func (r Report) Write(w io.Writer) {
-	fmt.Fprintf(w, "Paddock %s on %s/%s, with %s\n\n", r.Version, runtime.GOOS, runtime.GOARCH, r.Config)
-	WriteFence(w, r.cfg, r.ready)
+	fmt.Fprintf(w, "Paddock %s on %s/%s, with %s\n\n", r.Version, platform.Current().Name, runtime.GOARCH, r.Config)
+	WriteFence(w, r.scope)
 	for _, part := range []struct {
 		title  string
 		checks []selftest.Check
@@ -67,8 +68,9 @@ func (r Report) Write(w io.Writer) {
 }
 
 // WriteFence prints whether the fence works, check by check.
-func WriteFence(w io.Writer, cfg *config.Config, fence *setup.Ready) {
-	report := fence.Report
+func WriteFence(w io.Writer, sc *scope.Scope) {
+	cfg := sc.Config
+	report := sc.Proof
 	switch {
 	case report.OK:
 		fmt.Fprintln(w, "fence: working")

@@ -8,22 +8,20 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
-	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
+	"github.com/paddock-mcp/paddock/core/internal/settings/selftest"
 )
 
-func checkTmux(cfg *config.Config, fence *setup.Ready) selftest.Check {
-	check := selftest.Check{Name: "tmux", Fix: "for sessions, install tmux 3.2 or later: sudo apt install tmux"}
-	if runtime.GOOS == "darwin" {
-		check.Fix = "for sessions, install tmux 3.2 or later: brew install tmux"
-	}
-	path, err := fence.FindProgram(cfg.Plugins["shell"].Tmux)
+func checkTmux(sc *scope.Scope) selftest.Check {
+	cfg := sc.Config
+	check := selftest.Check{Name: "tmux", Fix: "for sessions, install tmux 3.2 or later: " + platform.Current().PackageInstall + " tmux"}
+	path, err := sc.FindProgram(cfg.Terminal().Tmux)
 	var printed []byte
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
@@ -44,12 +42,12 @@ func checkTmux(cfg *config.Config, fence *setup.Ready) selftest.Check {
 	return check
 }
 
-func checkLogin(fence *setup.Ready) selftest.Check {
-	if fence.LoginError == "" {
-		return selftest.Check{Name: "login environment", OK: true, Detail: "from " + fence.Shell}
+func checkLogin(sc *scope.Scope) selftest.Check {
+	if sc.LoginError == "" {
+		return selftest.Check{Name: "login environment", OK: true, Detail: "from " + sc.Config.Commands.Shell}
 	}
 	return selftest.Check{
-		Name: "login environment", Detail: fence.LoginError,
+		Name: "login environment", Detail: sc.LoginError,
 		Fix: "make the shell's start-up files finish without waiting for input; they can test for PADDOCK=1",
 	}
 }

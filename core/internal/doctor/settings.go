@@ -4,15 +4,14 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/fence/selftest"
-	"github.com/paddock-mcp/paddock/core/internal/fence/setup"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
+	"github.com/paddock-mcp/paddock/core/internal/settings/selftest"
 )
 
 // WriteSettings prints the settings that have no effect, if there are any.
-func WriteSettings(w io.Writer, cfg *config.Config, fence *setup.Ready) {
-	if checks := checkExceptions(cfg, fence); len(checks) > 0 {
+func WriteSettings(w io.Writer, sc *scope.Scope) {
+	if checks := checkExceptions(sc); len(checks) > 0 {
 		fmt.Fprintln(w, "settings:")
 		writeChecks(w, checks)
 	}
@@ -20,7 +19,8 @@ func WriteSettings(w io.Writer, cfg *config.Config, fence *setup.Ready) {
 
 // checkExceptions reports each exception that lifts nothing. It is not a
 // failure, since it may be meant for another system or release.
-func checkExceptions(cfg *config.Config, fence *setup.Ready) (checks []selftest.Check) {
+func checkExceptions(sc *scope.Scope) (checks []selftest.Check) {
+	cfg := sc.Config
 	report := func(key string, idle []string, fix string) {
 		for _, item := range idle {
 			checks = append(checks, selftest.Check{
@@ -29,9 +29,9 @@ func checkExceptions(cfg *config.Config, fence *setup.Ready) (checks []selftest.
 			})
 		}
 	}
-	report("fence.except_paths", fence.IdleExceptions,
+	report("fence.except_paths", sc.IdleExceptions,
 		"name a whole built-in entry, as list_rules spells it; Paddock's own files cannot be lifted")
-	report("commands.except_programs", cmdrules.IdleExceptions(cfg.Commands),
+	report("commands.except_programs", cmdrules.IdleExceptions(cfg.Commands.Settings),
 		"name one of the built-in deny_programs that list_rules shows, or a keyring's program")
 	return checks
 }

@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -20,9 +19,16 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/install/client"
 	"github.com/paddock-mcp/paddock/core/internal/install/legacy"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 )
 
-var programs = []string{"paddock-fence", "paddock-shell", "paddock-files", "paddock-office", "paddock-system", "paddock"}
+func programs() []string {
+	names := []string{"paddock-fence"}
+	for _, plugin := range config.Builtins() {
+		names = append(names, plugin.Program())
+	}
+	return append(names, "paddock")
+}
 
 // Installer installs or removes. It first works out every step, so whatever it
 // can foresee stops it before anything has changed.
@@ -63,7 +69,7 @@ func (in *Installer) short(text string) string {
 }
 
 func (in *Installer) clients() ([]client.Client, int, error) {
-	all := client.All(in.Config.Home, runtime.GOOS)
+	all := client.All(in.Config.Home, platform.Current().AppSettings)
 	i := slices.IndexFunc(all, func(c client.Client) bool { return c.Name == in.Client || in.Client == "" })
 	if i < 0 {
 		var names []string
@@ -134,7 +140,7 @@ func (in *Installer) entryFlags(old []string) []string {
 
 func (in *Installer) planPrograms() error {
 	stale := map[string][]byte{}
-	for _, name := range programs {
+	for _, name := range programs() {
 		program, err := os.ReadFile(filepath.Join(in.BinDir, name))
 		if err != nil {
 			return fmt.Errorf("one of Paddock's programs is missing: %w", err)

@@ -61,11 +61,11 @@ func (in *Installer) planUninstall() {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	}
-	if !slices.ContainsFunc(programs, installed) {
+	if !slices.ContainsFunc(programs(), installed) {
 		return
 	}
 	in.plan(func() error {
-		for _, name := range programs {
+		for _, name := range programs() {
 			if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}

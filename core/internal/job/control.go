@@ -35,15 +35,15 @@ func (r Record) Attend(stop func()) error {
 
 // Attended reports whether the job's launcher is alive. In doubt it says yes.
 func (r Record) Attended() bool {
-	err := r.tell(nil)
+	err := r.write(nil)
 	return !errors.Is(err, unix.ENXIO) && !errors.Is(err, unix.ENOENT)
 }
 
 // Stop asks the launcher to end the job with all its descendants, and reports
 // whether there was a launcher to ask.
-func (r Record) Stop() bool { return r.tell([]byte{stopByte}) == nil }
+func (r Record) Stop() bool { return r.write([]byte{stopByte}) == nil }
 
-func (r Record) tell(request []byte) error {
+func (r Record) write(request []byte) error {
 	fd, err := unix.Open(r.Path(controlFile), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -29,6 +29,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
 
 // Version is the record's format.
@@ -64,19 +65,33 @@ type Meta struct {
 }
 
 // Launch is what the launcher needs to start a job. It may hold secrets, so it
-// stays on disk only until the launcher has read it. A launcher that is the
-// server's child finds only Plan and Undo there, and reads the rest from its input.
+// stays on disk only until the launcher has read it.
 type Launch struct {
-	Version int      `json:"v,omitempty"`
-	Argv    []string `json:"argv,omitempty"`
-	Dir     string   `json:"dir,omitempty"`
-	Stdin   string   `json:"stdin,omitempty"`
+	Version int `json:"v,omitempty"`
+	Confinement
+	// Command is empty for a launcher that is started ahead of its command, and
+	// reads that from its input.
+	Command
+}
 
-	// Plan is the fence. Without one the job runs unconfined, with Env.
+// Confinement is the part of a [Launch] that many commands share, and that a
+// launcher can act on before it has one.
+type Confinement struct {
+	// Plan is the fence. Without one the job runs unconfined.
 	Plan *fence.Plan `json:"plan,omitempty"`
-	Env  []string    `json:"env,omitempty"`
 	// Undo, if set, has the changes that the fence sees saved for undo.
 	Undo journal.Settings `json:"undo,omitzero"`
+}
+
+// Command is what a job runs, and how.
+type Command struct {
+	Argv  []string `json:"argv,omitempty"`
+	Dir   string   `json:"dir,omitempty"`
+	Stdin string   `json:"stdin,omitempty"`
+	// Env is the environment of a job that has no plan.
+	Env []string `json:"env,omitempty"`
+	// Label names the job's changes in undo's history.
+	Label record.Label `json:"label,omitzero"`
 
 	Timeout     time.Duration `json:"timeout_ns,omitempty"`
 	SplitStderr bool          `json:"split_stderr,omitempty"`

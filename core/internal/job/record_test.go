@@ -10,7 +10,7 @@ import (
 
 func TestRecordFollowsAJob(t *testing.T) {
 	meta := Meta{Command: "make"}
-	r := must(Create(t.TempDir()+"/jobs", "", Launch{Argv: []string{"make"}}))
+	r := must(Create(t.TempDir()+"/jobs", "", Launch{Command: Command{Argv: []string{"make"}}}))
 	must(0, r.Describe(&meta))
 	if !regexp.MustCompile(`^run-[0-9a-f]{4}$`).MatchString(meta.Name) || must(r.Meta()) != meta {
 		t.Fatalf("stored %+v as %+v", meta, must(r.Meta()))

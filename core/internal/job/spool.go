@@ -84,9 +84,6 @@ func (w *SpoolWriter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Close closes the spool's file.
-func (w *SpoolWriter) Close() error { return w.file.Close() }
-
 // A Spool reads a job's output, also while it is being written.
 type Spool struct {
 	file *os.File // nil if nothing was ever written

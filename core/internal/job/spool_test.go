@@ -23,7 +23,7 @@ func TestSpoolKeepsBothEnds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		defer os.Remove(path)
 		w := must(createSpool(path, keep))
-		defer w.Close()
+		defer w.file.Close()
 		var all []byte
 		for _, piece := range rapid.SliceOf(rapid.SliceOfN(rapid.SampledFrom([]byte("abc\n")), 0, 100)).Draw(t, "pieces") {
 			must(w.Write(piece))
@@ -65,7 +65,7 @@ func TestSpoolKeepsBothEnds(t *testing.T) {
 func TestSpoolNeverGivesOverwrittenBytes(t *testing.T) {
 	path := filepath.Join(t.TempDir(), OutputFile)
 	w := must(createSpool(path, 4096))
-	defer w.Close()
+	defer w.file.Close()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

@@ -13,11 +13,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/fence/confine"
 )
 
 // The exec mode's plan travels in numbered variables, which leave the caller
-// nothing to close and survive the re-exec in confine.Enter. Linux takes
+// nothing to close and survive the re-exec in enterFence. Linux takes
 // 128 KB in each.
 const (
 	planVariable = "PADDOCK_PLAN_"
@@ -72,7 +71,7 @@ func runExec(parent int, argv []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := confine.Enter(plan, nil); err != nil {
+	if err := enterFence(plan, nil); err != nil {
 		return 0, err
 	}
 	cmd, err := program(argv, "", plan.Env)
@@ -84,7 +83,7 @@ func runExec(parent int, argv []string) (int, error) {
 	if flags, err := unix.FcntlInt(3, unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
 		cmd.ExtraFiles = []*os.File{os.NewFile(3, "extra")}
 	}
-	start, err := confine.Prepare(plan, fence.Unobserved{})
+	start, err := prepareFence(plan, fence.Unobserved{})
 	if err != nil {
 		return 0, err
 	}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence/confine"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
 )
 
@@ -62,12 +62,12 @@ func lookPath(name, dir string, env []string) (string, error) {
 	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
 }
 
-// unconfined is the [confine.Starter] of a program that has no fence.
-var unconfined confine.Starter = (*exec.Cmd).Start
+// unconfined is the [fence.Starter] of a program that has no fence.
+var unconfined fence.Starter = (*exec.Cmd).Start
 
 // startFamily starts cmd. The mark is how its orphans are recognised where the
 // launcher cannot adopt them.
-func startFamily(cmd *exec.Cmd, start confine.Starter, mark string) (*family, error) {
+func startFamily(cmd *exec.Cmd, start fence.Starter, mark string) (*family, error) {
 	adopts := proctree.Adopt()
 	cmd.Env = append(slices.Clip(cmd.Env), proctree.MarkVariable+"="+mark)
 	if err := start(cmd); err != nil {

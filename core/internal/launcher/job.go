@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence/confine"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 )
 
@@ -25,9 +25,9 @@ const stragglers = 100 * time.Millisecond
 // calling process does. launcher is the program's path and any words that precede
 // the mode.
 //
-// The launcher enters the record's fence, and then reads the rest of the
-// [job.Launch] as JSON from its standard input, so it can be started before the
-// command is known. If the input closes first, it exits. It writes one NUL to its
+// The launcher enters the record's fence, and then reads the [job.Command] as JSON
+// from its standard input, so it can be started before the command is
+// known. If the input closes first, it exits. It writes one NUL to its
 // standard output when the record holds the command's outcome; background
 // processes may keep it running after that. If it fails, it says why on standard
 // error.
@@ -41,7 +41,7 @@ type supervisor struct {
 	launch  *job.Launch
 	log     *job.Log
 	watcher *watcher
-	starter confine.Starter
+	starter fence.Starter
 	pumps   []*pump
 	stop    chan os.Signal
 	// answer tells whoever waits that the command's outcome is recorded.
@@ -54,7 +54,7 @@ func runJob(parent int, record job.Record) error {
 		return err
 	}
 	if launch.Plan != nil {
-		if err := confine.Enter(launch.Plan, ownFolders(record, launch)); err != nil {
+		if err := enterFence(launch.Plan, ownFolders(record, launch)); err != nil {
 			return err
 		}
 	}
@@ -63,13 +63,13 @@ func runJob(parent int, record job.Record) error {
 		return err
 	}
 	if launch.Plan != nil {
-		if s.starter, err = confine.Prepare(launch.Plan, s.watcher); err != nil {
+		if s.starter, err = prepareFence(launch.Plan, s.watcher); err != nil {
 			return s.fail(err)
 		}
 	}
 	start := s.startOnTerminal
 	if !launch.Terminal {
-		if err := json.NewDecoder(os.Stdin).Decode(launch); err != nil {
+		if err := json.NewDecoder(os.Stdin).Decode(&launch.Command); err != nil {
 			return fmt.Errorf("no command came: %w", err)
 		}
 		start = s.startPiped

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence/capture"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 )
 
@@ -184,7 +183,7 @@ func (s *supervisor) sessionProgram() (cmd *exec.Cmd, report *os.File, err error
 		cmd, err = s.program(slices.Concat(argv, shell))
 		return cmd, nil, err
 	}
-	if cmd, err = s.program(append([]string{"/bin/sh", "-c", thenShell + quoted(shell), "sh"}, argv...)); err != nil {
+	if cmd, err = s.program(append([]string{"/bin/sh", "-c", thenShell + Quote(shell...), "sh"}, argv...)); err != nil {
 		return nil, nil, err
 	}
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -197,12 +196,13 @@ func (s *supervisor) sessionProgram() (cmd *exec.Cmd, report *os.File, err error
 	return cmd, os.NewFile(uintptr(ends[0]), "status"), nil
 }
 
-func quoted(words []string) string {
-	var line strings.Builder
-	for _, word := range words {
-		line.WriteString(" " + capture.Quote(word))
+// Quote makes a shell line of words, each of which stays one word.
+func Quote(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
-	return line.String()
+	return strings.Join(quoted, " ")
 }
 
 // awaitCommand records the end of a session's command, and lets its shell start.

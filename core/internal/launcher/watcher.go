@@ -31,7 +31,9 @@ func newWatcher(record job.Record, launch *job.Launch, log *job.Log) *watcher {
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			w.changed = true
-			return journal.New(string(record), launch.Undo, policy.Compile(launch.Plan.Paths))
+			settings := launch.Undo
+			settings.Label = launch.Label
+			return journal.New(string(record), settings, policy.Compile(launch.Plan.Paths))
 		})
 	}
 	return w

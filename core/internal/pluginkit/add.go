@@ -13,24 +13,24 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
-	"github.com/paddock-mcp/paddock/core/internal/host"
 	"github.com/paddock-mcp/paddock/core/internal/install"
-	"github.com/paddock-mcp/paddock/core/internal/live"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/printable"
-	sdkhost "github.com/paddock-mcp/paddock/sdk/host"
+	"github.com/paddock-mcp/paddock/core/internal/settings"
+	"github.com/paddock-mcp/paddock/sdk/host"
 )
 
 // Candidate is a program that has described itself, with no access, and waits
 // for a person's yes.
 type Candidate struct {
-	sdkhost.Manifest
+	host.Manifest
 	program []byte
 	sha     string
 }
 
 // Inspect asks the program at path what it is.
-func Inspect(settings *live.Settings, path string) (*Candidate, error) {
+func Inspect(current *settings.Settings, path string) (*Candidate, error) {
 	path, err := filepath.Abs(path)
 	if err == nil {
 		path, err = policy.Resolve(path)
@@ -46,7 +46,7 @@ func Inspect(settings *live.Settings, path string) (*Candidate, error) {
 		return nil, err
 	}
 	c.sha = fmt.Sprintf("%x", sha256.Sum256(c.program))
-	if c.Manifest, err = host.Inspect(settings, path, c.sha, hclog.NewNullLogger()); err != nil {
+	if c.Manifest, err = plugin.Inspect(current, path, c.sha, hclog.NewNullLogger()); err != nil {
 		return nil, fmt.Errorf("%s cannot be loaded: %w", path, err)
 	}
 	return c, checkName(c.Name)
@@ -68,6 +68,17 @@ func (c *Candidate) Describe(w io.Writer) {
 		config.AccessUnsandboxed: "it runs with NO SANDBOX, and can do anything that you can",
 	}[config.Access(c.Needs.Access())]
 	fmt.Fprintf(w, "It asks for:\n  access = %q: %s\n  network = %t\n", c.Needs.Access(), meaning, c.Needs.Network || c.Needs.Unsandboxed)
+	if c.Needs.Commands && !c.Needs.Unsandboxed {
+		fmt.Fprintln(w, "  commands = true: whatever its access, it can run commands that read and change your files, within the fence")
+	}
+}
+
+func configText(cfg *config.Config) (string, error) {
+	data, err := os.ReadFile(cfg.Path)
+	if err != nil {
+		return "", err
+	}
+	return config.TextOf(cfg.Path, data)
 }
 
 func programPath(cfg *config.Config, name string) string {
@@ -77,9 +88,9 @@ func programPath(cfg *config.Config, name string) string {
 // Add copies the program out of the fence's reach, and pins it in the config
 // with the access that it asked for. An earlier version's settings stay.
 func (c *Candidate) Add(cfg *config.Config) error {
-	text, err := os.ReadFile(cfg.Path)
+	text, err := configText(cfg)
 	if errors.Is(err, fs.ErrNotExist) {
-		text = []byte(config.Template())
+		text = config.Template()
 	} else if err != nil {
 		return err
 	}
@@ -89,24 +100,26 @@ func (c *Candidate) Add(cfg *config.Config) error {
 	}
 	table := fmt.Sprintf("[plugins.%s]\npath = %q\nsha256 = %q\naccess = %q\nnetwork = %t\n",
 		c.Name, "~"+strings.TrimPrefix(path, cfg.Home), c.sha, c.Needs.Access(), c.Needs.Network)
-	_, err = install.ReplaceConfig(cfg, []byte(withTable(config.TextOf(text), c.Name, table)))
+	if c.Needs.Commands {
+		table += "commands = true\n"
+	}
+	_, err = install.ReplaceConfig(cfg, []byte(withTable(text, c.Name, table)))
 	return err
 }
 
 // Remove takes a third party's plugin out of the config, with its copy and its cache.
 func Remove(cfg *config.Config, name string) error {
-	plugin, found := cfg.Plugins[name]
+	table, found := cfg.Plugins[name]
 	switch {
 	case config.IsBuiltin(name):
 		return fmt.Errorf("%s comes with Paddock; set enabled = false under [plugins.%[1]s] in %s", name, cfg.Path)
 	case !found:
 		return fmt.Errorf("there is no plugin %q; paddock plugin list shows them", name)
 	}
-	data, err := os.ReadFile(cfg.Path)
+	text, err := configText(cfg)
 	if err != nil {
 		return err
 	}
-	text := config.TextOf(data)
 	rest := withoutTables(text, name)
 	if rest == text {
 		return fmt.Errorf("%s has no [plugins.%s] heading; remove the plugin's keys by hand", cfg.Path, name)
@@ -114,8 +127,8 @@ func Remove(cfg *config.Config, name string) error {
 	if _, err := install.ReplaceConfig(cfg, []byte(rest)); err != nil {
 		return err
 	}
-	if plugin.Path == programPath(cfg, name) {
-		if err := os.RemoveAll(plugin.Path); err != nil {
+	if table.Path == programPath(cfg, name) {
+		if err := os.RemoveAll(table.Path); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/sdk/host"
 )
 
@@ -48,7 +49,7 @@ func New(name, sdkDir string) error {
 }
 
 func checkName(name string) error {
-	if host.BuiltIn(name) || name == "core" {
+	if config.IsBuiltin(name) || name == "core" {
 		return fmt.Errorf("the name %q belongs to a part of Paddock", name)
 	}
 	return host.CheckName(name)

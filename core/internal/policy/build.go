@@ -12,7 +12,10 @@ import (
 // Inputs are the settings and facts that a [Spec] is made from. Paths are
 // absolute or start with "~"; empty ones are ignored.
 type Inputs struct {
-	GOOS string
+	Places Places
+	// VetsGit becomes [Spec].VetsGit.
+	VetsGit bool
+
 	Home string
 	UID  int
 	// Env holds NAME=value pairs: the server's, then the login shell's. Where a
@@ -39,7 +42,7 @@ type Inputs struct {
 // Build resolves the built-in lists and the user's into the rules for
 // commands. It reads the disk, to follow links.
 func Build(in Inputs) Spec {
-	b := builder{Inputs: in, spec: Spec{VetsGit: in.GOOS == "linux"}}
+	b := builder{Inputs: in, spec: Spec{VetsGit: in.VetsGit}}
 	b.addRoots()
 	b.addCaches()
 	b.addDenied()
@@ -56,7 +59,7 @@ func IdleExceptions(in Inputs) []string {
 	}
 	b := builder{Inputs: in}
 	b.addRoots()
-	liftable := slices.Concat(builtinDenied(b.GOOS), builtinProtected(b.GOOS), b.pathFolders())
+	liftable := slices.Concat(builtinDenied(b.Places), builtinProtected(b.Places), b.pathFolders())
 	for _, p := range builtinPatterns() {
 		liftable = append(liftable, p.Name)
 	}
@@ -73,10 +76,7 @@ type builder struct {
 func (b *builder) addRoots() {
 	writable := b.Writable
 	if b.Jail != "" {
-		writable = append([]string{b.Jail}, b.places("~/.cache")...)
-		if b.GOOS == "darwin" {
-			writable = append(writable, "~/Library/Caches")
-		}
+		writable = slices.Concat([]string{b.Jail}, b.locations("~/.cache"), list(b.Places.userCaches))
 	}
 	b.spec.Writable = b.pin(writable)
 	b.spec.Bounds = Rule{KeyWritable, "only temp"}
@@ -90,21 +90,18 @@ func (b *builder) addRoots() {
 		b.spec.Bounds.Entry = "only " + strings.Join(names, ", ") + " and temp"
 	}
 
-	temp := append([]string{"/tmp"}, b.Temp...)
-	if b.GOOS == "linux" {
-		temp = append(temp, "/dev/shm")
-	}
+	temp := slices.Concat([]string{"/tmp"}, b.Temp, list(b.Places.temp))
 	b.spec.Temp = b.pin(append(temp, slices.DeleteFunc(b.values("TMPDIR"), b.holdsHome)...))
 }
 
 func (b *builder) addCaches() {
-	for _, item := range builtinCaches(b.GOOS) {
-		b.spec.Caches = appendNew(b.spec.Caches, b.pin(slices.DeleteFunc(b.places(item), b.holdsHome))...)
+	for _, item := range builtinCaches(b.Places) {
+		b.spec.Caches = appendNew(b.spec.Caches, b.pin(slices.DeleteFunc(b.locations(item), b.holdsHome))...)
 	}
 }
 
 // holdsHome tells a stray value, such as TMPDIR=/, that would grant too much.
-func (b *builder) holdsHome(dir string) bool { return Within(realOf(b.Home), realOf(dir)) }
+func (b *builder) holdsHome(dir string) bool { return Within(Real(b.Home), Real(dir)) }
 
 // pin returns the real paths of folders that grant something, and keeps them
 // and the links to them in place.
@@ -129,7 +126,7 @@ func (b *builder) pin(dirs []string) (reals []string) {
 
 func (b *builder) addDenied() {
 	b.spec.Denied = slices.Concat(
-		b.builtin(b.kept(builtinDenied(b.GOOS))...),
+		b.builtin(b.kept(builtinDenied(b.Places))...),
 		b.builtin(defaultConfigDir, defaultStateDir),
 		b.literal(append([]string{"/tmp/paddock-" + strconv.Itoa(b.UID)}, b.Own...)...),
 		b.users(b.DenyPaths),
@@ -143,7 +140,7 @@ func (b *builder) addProtected() {
 		folders = append(folders, filepath.Join(dir, "tmux-"+strconv.Itoa(b.UID)))
 	}
 	b.spec.Protected = appendNew(nil, slices.Concat(
-		b.builtin(b.kept(builtinProtected(b.GOOS))...),
+		b.builtin(b.kept(builtinProtected(b.Places))...),
 		b.builtin(installDir),
 		b.literal(slices.Concat(b.kept(b.pathFolders()), folders, b.Programs)...),
 		b.users(b.ProtectedPaths),
@@ -162,7 +159,7 @@ func (b *builder) pathFolders() (onPath []string) {
 	for _, dir := range b.LoginPath {
 		forms, _ := spellings(dir)
 		// A root that is itself on PATH is still meant to be written.
-		if filepath.IsAbs(dir) && !slices.Contains(roots, realOf(dir)) &&
+		if filepath.IsAbs(dir) && !slices.Contains(roots, Real(dir)) &&
 			slices.ContainsFunc(forms, func(form string) bool { return withinAny(form, roots) }) {
 			onPath = append(onPath, b.abbreviate(filepath.Clean(dir)))
 		}
@@ -222,8 +219,8 @@ func (b *builder) builtin(items ...string) (all []Entry) {
 	return all
 }
 
-// places lists where a built-in item without wildcards may be.
-func (b *builder) places(item string) []string {
+// locations lists where a built-in item without wildcards may be.
+func (b *builder) locations(item string) []string {
 	all := []string{b.expand(item)}
 	for _, m := range moves() {
 		if rest, ok := strings.CutPrefix(item, m.prefix); ok {
@@ -274,8 +271,8 @@ func (b *builder) withTargets(all []Entry) []Entry {
 		return nil
 	}
 	e := all[len(all)-1]
-	if b.GOOS == "darwin" && strings.Contains(e.Path, "/Library/") {
-		return all // listing these can raise a privacy prompt
+	if b.Places.prompting != "" && strings.Contains(e.Path, "/"+b.Places.prompting+"/") {
+		return all
 	}
 	children, _ := os.ReadDir(e.Path)
 	for _, child := range children {

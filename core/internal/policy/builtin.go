@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -20,15 +19,8 @@ func list(text string) []string {
 	return items
 }
 
-func forSystem(goos, common, linux, darwin string) []string {
-	if goos == "darwin" {
-		return slices.Concat(list(common), list(darwin))
-	}
-	return slices.Concat(list(common), list(linux))
-}
-
-func builtinDenied(goos string) []string {
-	return forSystem(goos, `
+func builtinDenied(p Places) []string {
+	return list(`
 		~/.ssh | ~/.gnupg | ~/.password-store | ~/.local/share/keyrings | ~/Library/Keychains
 		~/.aws | ~/.azure | ~/.kube | ~/.config/gcloud | ~/.config/gh | ~/.docker/config.json
 		~/.netrc | ~/.git-credentials | ~/.config/git/credentials | ~/.pypirc | ~/.vault-token
@@ -37,19 +29,7 @@ func builtinDenied(goos string) []string {
 		~/.claude/.credentials.json | ~/.codex/auth.json
 		/etc/shadow* | /etc/ssh/ssh_host_*
 		~/.mozilla | ~/.config/google-chrome* | ~/.config/chromium | ~/.config/Claude
-	`, `
-		/etc/gshadow* | ~/.local/share/kwalletd | ~/.config/mozilla | ~/.librewolf | ~/.thunderbird
-		~/.config/BraveSoftware | ~/.config/microsoft-edge* | ~/.config/vivaldi | ~/.config/opera
-		~/snap/firefox | ~/snap/chromium | ~/.var/app/org.mozilla.firefox
-		~/.var/app/com.google.Chrome | ~/.var/app/org.chromium.Chromium | ~/.var/app/com.brave.Browser
-	`, `
-		~/Library/Application Support/Claude
-		~/Library/Cookies | ~/Library/Safari | ~/Library/Containers/com.apple.Safari
-		~/Library/Application Support/Google/Chrome* | ~/Library/Application Support/Chromium
-		~/Library/Application Support/Firefox | ~/Library/Application Support/BraveSoftware
-		~/Library/Application Support/Microsoft Edge* | ~/Library/Application Support/Arc
-		~/Library/Application Support/Vivaldi | ~/Library/Application Support/com.operasoftware.Opera
-	`)
+	` + p.denied)
 }
 
 // Paddock's own folders stay denied whatever except_paths says.
@@ -59,9 +39,8 @@ const (
 	installDir       = "~/.local/share/paddock"
 )
 
-//nolint:misspell // these are the names that the programs use
-func builtinProtected(goos string) []string {
-	return forSystem(goos, `
+func builtinProtected(p Places) []string {
+	return list(`
 		~/.zshrc | ~/.zshenv | ~/.zprofile | ~/.zlogin | ~/.zlogout | ~/.zcompdump* | ~/.z*.zwc
 		~/.oh-my-zsh | ~/.zsh | ~/.config/zsh | ~/.p10k.zsh | ~/.zprezto | ~/.fzf.zsh | ~/.zshrc.local
 		~/.bashrc | ~/.bash_profile | ~/.bash_login | ~/.bash_logout | ~/.bash_aliases | ~/.bashrc.d
@@ -80,19 +59,7 @@ func builtinProtected(goos string) []string {
 		~/.config/devin/mcp_config.json | ~/.codeium/windsurf/mcp_config.json
 		~/.codex/config.toml | ~/.gemini/settings.json | ~/.config/zed/settings.json
 		~/.config/Code/User/mcp.json
-	`, `
-		~/.config/Code/User/settings.json
-		~/.xprofile | ~/.xinitrc | ~/.xsession | ~/.xsessionrc | ~/.pam_environment
-		~/.local/share/systemd | ~/.local/share/dbus-1 | ~/.config/plasma-workspace
-		~/.local/share/gnome-shell/extensions | ~/.config/*-mimeapps.list
-		~/.config/user-tmpfiles.d | ~/.local/share/user-tmpfiles.d | ~/.config/containers/systemd
-		~/.local/share/thumbnailers | ~/.xinputrc | ~/.gnomerc | ~/.config/i3 | ~/.config/sway | ~/.config/hypr
-	`, `
-		~/Library/Application Support/Code/User/mcp.json
-		~/Library/Application Support/Code/User/settings.json
-		~/Library/Application Support/iTerm2/Scripts
-		~/Library/Services | ~/Library/Scripts | ~/Library/Application Scripts
-	`)
+	` + p.protected)
 }
 
 // The patterns that a fence which vets git's config treats specially.
@@ -120,27 +87,18 @@ func builtinPatterns() []Pattern {
 	return all
 }
 
-func builtinCaches(goos string) []string {
-	return forSystem(goos, `
+func builtinCaches(p Places) []string {
+	return list(`
 		~/.cache | ~/go/pkg/mod | ~/.cargo/registry | ~/.cargo/git | ~/.npm | ~/.yarn/berry/cache
 		~/.bun/install/cache | ~/.m2/repository | ~/.gradle/caches | ~/.nuget/packages | ~/.pub-cache
-	`, `
-		~/.local/share/pnpm/store
-	`, `
-		~/Library/Caches | ~/Library/pnpm/store
-	`)
+	` + p.caches)
 }
 
 // systemRoots hold what any program needs in order to run, and no user's files.
-func systemRoots(goos string) []string {
-	return forSystem(goos, `
+func systemRoots(p Places) []string {
+	return list(`
 		/bin | /sbin | /dev | /nix/store
-	`, `
-		/usr | /lib | /lib32 | /lib64 | /etc | /proc | /sys | /run/systemd/resolve
-	`, `
-		/usr | /System/Library | /System/Cryptexes | /System/Volumes/Preboot | /Library/Apple
-		/Library/Preferences | /private/etc | /private/var/db | /private/var/select | /opt/homebrew
-	`)
+	` + p.system)
 }
 
 // move says that an environment variable puts the items that start with

@@ -32,7 +32,7 @@ type scene struct {
 
 func newScene(t *testing.T) *scene {
 	home := filepath.Join(must(filepath.EvalSymlinks(t.TempDir())), "a[d]a*")
-	s := &scene{policy.Inputs{GOOS: "linux", Home: home, UID: 501, Writable: []string{"~"}}, t}
+	s := &scene{policy.Inputs{Places: policy.LinuxPlaces(), VetsGit: true, Home: home, UID: 501, Writable: []string{"~"}}, t}
 	s.file("notes")
 	return s
 }
@@ -99,7 +99,7 @@ func TestBuiltInLists(t *testing.T) {
 
 func TestMacOSKeepsAllOfGitsGuardedNames(t *testing.T) {
 	s := newScene(t)
-	s.GOOS = "darwin"
+	s.Places, s.VetsGit = policy.MacPlaces(), false
 	s.want(s.paths(), classes{
 		policy.Free:     {"p/.git/HEAD", "Library/Caches/x/.vscode"},
 		policy.ReadOnly: {"p/.git", "p/.git/config", "p/.git/hooks/a.sample", "Library/Application Support/Code/User/mcp.json"},
@@ -177,7 +177,7 @@ func TestJailAndPlugins(t *testing.T) {
 
 	s.Jail = ""
 	const own, other = ".local/state/paddock/run/own", ".local/state/paddock/run/other"
-	grant := policy.PluginGrant{GOOS: "linux", Program: s.abs(".config/Claude/plugin"), Private: []string{s.abs(own)}}
+	grant := policy.PluginGrant{Places: policy.LinuxPlaces(), Program: s.abs(".config/Claude/plugin"), Private: []string{s.abs(own)}}
 	s.want(policy.Compile(policy.Build(s.Inputs).ForPlugin(grant)), classes{
 		policy.Free: {own + "/socket"}, policy.Pinned: {own}, policy.ReadOnly: {"/usr/a", grant.Program, own + "/.envrc"},
 		policy.Denied: {"notes", "/tmp/a", other, "/etc/shadow"},
@@ -290,7 +290,7 @@ func TestFreePathsHaveTheSameRulesBelow(t *testing.T) {
 }
 
 func BenchmarkCheck(b *testing.B) {
-	paths := policy.Compile(policy.Build(policy.Inputs{GOOS: "linux", Home: "/home/ada", Writable: []string{"~"}}))
+	paths := policy.Compile(policy.Build(policy.Inputs{Places: policy.LinuxPlaces(), VetsGit: true, Home: "/home/ada", Writable: []string{"~"}}))
 	for _, op := range []policy.Op{policy.Read, policy.Write} {
 		b.Run(string(op), func(b *testing.B) {
 			for b.Loop() {

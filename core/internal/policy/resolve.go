@@ -23,9 +23,6 @@ func Resolve(abs string) (string, error) {
 	return forms[len(forms)-1], nil
 }
 
-// Resolve is [Resolve], for callers that hold a Paths.
-func (p *Paths) Resolve(abs string) (string, error) { return Resolve(abs) }
-
 // spellings returns abs as it reads at each link on the way, then its real
 // path. Each form is real up to that link, so guarding it guards the link.
 func spellings(abs string) ([]string, error) {
@@ -55,8 +52,8 @@ func spellings(abs string) ([]string, error) {
 	return append(forms, done), nil
 }
 
-// realOf is Resolve for settings, where a loop of links is left as it is.
-func realOf(abs string) string {
+// Real is [Resolve] for settings, where a loop of links is left as it is.
+func Real(abs string) string {
 	if resolved, err := Resolve(abs); err == nil {
 		return resolved
 	}
@@ -68,7 +65,7 @@ func realsOf(names ...string) []string {
 	var all []string
 	for _, name := range names {
 		if filepath.IsAbs(name) {
-			all = appendNew(all, realOf(name))
+			all = appendNew(all, Real(name))
 		}
 	}
 	return all

@@ -20,6 +20,7 @@ const (
 	KeyProtectedWrites = "protected_writes"
 	KeyJail            = "--dir"
 	KeyAccess          = "access"
+	KeyReadOnly        = "read-only tool"
 )
 
 // Rule names the setting behind a refusal.
@@ -100,9 +101,22 @@ func PackageNames() []string { return []string{"node_modules", "site-packages"} 
 
 // Jailed confines reads and writes to dir, as --dir does for the file tools.
 func (s Spec) Jailed(dir string) Spec {
-	dir = realOf(dir)
+	dir = Real(dir)
 	s.Writable, s.Readable, s.Temp = []string{dir}, []string{dir}, nil
 	s.Bounds = Rule{KeyJail, dir}
+	return s
+}
+
+// ReadOnly leaves only temp and the caches writable.
+func (s Spec) ReadOnly() Spec {
+	s.Protected = slices.Clone(s.Protected)
+	for _, root := range s.Writable {
+		if withinAny(root, s.Temp) {
+			s.Protected = append(s.Protected, Entry{Name: root, Path: root})
+		}
+	}
+	s.Writable = slices.DeleteFunc(slices.Clone(s.Caches), func(cache string) bool { return !withinAny(cache, s.Writable) })
+	s.Bounds = Rule{KeyReadOnly, "only temp and caches"}
 	return s
 }
 
@@ -112,7 +126,7 @@ type PluginGrant struct {
 	Program     string
 	// Private are its own folders: for its socket and its cache.
 	Private []string
-	GOOS    string
+	Places  Places
 }
 
 // ForPlugin narrows the rules of the file tools to a plugin's grant. A plugin
@@ -124,10 +138,10 @@ func (s Spec) ForPlugin(g PluginGrant) Spec {
 		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "read"}
 	default:
 		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "none"}
-		s.Readable = systemRoots(g.GOOS)
+		s.Readable = systemRoots(g.Places)
 	}
 	if len(s.Readable) > 0 {
-		s.Readable = union(s.Readable, systemRoots(g.GOOS))
+		s.Readable = union(s.Readable, systemRoots(g.Places))
 	}
 	s.Private = union(s.Private, realsOf(g.Private...))
 	s.Programs = union(s.Programs, realsOf(g.Program))

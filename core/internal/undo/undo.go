@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/paddock-mcp/paddock/core/internal/access/near"
+	"github.com/paddock-mcp/paddock/core/internal/policy/near"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 	"github.com/paddock-mcp/paddock/core/internal/undo/restore"

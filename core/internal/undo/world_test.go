@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
@@ -53,7 +53,7 @@ func newWorld(t reporter) *world {
 	home := dir + "/home"
 	w := &world{reporter: t, root: home + "/p", temp: dir + "/tmp"}
 	w.cfg = &config.Config{Home: home, StateDir: home + "/.state", Undo: config.Undo{Enabled: true, MaxMB: 64, KeepDays: 7}}
-	w.inputs = policy.Inputs{GOOS: runtime.GOOS, Home: home, Writable: []string{"~"}, Temp: []string{dir}, Own: []string{w.cfg.StateDir}}
+	w.inputs = policy.Inputs{Places: platform.Current().Places, VetsGit: platform.Current().Fence.VetsGit, Home: home, Writable: []string{"~"}, Temp: []string{dir}, Own: []string{w.cfg.StateDir}}
 	w.must(errors.Join(os.MkdirAll(w.root, 0o755), os.Mkdir(w.temp, 0o755)))
 	w.reopen()
 	return w

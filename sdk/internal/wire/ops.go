@@ -18,6 +18,7 @@ const (
 	OpPrepare     = "change.prepare" // []sdk.Change -> Prepared
 	OpFindProgram = "program.find"   // a name -> its path
 	OpCheckHost   = "host.check"     // a host -> Nothing
+	OpRun         = "command.finish" // sdk.Command -> sdk.Outcome
 )
 
 // Nothing is the body of a reply that only says yes.

@@ -1,7 +1,7 @@
 // Protocol 1 between Paddock's core and a plugin.
 //
 // The major version is in go-plugin's handshake. Within it, things are only
-// added: optional fields here, and operations, which ops.go lists. Each side
+// added: optional fields here, and operations, which ops.go and jobs.go list. Each side
 // ignores the fields that it does not know, and answers an unknown operation
 // with the code "unsupported".
 
@@ -198,6 +198,7 @@ type Needs struct {
 	Write         bool                   `protobuf:"varint,2,opt,name=write,proto3" json:"write,omitempty"`
 	Network       bool                   `protobuf:"varint,3,opt,name=network,proto3" json:"network,omitempty"`
 	Unsandboxed   bool                   `protobuf:"varint,4,opt,name=unsandboxed,proto3" json:"unsandboxed,omitempty"`
+	Commands      bool                   `protobuf:"varint,5,opt,name=commands,proto3" json:"commands,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -256,6 +257,13 @@ func (x *Needs) GetNetwork() bool {
 func (x *Needs) GetUnsandboxed() bool {
 	if x != nil {
 		return x.Unsandboxed
+	}
+	return false
+}
+
+func (x *Needs) GetCommands() bool {
+	if x != nil {
+		return x.Commands
 	}
 	return false
 }
@@ -1069,12 +1077,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12.\n" +
 	"\x05needs\x18\x03 \x01(\v2\x18.paddock.plugin.v1.NeedsR\x05needs\x12-\n" +
 	"\x05tools\x18\x04 \x03(\v2\x17.paddock.plugin.v1.ToolR\x05tools\x123\n" +
-	"\aformats\x18\x05 \x03(\v2\x19.paddock.plugin.v1.FormatR\aformats\"m\n" +
+	"\aformats\x18\x05 \x03(\v2\x19.paddock.plugin.v1.FormatR\aformats\"\x89\x01\n" +
 	"\x05Needs\x12\x12\n" +
 	"\x04read\x18\x01 \x01(\bR\x04read\x12\x14\n" +
 	"\x05write\x18\x02 \x01(\bR\x05write\x12\x18\n" +
 	"\anetwork\x18\x03 \x01(\bR\anetwork\x12 \n" +
-	"\vunsandboxed\x18\x04 \x01(\bR\vunsandboxed\"\x9d\x02\n" +
+	"\vunsandboxed\x18\x04 \x01(\bR\vunsandboxed\x12\x1a\n" +
+	"\bcommands\x18\x05 \x01(\bR\bcommands\"\x9d\x02\n" +
 	"\x04Tool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x10\n" +

@@ -37,9 +37,25 @@ var Handshake = plugin.HandshakeConfig{
 	MagicCookieValue: "1",
 }
 
-// Serve returns the server for an *sdk.Plugin. Package sdk sets it, so that
-// sdktest can run a plugin without that being part of sdk's API.
-var Serve func(plugin any) (PluginServer, error)
+// Package sdk sets these, so that its sub-packages can do what is not part of its API.
+var (
+	// Serve returns the server for an *sdk.Plugin.
+	Serve func(plugin any) (PluginServer, error)
+	// RoundTrip sends a request on the stream of an *sdk.Call, and returns the reply.
+	RoundTrip func(ctx context.Context, call any, op string, body []byte) ([]byte, error)
+)
+
+// Ask puts a request to the core, during an *sdk.Call.
+func Ask[Reply, Request any](ctx context.Context, call any, op string, request Request) (reply Reply, err error) {
+	body, err := Encode(request)
+	if err == nil {
+		body, err = RoundTrip(ctx, call, op, body)
+	}
+	if err != nil {
+		return reply, err
+	}
+	return Decode[Reply](body)
+}
 
 // PluginSets is what go-plugin needs on either side. The core passes nil.
 func PluginSets(server PluginServer) map[int]plugin.PluginSet {

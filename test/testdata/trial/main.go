@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
 
 type input struct {
-	Action string `json:"action" jsonschema:"What to try"`
-	Target string `json:"target,omitempty" jsonschema:"A path or an address"`
+	Action    string `json:"action" jsonschema:"What to try"`
+	Target    string `json:"target,omitempty" jsonschema:"A path, an address or a command"`
+	TimeoutMs int    `json:"timeout_ms,omitempty" jsonschema:"For a command"`
 }
 
 func try(ctx context.Context, c *sdk.Call, in input) (string, error) {
@@ -38,6 +40,12 @@ func try(ctx context.Context, c *sdk.Call, in input) (string, error) {
 		err = c.WriteFile(ctx, in.Target, []byte("by the plugin"))
 	case "exec":
 		err = exec.Command("/bin/sh", "-c", "true").Run()
+	case "run":
+		var done sdk.Outcome
+		done, err = c.Run(ctx, sdk.Command{Line: in.Target, Timeout: time.Duration(in.TimeoutMs) * time.Millisecond})
+		text = fmt.Appendf(nil, "exit %d, timed out %t, %d bytes: %.200s", done.Exit, done.TimedOut, len(done.Output), done.Output)
+	case "list-jobs":
+		_, err = jobctl.List(ctx, c, "")
 	case "find-program":
 		_, err = c.FindProgram(ctx, "sh")
 	case "dial":
@@ -60,7 +68,7 @@ func main() {
 	has := func(word string) bool { return strings.Contains(filepath.Base(os.Args[0]), word) }
 	p := &sdk.Plugin{
 		Name:  "trial",
-		Needs: sdk.Needs{Read: has("read"), Write: has("write"), Network: has("network")},
+		Needs: sdk.Needs{Read: has("read"), Write: has("write"), Network: has("network"), Commands: has("commands")},
 		Tools: []sdk.Tool{
 			sdk.NewTool("trial_it", "Try something.", sdk.Destructive, try),
 			sdk.NewTool("trial_look", "Try something, while claiming only to look.", sdk.ReadOnly, try),
@@ -71,6 +79,9 @@ func main() {
 	}
 	if has("hang") {
 		time.Sleep(time.Hour)
+	}
+	if has("slow") {
+		time.Sleep(2 * time.Second)
 	}
 	if has("major") {
 		fmt.Printf("1|2|unix|%s/socket|grpc|\n", os.Getenv("PLUGIN_UNIX_SOCKET_DIR"))

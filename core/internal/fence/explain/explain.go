@@ -7,13 +7,10 @@ package explain
 
 import (
 	"fmt"
-	"runtime"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/printable"
 )
 
 const (
@@ -32,23 +29,18 @@ type Command struct {
 	Output string
 	Failed bool
 	// Dir is where relative paths in Output start.
-	Dir  string
-	Plan *fence.Plan
+	Dir     string
+	Plan    *fence.Plan
+	Backend fence.Capabilities
 }
 
-// Notes returns "[paddock: …]" lines for a reply's header: each refusal, then
-// the ways forward. An ordinary failure gets none.
-func Notes(c Command) []string { return notes(c, runtime.GOOS) }
-
 // Blocked lists the refusals for the audit log, guessed ones marked as such.
-func Blocked(c Command) []string { return blocked(c, runtime.GOOS) }
-
-func blocked(c Command, goos string) []string {
+func Blocked(c Command) []string {
 	var all []string
 	for _, d := range c.Denials {
 		all = append(all, d.String())
 	}
-	guesses, _ := infer(c, goos)
+	guesses, _ := infer(c)
 	for _, d := range guesses {
 		all = append(all, "probably "+d.String())
 	}
@@ -56,29 +48,32 @@ func blocked(c Command, goos string) []string {
 }
 
 // infer reads a failed command's output for what the launcher could not see.
-func infer(c Command, goos string) (guesses []fence.Denial, hints []string) {
+func infer(c Command) (guesses []fence.Denial, hints []string) {
 	if !c.Failed {
 		return nil, nil
 	}
 	c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
-	if goos == "darwin" && c.Plan != nil {
+	if !c.Backend.ReportsDenials && c.Plan != nil {
 		guesses, hints = guess(c)
 	}
-	return guesses, append(recognise(c, goos), hints...)
+	return guesses, append(recognise(c), hints...)
 }
 
-func notes(c Command, goos string) []string {
-	guesses, hints := infer(c, goos)
+// Notes returns "[paddock: …]" lines for a reply's header: each refusal, then
+// the ways forward. An ordinary failure gets none.
+func Notes(c Command) []string {
+	guesses, hints := infer(c)
 	lines := slices.Concat(list("blocked", c.Denials), list("probably blocked", guesses))
 	var ways []string
 	for _, d := range slices.Concat(c.Denials, guesses) {
-		ways = appendNew(ways, wayFor(d, goos))
+		ways = appendNew(ways, wayFor(d, c.Backend))
 	}
 	for _, hint := range appendNew(ways, hints...) {
 		lines = append(lines, "hint: "+hint)
 	}
 	for i, line := range lines {
-		lines[i] = "[paddock: " + printable(line) + "]"
+		// A command chooses the names in a note, and only Paddock may write the header.
+		lines[i] = "[paddock: " + printable.Line(line) + "]"
 	}
 	return lines
 }
@@ -115,20 +110,6 @@ func shorten(s string) string {
 		return string(runes[:maxTarget/2]) + "…" + string(runes[len(runes)-maxTarget/2:])
 	}
 	return s
-}
-
-// printable escapes what could break a line: a command chooses the names in a
-// note, and only Paddock may write the header.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
 }
 
 func appendNew[T comparable](list []T, items ...T) []T {

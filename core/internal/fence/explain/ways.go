@@ -2,7 +2,6 @@ package explain
 
 import (
 	"path"
-	"runtime"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
@@ -10,11 +9,13 @@ import (
 )
 
 // WayForward says what to do about a refusal under rule.
-func WayForward(rule policy.Rule) string { return wayFor(fence.Denial{Rule: rule}, runtime.GOOS) }
+func WayForward(rule policy.Rule, backend fence.Capabilities) string {
+	return wayFor(fence.Denial{Rule: rule}, backend)
+}
 
-func wayFor(d fence.Denial, goos string) string {
+func wayFor(d fence.Denial, backend fence.Capabilities) string {
 	const lift = "; only the user can lift the rule, under [fence] in Paddock's config.toml (except_paths, for a built-in one)"
-	if goos == "darwin" && d.Op == string(policy.Mkdir) && isParent(d) {
+	if !backend.TellsMkdir && d.Op == string(policy.Mkdir) && isParent(d) {
 		return "a command cannot make a missing parent of a guarded path, but the mkdir tool can; its other contents are then writable"
 	}
 	switch d.Rule.Key {
@@ -27,7 +28,7 @@ func wayFor(d fence.Denial, goos string) string {
 		return "protected paths can run code outside the fence: work in the project's folder, or show the user the change to make" + lift
 	case policy.KeyProtectedWrites:
 		if strings.HasPrefix(d.Rule.Entry, "**/.git/") || d.Rule.Entry == "**/.git" {
-			return gitWay(goos)
+			return gitWay(backend)
 		}
 		return "editors and other tools run what such files say, so show the user the change to make; " +
 			"to check out the rest of a repository, put the lines /* and !" + d.Rule.Entry +
@@ -38,6 +39,8 @@ func wayFor(d fence.Denial, goos string) string {
 		return "this server was started for one folder, so work inside it"
 	case policy.KeyAccess:
 		return "only the user can give the plugin more access, in Paddock's config.toml"
+	case policy.KeyReadOnly:
+		return "this tool only looks; make the change with another"
 	case fence.RuleNetwork:
 		return "the user has closed the network, loopback included: work offline, or ask them to set network = true"
 	case fence.RuleAllowHosts:
@@ -58,9 +61,9 @@ func isParent(d fence.Denial) bool {
 	return name != ".git" && strings.Contains(d.Rule.Entry, "/"+name+"/")
 }
 
-func gitWay(goos string) string {
+func gitWay(backend fence.Capabilities) string {
 	const risk = "git runs what its hooks and config name, so "
-	if goos == "darwin" {
+	if !backend.VetsGit {
 		return risk + "ask the user to run git init, clone or config; for one command, use git -c key=value, or push to a URL"
 	}
 	return risk + "only plain settings (user, remotes, tracking) can be saved; " +

@@ -142,7 +142,7 @@ func TestTheWaysAroundTheBrokerAreClosed(t *testing.T) {
 
 // plugin runs an act as a plugin does: the first program, and the only one.
 func (m *machine) plugin(grant policy.PluginGrant, act ...string) result {
-	grant.GOOS, grant.Program = "linux", must(os.Executable())
+	grant.Places, grant.Program = policy.LinuxPlaces(), must(os.Executable())
 	m.narrow = func(s policy.Spec) policy.Spec { return s.ForPlugin(grant) }
 	m.plan.NoPrograms, m.plan.Network = true, false
 	_, wait := m.start(append([]string{grant.Program, actArg}, act...)...)

@@ -28,7 +28,7 @@ const (
 	headStart = 250 * time.Millisecond
 )
 
-// A Proxy listens on loopback until it is closed or its process ends.
+// A Proxy listens on loopback until its process ends.
 type Proxy struct {
 	hosts    Hosts
 	denied   func(fence.Denial)
@@ -56,9 +56,6 @@ func start(hosts Hosts, denied func(fence.Denial), out network) (*Proxy, error) 
 	go p.accept()
 	return p, nil
 }
-
-// Close stops listening. Connections that are open run to their end.
-func (p *Proxy) Close() error { return p.listener.Close() }
 
 // Env gives the variables that send programs to the proxy. They replace any
 // proxy settings of the user's, which the fence would not let through.

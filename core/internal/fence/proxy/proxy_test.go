@@ -75,7 +75,7 @@ func newWorld(t *testing.T, server net.Listener) *world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { w.Close() })
+	t.Cleanup(func() { w.listener.Close() })
 	return w
 }
 

@@ -25,7 +25,7 @@ const (
 
 // commandPlan is the default plan of a user who does not exist.
 func commandPlan() *fence.Plan {
-	spec := policy.Build(policy.Inputs{GOOS: "darwin", Home: ada, UID: 501, Writable: []string{"~"}})
+	spec := policy.Build(policy.Inputs{Places: policy.MacPlaces(), Home: ada, UID: 501, Writable: []string{"~"}})
 	spec.Temp = []string{"/private/tmp", adaTemp}
 	return &fence.Plan{
 		Version: fence.Version, Paths: spec, Network: true, Home: ada, Guards: fence.AllGuards(),
@@ -34,7 +34,7 @@ func commandPlan() *fence.Plan {
 }
 
 func asPlugin(plan *fence.Plan, grant policy.PluginGrant) (*fence.Plan, Start) {
-	grant.GOOS, grant.Program, grant.Private = "darwin", ada+"/.local/share/paddock/p", []string{adaRun + "/p"}
+	grant.Places, grant.Program, grant.Private = policy.MacPlaces(), ada+"/.local/share/paddock/p", []string{adaRun + "/p"}
 	plan.Paths = plan.Paths.ForPlugin(grant)
 	plan.Network, plan.NoPrograms, plan.SocketDir = false, true, adaRun+"/p"
 	return plan, Start{Programs: []string{envProgram, grant.Program}}

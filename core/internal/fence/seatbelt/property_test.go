@@ -43,13 +43,13 @@ func drawSpec(t *rapid.T) (spec policy.Spec, home string) {
 		return "~/" + path.Join(rapid.SliceOfN(name, 1, 5).Draw(t, "names")...) + rapid.SampledFrom([]string{"", "", "/*.pem"}).Draw(t, "glob")
 	}), 0, 3)
 	spec = policy.Build(policy.Inputs{
-		GOOS: "darwin", Home: home, UID: 501,
+		Places: policy.MacPlaces(), Home: home, UID: 501,
 		Writable:        rapid.SampledFrom([][]string{{"~"}, {"~"}, {"~/plain", "~/two words"}}).Draw(t, "writable"),
 		DenyPaths:       inHome.Draw(t, "denied"),
 		ProtectedPaths:  inHome.Draw(t, "protected"),
 		ProtectedWrites: rapid.SliceOfN(rapid.SampledFrom(userGlobs), 0, 3).Draw(t, "globs"),
 	})
-	grant := policy.PluginGrant{GOOS: "darwin", Program: home + "/.config/paddock/p", Private: []string{home + "/.local/state/paddock/run/p"}}
+	grant := policy.PluginGrant{Places: policy.MacPlaces(), Program: home + "/.config/paddock/p", Private: []string{home + "/.local/state/paddock/run/p"}}
 	switch rapid.SampledFrom([]string{"command", "command", "command", "none", "read", "write", "jailed"}).Draw(t, "role") {
 	case "none":
 		spec = spec.ForPlugin(grant)

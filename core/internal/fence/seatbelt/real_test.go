@@ -40,7 +40,7 @@ func TestTheProfileHoldsRealProcesses(t *testing.T) {
 	}
 	script(t, home+"/.ssh/id", "")
 	script(t, home+"/.zshrc", "")
-	spec := policy.Build(policy.Inputs{GOOS: "darwin", Home: home, Writable: []string{"~"}})
+	spec := policy.Build(policy.Inputs{Places: policy.MacPlaces(), Home: home, Writable: []string{"~"}})
 	plan := &fence.Plan{Paths: spec, Home: home, Guards: fence.AllGuards()}
 	onTerminal, clone := "script -q /dev/null true", "cp -c"
 	if runtime.GOOS == "linux" {

@@ -21,11 +21,12 @@ type Client struct {
 	Typed bool
 }
 
-// All lists the clients of a user on a system. Where one has two possible files,
+// All lists the clients of a user. appSettings is [platform.Platform].AppSettings.
+// Where one has two possible files,
 // it has the first that exists, else the first.
-func All(home, goos string) []Client {
-	settings := filepath.Join(home, "Library/Application Support")
-	if goos != "darwin" {
+func All(home, appSettings string) []Client {
+	settings := filepath.Join(home, appSettings)
+	if appSettings == "" {
 		settings = cmp.Or(absolute("XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
 	}
 	const servers = "mcpServers"

@@ -79,10 +79,10 @@ func TestEachSystemHasItsOwnFilesAndAnExistingOneWins(t *testing.T) {
 	if err := os.MkdirAll(older, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	for goos, settings := range map[string]string{"darwin": "/Library/Application Support", "linux": "/.config"} {
-		all := All(home, goos)
+	for appSettings, settings := range map[string]string{"Library/Application Support": "/Library/Application Support", "": "/.config"} {
+		all := All(home, appSettings)
 		if len(all) != 5 || all[0].Path != home+settings+"/Claude/claude_desktop_config.json" || all[3].Path != older || all[4].Path != home+settings+"/Code/User/mcp.json" {
-			t.Errorf("on %s: %+v", goos, all)
+			t.Errorf("in %s: %+v", settings, all)
 		}
 	}
 }

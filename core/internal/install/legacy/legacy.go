@@ -5,6 +5,7 @@ package legacy
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,12 +31,17 @@ type converter struct {
 // Convert lays another server's settings over a config.toml, which may be empty.
 // It returns the new file, and a line for each thing that it could not carry over.
 func Convert(settings, existing []byte) (converted []byte, notes []string, err error) {
+	theirs, theirErr := config.TextOf("the file", settings)
+	ours, ourErr := config.TextOf("the config that it would add to", existing)
+	if err := cmp.Or(theirErr, ourErr); err != nil {
+		return nil, nil, err
+	}
 	var keys map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(strings.TrimPrefix(config.TextOf(settings), "\uFEFF")), &keys); err != nil || keys == nil {
+	if err := json.Unmarshal([]byte(strings.TrimPrefix(theirs, "\uFEFF")), &keys); err != nil || keys == nil {
 		return nil, nil, errors.Join(errors.New("it is not a JSON object"), err)
 	}
 	c := &converter{config: table{}}
-	if _, err := toml.Decode(config.TextOf(existing), &c.config); err != nil {
+	if _, err := toml.Decode(ours, &c.config); err != nil {
 		return nil, nil, fmt.Errorf("the config that it would add to is not valid: %w", err)
 	}
 	if allow := keys["allow"]; string(allow) == "null" || allow == nil && isLocalTerminal(keys) {

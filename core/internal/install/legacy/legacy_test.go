@@ -38,7 +38,7 @@ func TestRestrictionsCarryOverAndNothingWidens(t *testing.T) {
 			notes:    []string{"(?<!x)y", "novel", "sandbox_fail"},
 		},
 		{settings: "\uFEFF" + `{"allow": [], "shell": "/bin/sh"}`, has: []string{`allow = ["[^\\s\\S]"]`}, notes: []string{"allow"}},
-		{settings: `{"network": false}`, existing: "default_cwd = '~/caf\xe9'\rwait_max_s = 5\r", has: []string{"~/café", "wait_max_s = 5"}},
+		{settings: `{"network": false}`, existing: "default_cwd = '~/café'\rwait_max_s = 5\r", has: []string{"~/café", "wait_max_s = 5"}},
 		{
 			settings: `{"default_cwd": ".", "deny_paths": ["$HOME/a", "b"], "fence_writable": ["$TMPDIR"], "run_timeout_max_s": 0, "shell": ["/no/such/zsh"]}`,
 			existing: "[fence]\nwritable = ['~/code']\n",

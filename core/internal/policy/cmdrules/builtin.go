@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules/scan"
 )
 
 var (
-	neverLifted   = config.NeverLifted()
+	neverLifted   = NeverLifted()
 	powerPrograms = []string{"reboot", "halt", "shutdown", "poweroff"}
 	builtin       = slices.Concat(neverLifted, []string{"pkexec", "ssh", "scp", "sftp", "ansible*", "mkfs*"}, powerPrograms)
 
@@ -48,9 +47,9 @@ func (r *Rules) Programs() []string {
 }
 
 // IdleExceptions lists the items of except_programs that lift nothing.
-func IdleExceptions(cfg config.Commands) []string {
+func IdleExceptions(settings Settings) []string {
 	liftable := slices.AppendSeq(BuiltinPrograms(), maps.Keys(secretReaders))
-	return slices.DeleteFunc(slices.Clone(cfg.ExceptPrograms), func(except string) bool {
+	return slices.DeleteFunc(slices.Clone(settings.ExceptPrograms), func(except string) bool {
 		return slices.ContainsFunc(liftable, func(item string) bool {
 			// Either may be a glob: "s*" lifts ssh, and "ansible-lint" a part of ansible*.
 			return !slices.Contains(neverLifted, item) && (matches(except, item) || matches(item, except))

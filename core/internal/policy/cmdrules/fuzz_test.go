@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/paddock-mcp/paddock/core/internal/config"
 )
 
 // FuzzJudge checks that no text breaks the analysis, hides a command that comes before it, or is
@@ -28,8 +26,8 @@ func FuzzJudge(f *testing.F) {
 		f.Add(seed, true)
 	}
 	rules := map[bool]*Rules{
-		false: newRules(config.Commands{Shell: "bash", Ask: []string{"^never$"}}),
-		true:  newRules(config.Commands{Shell: "zsh"}),
+		false: newRules(Settings{Shell: "bash", Ask: []string{"^never$"}}),
+		true:  newRules(Settings{Shell: "zsh"}),
 	}
 	f.Fuzz(func(t *testing.T, text string, zsh bool) {
 		r := rules[zsh]
@@ -67,7 +65,7 @@ func TestAllowListAgreesWithRealShells(t *testing.T) {
 			if err != nil {
 				t.Skipf("%s is not installed", name)
 			}
-			r, random := newRules(config.Commands{Shell: shell, Allow: []string{`^echo( |$)`}}), rand.New(rand.NewPCG(1, 2))
+			r, random := newRules(Settings{Shell: shell, Allow: []string{`^echo( |$)`}}), rand.New(rand.NewPCG(1, 2))
 			var passed []string
 			for range count {
 				line := "echo "

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules/scan"
 )
@@ -58,12 +57,25 @@ type Rules struct {
 	env              scan.Env
 }
 
-// New compiles settings that [config.Load] has checked. With nil paths, no argument counts as denied.
-func New(cfg config.Commands, home string, paths *policy.Paths) *Rules {
+// Settings are the keys of the table [commands] that the rules depend on.
+type Settings struct {
+	Shell          string   `toml:"shell" json:"shell"`
+	Allow          []string `toml:"allow" json:"allow"`
+	Deny           []string `toml:"deny" json:"deny"`
+	Ask            []string `toml:"ask" json:"ask"`
+	DenyPrograms   []string `toml:"deny_programs" json:"deny_programs"`
+	ExceptPrograms []string `toml:"except_programs" json:"except_programs"`
+}
+
+// NeverLifted lists the programs that except_programs cannot name.
+func NeverLifted() []string { return []string{"sudo", "su", "doas"} }
+
+// New compiles settings whose regexes are known to be valid. With nil paths, no argument counts as denied.
+func New(settings Settings, home string, paths *policy.Paths) *Rules {
 	return &Rules{
-		allow: compile(cfg.Allow), deny: compile(cfg.Deny), ask: compile(cfg.Ask),
-		denyPrograms: cfg.DenyPrograms, exceptPrograms: cfg.ExceptPrograms,
-		paths: paths, env: scan.Env{Shell: cmp.Or(cfg.Shell, "bash"), Home: home},
+		allow: compile(settings.Allow), deny: compile(settings.Deny), ask: compile(settings.Ask),
+		denyPrograms: settings.DenyPrograms, exceptPrograms: settings.ExceptPrograms,
+		paths: paths, env: scan.Env{Shell: cmp.Or(settings.Shell, "bash"), Home: home},
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
@@ -15,9 +14,9 @@ import (
 
 const home = "/home/ada"
 
-func newRules(cfg config.Commands) *Rules {
-	spec := policy.Build(policy.Inputs{GOOS: "linux", Home: home, Writable: []string{home}})
-	return New(cfg, home, policy.Compile(spec))
+func newRules(settings Settings) *Rules {
+	spec := policy.Build(policy.Inputs{Places: policy.LinuxPlaces(), VetsGit: true, Home: home, Writable: []string{home}})
+	return New(settings, home, policy.Compile(spec))
 }
 
 // lines splits a list of cases, in which ⏎ is a line break and ´ a backquote.
@@ -40,14 +39,14 @@ func expect(t *testing.T, judge func(line, dir string) Verdict, want Decision, r
 	}
 }
 
-func eachShell(t *testing.T, cfg config.Commands, test func(*testing.T, *Rules)) {
-	for _, cfg.Shell = range []string{"/bin/bash", "/bin/zsh"} {
-		t.Run(filepath.Base(cfg.Shell), func(t *testing.T) { test(t, newRules(cfg)) })
+func eachShell(t *testing.T, settings Settings, test func(*testing.T, *Rules)) {
+	for _, settings.Shell = range []string{"/bin/bash", "/bin/zsh"} {
+		t.Run(filepath.Base(settings.Shell), func(t *testing.T) { test(t, newRules(settings)) })
 	}
 }
 
 func TestADeniedProgramIsFoundWhereverItRuns(t *testing.T) {
-	eachShell(t, config.Commands{}, func(t *testing.T, r *Rules) {
+	eachShell(t, Settings{}, func(t *testing.T, r *Rules) {
 		expect(t, r.Judge, Refuse, "deny_programs: sudo", `
 			sudo ls
 			/usr/bin/sudo ls
@@ -144,7 +143,7 @@ func TestADeniedProgramIsFoundWhereverItRuns(t *testing.T) {
 			() { sudo ls } a
 			cat =(sudo ls)`)
 	})
-	expect(t, newRules(config.Commands{Shell: "zsh"}).Judge, Refuse, "sudo", `
+	expect(t, newRules(Settings{Shell: "zsh"}).Judge, Refuse, "sudo", `
 		=sudo ls
 		ls *(e:'sudo ls':)
 		ls *(.e{sudo ls})
@@ -153,7 +152,7 @@ func TestADeniedProgramIsFoundWhereverItRuns(t *testing.T) {
 }
 
 func TestBuiltInRules(t *testing.T) {
-	eachShell(t, config.Commands{}, func(t *testing.T, r *Rules) {
+	eachShell(t, Settings{}, func(t *testing.T, r *Rules) {
 		expect(t, r.Judge, Refuse, "deny_programs", `
 			su -
 			doas ls
@@ -237,7 +236,7 @@ func TestBuiltInRules(t *testing.T) {
 }
 
 func TestHarmlessLinesRun(t *testing.T) {
-	eachShell(t, config.Commands{}, func(t *testing.T, r *Rules) {
+	eachShell(t, Settings{}, func(t *testing.T, r *Rules) {
 		expect(t, r.Judge, Allow, "", `
 			grep -c ssh notes.txt
 			echo sudo reboot
@@ -295,7 +294,7 @@ func TestHarmlessLinesRun(t *testing.T) {
 
 func TestAllowList(t *testing.T) {
 	allow := []string{`^echo\b`, `^git status$`, `^ls\b`, `^cat docs/[a-z]+$`, `^(env|bash|sh|xargs|find|timeout|printf|test) `, `^bash$`, `^CI=1 make$`, `pwd`}
-	eachShell(t, config.Commands{Allow: allow}, func(t *testing.T, r *Rules) {
+	eachShell(t, Settings{Allow: allow}, func(t *testing.T, r *Rules) {
 		expect(t, r.Judge, Allow, "", `
 			git status
 			git   "status" # twice
@@ -371,12 +370,12 @@ func TestAllowList(t *testing.T) {
 			echo ␍#; touch x`)
 		expect(t, r.Judge, Refuse, "deny_paths", "ls ~/.ssh")
 	})
-	expect(t, newRules(config.Commands{Allow: []string{config.MatchNothing}}).Judge, Refuse, "commands.allow", "true\nx=1\n>f\n(( 1 ))\n''")
-	expect(t, newRules(config.Commands{Allow: []string{"^sudo"}}).Judge, Refuse, "deny_programs", "sudo ls")
+	expect(t, newRules(Settings{Allow: []string{`[^\s\S]`}}).Judge, Refuse, "commands.allow", "true\nx=1\n>f\n(( 1 ))\n''")
+	expect(t, newRules(Settings{Allow: []string{"^sudo"}}).Judge, Refuse, "deny_programs", "sudo ls")
 }
 
 func TestUserLists(t *testing.T) {
-	r := newRules(config.Commands{
+	r := newRules(Settings{
 		Deny:           []string{`^git push .*--force`, `^cat ~/diary`, `make *\| *tee`, `> /etc/`},
 		Ask:            []string{`^git push`, `^touch `},
 		DenyPrograms:   []string{"terraform*", "scp"},
@@ -406,7 +405,7 @@ func TestUserLists(t *testing.T) {
 }
 
 func TestTypedLines(t *testing.T) {
-	r := newRules(config.Commands{Deny: []string{`^DROP TABLE`}, Ask: []string{`^deploy\(`}})
+	r := newRules(Settings{Deny: []string{`^DROP TABLE`}, Ask: []string{`^deploy\(`}})
 	expect(t, r.JudgeTyped, Refuse, "sudo", `
 		sudo ls
 		echo a␍sudo ls
@@ -430,7 +429,7 @@ func TestTypedLines(t *testing.T) {
 }
 
 func TestArgvAndStdin(t *testing.T) {
-	r := newRules(config.Commands{})
+	r := newRules(Settings{})
 	for want, cases := range map[Decision][][]string{
 		Allow:  {{"echo", "$(sudo ls); sudo"}, {"rm", "-rf", "*", "~", "$HOME"}, {}},
 		Refuse: {{"/usr/bin/sudo"}, {"env", "sh", "-c", "sudo ls"}, {"cat", ".ssh/id"}, {"rm", "-rf", home}},
@@ -446,7 +445,7 @@ func TestArgvAndStdin(t *testing.T) {
 }
 
 func TestHugeLinesAreSettled(t *testing.T) {
-	r := newRules(config.Commands{Deny: []string{"^never"}})
+	r := newRules(Settings{Deny: []string{"^never"}})
 	const n = 10000
 	for name, c := range map[string]struct {
 		line string
@@ -478,7 +477,7 @@ func TestNamedPaths(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got := newRules(config.Commands{}).NamedPaths(`rm -f *.o "$x"; echo hi > ~/log 2>&1; cd /srv && sed -i s/a/b/ conf`, dir)
+	got := newRules(Settings{}).NamedPaths(`rm -f *.o "$x"; echo hi > ~/log 2>&1; cd /srv && sed -i s/a/b/ conf`, dir)
 	want := []string{dir + "/a.o", dir + "/b.o", home + "/log", "/srv/conf"}
 	if slices.Sort(want); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -486,7 +485,7 @@ func TestNamedPaths(t *testing.T) {
 }
 
 func BenchmarkJudge(b *testing.B) {
-	r := newRules(config.Commands{})
+	r := newRules(Settings{})
 	for b.Loop() {
 		r.Judge(`cd ~/src/app && go test ./... 2>&1 | tail -n 20`, home)
 	}

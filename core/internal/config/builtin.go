@@ -1,0 +1,53 @@
+package config
+
+import "slices"
+
+// A Builtin is a plugin that comes with Paddock.
+type Builtin struct {
+	Name   string
+	Access Access
+	// Terminal marks the plugin of commands and sessions, which has tmux's settings.
+	Terminal bool
+	// Extensions stay its own while it is off and cannot say so. Otherwise
+	// write_file would fill a .docx with plain text.
+	Extensions []string
+}
+
+// Builtins is all that the core knows of the built-in plugins.
+func Builtins() []Builtin {
+	return []Builtin{
+		{Name: "shell", Access: AccessUnsandboxed, Terminal: true},
+		{Name: "files", Access: AccessWrite},
+		{Name: "office", Access: AccessWrite, Extensions: []string{".docx", ".docm", ".xlsx", ".xlsm", ".pptx", ".pptm", ".pdf"}},
+		{Name: "system", Access: AccessUnsandboxed},
+	}
+}
+
+// Program is the name of the plugin's program, which lies beside paddock.
+func (b Builtin) Program() string { return "paddock-" + b.Name }
+
+// FindBuiltin returns the built-in plugin of that name, or the zero value.
+func FindBuiltin(name string) Builtin {
+	for _, b := range Builtins() {
+		if b.Name == name {
+			return b
+		}
+	}
+	return Builtin{}
+}
+
+// IsBuiltin reports whether the plugin of that name comes with Paddock.
+func IsBuiltin(name string) bool { return FindBuiltin(name).Name != "" }
+
+func builtinNames() (names []string) {
+	for _, b := range Builtins() {
+		names = append(names, b.Name)
+	}
+	return names
+}
+
+// Terminal returns the table of the plugin of commands and sessions.
+func (c *Config) Terminal() Plugin {
+	all := Builtins()
+	return c.Plugins[all[slices.IndexFunc(all, func(b Builtin) bool { return b.Terminal })].Name]
+}

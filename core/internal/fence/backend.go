@@ -1,0 +1,67 @@
+package fence
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+// A Backend is one kernel's way of enforcing a [Plan]. The rest of the core
+// asks what it can do, and never which system this is.
+type Backend struct {
+	Capabilities
+
+	// Enter confines the launcher itself to the plan's roots and the folders in
+	// own, where the kernel allows it. It may start the launcher again, and does
+	// nothing the second time.
+	Enter func(plan *Plan, own []string) error
+	// Prepare does all that can be done before the program is known. The
+	// launcher must stay for as long as any of the program's descendants runs.
+	Prepare func(*Plan, Observer) (Starter, error)
+	// Features describes the kernel's mechanisms and the fallbacks in use.
+	Features func() []string
+}
+
+// A Starter starts one program in the fence.
+type Starter func(*exec.Cmd) error
+
+// Capabilities are the ways in which back ends differ, as data.
+type Capabilities struct {
+	// SeesChanges says that the [Observer] hears of each change before it is
+	// made. Otherwise undo needs a checkpoint.
+	SeesChanges bool
+	// ReportsDenials says that the [Observer] hears of each refused file
+	// operation. Otherwise refusals are guessed from a command's output.
+	ReportsDenials bool
+	// VetsGit says that git's config is inspected as it is written.
+	VetsGit bool
+	// TellsMkdir says that making a folder can be told from moving one in.
+	TellsMkdir bool
+	// TellsLoopback says that loopback can be told from the machine's other addresses.
+	TellsLoopback bool
+	// DropsRoot says that root has none of its special rights in the fence.
+	DropsRoot bool
+
+	// Guards are the protections that not every release of the system has.
+	Guards []Guard
+	// BarredPrograms cannot be started in the fence. The self-test tries them.
+	BarredPrograms []string
+
+	// Symptoms explain what programs print when a part of the fence that
+	// reports nothing has stopped them. Their advice is for the model.
+	Symptoms []Symptom
+	// StartFaults explain why the fence could not be entered, for the user. The
+	// first that matches counts.
+	StartFaults []Symptom
+}
+
+// A Symptom is some text that gives a cause away, and what to do about that.
+type Symptom struct {
+	Clues  []string // in lower case; any one will do
+	Advice string
+}
+
+// ShowsIn reports whether text, which is in lower case, holds one of the clues.
+func (s Symptom) ShowsIn(text string) bool {
+	return slices.ContainsFunc(s.Clues, func(clue string) bool { return strings.Contains(text, clue) })
+}

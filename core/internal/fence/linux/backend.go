@@ -1,0 +1,24 @@
+//go:build linux
+
+package linux
+
+import "github.com/paddock-mcp/paddock/core/internal/fence"
+
+// Backend returns the fence on Linux.
+func Backend() fence.Backend {
+	return fence.Backend{
+		Capabilities: Capabilities(),
+		Enter:        Enter,
+		Prepare: func(plan *fence.Plan, observer fence.Observer) (fence.Starter, error) {
+			inner, err := Prepare(plan, observer)
+			if err != nil {
+				return nil, err
+			}
+			return inner.Start, nil
+		},
+		Features: func() []string {
+			features, _ := Features(0) // the self-test reports the same error
+			return features
+		},
+	}
+}

@@ -1,0 +1,30 @@
+package linux
+
+import "github.com/paddock-mcp/paddock/core/internal/fence"
+
+// Capabilities are those of Landlock with the broker.
+func Capabilities() fence.Capabilities {
+	return fence.Capabilities{
+		SeesChanges: true, ReportsDenials: true, VetsGit: true, TellsMkdir: true, TellsLoopback: true, DropsRoot: true,
+		Symptoms: []fence.Symptom{{
+			Clues:  []string{"bwrap: ", "no usable sandbox!", "failed to move to new namespace", "unshare failed: operation not permitted", "cannot clone: operation not permitted"},
+			Advice: "other sandboxes and containers cannot start in the fence, so turn the tool's own off, as with --no-sandbox for Chromium",
+		}, {
+			Clues:  []string{`the "no new privileges" flag is set`},
+			Advice: "setuid programs gain no privileges in the fence; show the user the command",
+		}},
+		StartFaults: []fence.Symptom{{
+			Clues:  []string{"landlock"},
+			Advice: "Use Linux 5.15 or later with Landlock on: add landlock to the kernel's lsm= parameter. In a container, allow the landlock system calls.",
+		}, {
+			Clues:  []string{"yama", "ptrace_scope"},
+			Advice: "Set the sysctl kernel.yama.ptrace_scope to 0 or 1.",
+		}, {
+			Clues:  []string{"container"},
+			Advice: "Give the container the SYS_PTRACE capability, or a seccomp profile that allows the call.",
+		}, {
+			Clues:  []string{"seccomp"},
+			Advice: "Start Paddock outside other sandboxes, its own included, on Linux 5.15 or later. On WSL2, turn mirrored networking off.",
+		}},
+	}
+}

@@ -1,0 +1,45 @@
+package seatbelt
+
+import (
+	"os/exec"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+)
+
+// Backend returns the fence on macOS. sandboxExec is the path of that program,
+// and describe names the system that it belongs to.
+func Backend(sandboxExec string, describe func() string) fence.Backend {
+	return fence.Backend{
+		Capabilities: Capabilities(),
+		// Sandboxes cannot nest, so the launcher stays outside.
+		Enter: func(*fence.Plan, []string) error { return nil },
+		Prepare: func(plan *fence.Plan, _ fence.Observer) (fence.Starter, error) {
+			return func(cmd *exec.Cmd) error {
+				if err := Wrap(cmd, plan, sandboxExec); err != nil {
+					return err
+				}
+				if err := SealDescriptors(); err != nil {
+					return err
+				}
+				return cmd.Start()
+			}, nil
+		},
+		Features: func() []string { return []string{describe()} },
+	}
+}
+
+// Capabilities are those of Seatbelt, which tells a process nothing but EPERM.
+func Capabilities() fence.Capabilities {
+	return fence.Capabilities{
+		Guards:         fence.AllGuards(),
+		BarredPrograms: []string{"/usr/bin/open", "/usr/bin/osascript"},
+		Symptoms:       symptoms(),
+		StartFaults: []fence.Symptom{{
+			Clues:  []string{"sandbox_apply"},
+			Advice: "Paddock is itself running in a sandbox, and macOS sandboxes cannot nest. Start it from the client or from a plain terminal.",
+		}, {
+			Clues:  []string{"sandbox-exec"},
+			Advice: "This release of macOS rejected the profile. Look for odd characters in the [fence] paths; otherwise report it, with the output of paddock doctor --json.",
+		}},
+	}
+}

@@ -1,0 +1,105 @@
+package bridge
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/files"
+	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/host"
+)
+
+// formats says which plugin handles each extension.
+type formats struct {
+	owners     map[string]format
+	extensions []string
+}
+
+type format struct {
+	host.FormatSpec
+	owner *plugin.Plugin
+}
+
+func formatsOf(plugins []*plugin.Plugin) formats {
+	owners := map[string]format{}
+	for _, p := range plugins { // the built-in ones come first
+		specs := p.Manifest.Formats
+		if !p.Loaded() {
+			specs = []host.FormatSpec{{Extensions: p.Builtin.Extensions}}
+		}
+		for _, spec := range specs {
+			for _, extension := range spec.Extensions {
+				owners[extension] = format{spec, p}
+			}
+		}
+	}
+	return formats{owners, slices.Sorted(maps.Keys(owners))}
+}
+
+// documents passes one plugin's requests on to another's formats. It is a
+// [host.Documents].
+type documents struct {
+	b      *bridge
+	call   *dispatch.Call
+	caller *files.Service
+}
+
+func (d *documents) ReadDocument(ctx context.Context, r sdk.ReadRequest) (excerpt sdk.Excerpt, err error) {
+	err = d.with(ctx, &r.Path, "read", func(f format) bool { return f.Reads }, func(c *host.Client, call *host.Call, name string) (err error) {
+		excerpt, err = c.ReadDocument(ctx, call, name, r)
+		return err
+	})
+	return excerpt, err
+}
+
+func (d *documents) ComposeDocument(ctx context.Context, r sdk.WriteRequest) (data []byte, err error) {
+	err = d.with(ctx, &r.Path, "written", func(f format) bool { return f.Writes }, func(c *host.Client, call *host.Call, name string) (err error) {
+		data, err = c.ComposeDocument(ctx, call, name, r)
+		return err
+	})
+	return data, err
+}
+
+func (d *documents) EditDocument(ctx context.Context, r sdk.EditRequest) (edited sdk.Edited, err error) {
+	err = d.with(ctx, &r.Path, "edited", func(f format) bool { return f.Edits }, func(c *host.Client, call *host.Call, name string) (err error) {
+		edited, err = c.EditDocument(ctx, call, name, r)
+		return err
+	})
+	return edited, err
+}
+
+// with makes *path absolute and runs use on the plugin of its format. The caller
+// must be allowed to read the path itself, so a format lends it no access.
+func (d *documents) with(ctx context.Context, path *string, verb string, able func(format) bool, use func(*host.Client, *host.Call, string) error) error {
+	info, err := d.caller.Resolve(ctx, *path)
+	if err != nil {
+		return err
+	}
+	*path = info.Path
+	extension := strings.ToLower(filepath.Ext(info.Path))
+	f, claimed := d.b.formats.owners[extension]
+	switch {
+	case !claimed:
+		return sdk.Errorf(sdk.Unsupported, "%s: no plugin has a format for %q", info.Path, extension)
+	case !d.call.Config.Plugins[f.owner.Name].Enabled || !f.owner.Grant.Enabled:
+		return sdk.Errorf(sdk.Unsupported, "%s: %s files need the %s p, which is off", info.Path, extension, f.owner.Name).
+			WithHint("the user can set enabled = true under [plugins.%[1]s] in config.toml (plugins.%[1]s.enabled), and restart the client", f.owner.Name)
+	case !f.owner.Loaded():
+		return sdk.Errorf(sdk.Unavailable, "%s: the %s plugin was not loaded: %v", info.Path, f.owner.Name, f.owner.Err)
+	case !able(f):
+		return sdk.Errorf(sdk.Unsupported, "%s: %s files cannot be %s by this tool", info.Path, extension, verb)
+	}
+	if !f.owner.Fenced(d.call.Scope) {
+		d.call.NoteHow(audit.Unsandboxed)
+	}
+	fileService := files.New(d.call, f.owner.Grant.Access, true)
+	defer fileService.Close(false)
+	call := d.b.callOf(d.call, f.owner, fileService)
+	return f.owner.Use(d.call.Scope, func(client *host.Client) error { return use(client, call, f.Name) })
+}

@@ -1,0 +1,189 @@
+package files
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo"
+	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/sdk/host"
+)
+
+// Check judges changes, and does no more.
+func (s *Service) Check(ctx context.Context, changes []sdk.Change) error {
+	_, err := s.targets(ctx, changes)
+	return err
+}
+
+// Prepare judges changes, locks their paths and saves what undo needs.
+func (s *Service) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepared, error) {
+	if err := s.checkMayWrite(); err != nil {
+		return host.Prepared{}, err
+	}
+	targets, err := s.targets(ctx, changes)
+	if err != nil {
+		return host.Prepared{}, err
+	}
+	var paths []string
+	for _, target := range targets {
+		paths = append(paths, target.Path)
+		if target.To != "" {
+			paths = append(paths, target.To)
+		}
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.locks.take(ctx, paths); err != nil {
+		return host.Prepared{}, err
+	}
+	// Until here a cancel ends the call at once. From here it waits for the change.
+	if s.changing.Store(true); s.call.Cancelled() {
+		return host.Prepared{}, context.Canceled
+	}
+	if s.recording == nil && len(paths) > 0 {
+		s.recording = undo.Open(s.call.Config, s.call.Scope.Files).Begin(undo.Meta{Tool: s.call.Tool, Summary: paths[0]})
+	}
+	if effects := effectsOf(changes, targets); len(effects) > 0 {
+		if err := s.recording.Save(effects...); err != nil {
+			return host.Prepared{}, err
+		}
+	}
+	return host.Prepared{Targets: targets, TempPrefix: s.staging.prefix()}, s.staging.add(paths)
+}
+
+func (s *Service) checkMayWrite() error {
+	switch {
+	case s.readOnly:
+		return dispatch.Refusal("read-only", "a read-only tool or a format may not change files")
+	case s.grant == config.AccessNone || s.grant == config.AccessRead:
+		return dispatch.Refusal(`access = "`+string(s.grant)+`"`, "this plugin may not change files")
+	}
+	return nil
+}
+
+func (s *Service) targets(ctx context.Context, changes []sdk.Change) ([]host.Target, error) {
+	targets := make([]host.Target, len(changes))
+	for i, change := range changes {
+		var err error
+		switch change.Kind {
+		case sdk.Create, sdk.Overwrite, sdk.Append:
+			targets[i], err = s.judgeNew(change, policy.Write)
+		case sdk.Mkdir:
+			targets[i], err = s.judgeNew(change, policy.Mkdir)
+		case sdk.Remove:
+			targets[i], err = s.judgeRemove(ctx, change)
+		case sdk.Rename:
+			targets[i], err = s.judgeRename(change)
+		default:
+			err = sdk.Errorf(sdk.Unsupported, "%q is not a kind of change", change.Kind)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
+}
+
+// judgeNew judges writing a file or making a folder.
+func (s *Service) judgeNew(change sdk.Change, op policy.Op) (host.Target, error) {
+	at, err := s.locate(change.Path, followLink|nearName)
+	if err != nil {
+		return host.Target{}, err
+	}
+	if op == policy.Mkdir && !missing(at.real) {
+		op = policy.Read // like mkdir -p, it has nothing to do
+	}
+	refusal := s.call.Scope.Files.Check(op, at.real)
+	if refusal == nil {
+		refusal = s.checkParents(change, at.real)
+	}
+	return host.Target{Path: at.real}, s.judge(at, refusal)
+}
+
+func (s *Service) judgeRename(change sdk.Change) (host.Target, error) {
+	from, err := s.locate(change.Path, nearName)
+	if err != nil {
+		return host.Target{}, err
+	}
+	to, err := s.locate(change.To, 0) // a move may be meant to mend an odd name
+	if err != nil {
+		return host.Target{}, err
+	}
+	if err := s.checkNotRoot(from.real); err != nil {
+		return host.Target{}, err
+	}
+	refusal := s.call.Scope.Files.CheckRename(from.real, to.real)
+	if refusal == nil {
+		refusal = s.checkParents(change, to.real)
+	}
+	return host.Target{Path: from.real, To: to.real}, s.judge(from, refusal)
+}
+
+// judgeRemove judges every name in a tree, so that a deletion that the fence
+// would stop halfway is not begun.
+func (s *Service) judgeRemove(ctx context.Context, change sdk.Change) (host.Target, error) {
+	at, err := s.locate(change.Path, nearName)
+	if err != nil {
+		return host.Target{}, err
+	}
+	err = filepath.WalkDir(at.real, func(path string, entry fs.DirEntry, walkErr error) error {
+		op := policy.Remove
+		if entry != nil && entry.IsDir() {
+			op = policy.Rmdir
+		}
+		if err := s.checkNotRoot(path); err != nil {
+			return err
+		}
+		if err := s.judge(at, s.call.Scope.Files.Check(op, path)); err != nil {
+			return err
+		}
+		if walkErr != nil && entry != nil { // a missing path is for the plugin to report
+			return walkErr
+		}
+		return ctx.Err()
+	})
+	return host.Target{Path: at.real}, err
+}
+
+func (s *Service) checkNotRoot(path string) error {
+	if path == s.call.Config.Home || s.call.Scope.Files.IsRoot(path) {
+		return dispatch.Refusal(policy.KeyWritable, "%s is home or a writable root, and is never moved or deleted", path)
+	}
+	return nil
+}
+
+// checkParents judges the folders that a change would make above path.
+func (s *Service) checkParents(change sdk.Change, path string) *policy.Refusal {
+	for dir := filepath.Dir(path); (change.MakeDirs || change.Kind == sdk.Mkdir) && missing(dir); dir = filepath.Dir(dir) {
+		if refusal := s.call.Scope.Files.Check(policy.Mkdir, dir); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// effectsOf puts changes in the terms in which the broker would report them.
+// Undo finds the missing parents itself.
+func effectsOf(changes []sdk.Change, targets []host.Target) []fence.Change {
+	var effects []fence.Change
+	for i, change := range changes {
+		path, to := targets[i].Path, targets[i].To
+		switch {
+		case change.Kind == sdk.Remove:
+			effects = append(effects, fence.Change{Op: fence.Remove, Path: path})
+		case change.Kind == sdk.Rename:
+			effects = append(effects, fence.Change{Op: fence.Rename, Path: path, To: to})
+		case missing(path):
+			effects = append(effects, fence.Change{Op: fence.Create, Path: path})
+		case change.Kind != sdk.Mkdir:
+			effects = append(effects, fence.Change{Op: fence.Write, Path: path})
+		}
+	}
+	return effects
+}

@@ -1,0 +1,124 @@
+package jobs
+
+import (
+	"slices"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/fence/explain"
+	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/undo"
+	"github.com/paddock-mcp/paddock/sdk/jobctl"
+)
+
+// A recorder writes a job's outcome to the audit log, and its changes to the undo
+// store. It outlasts the call that made it, as the job may.
+type recorder struct {
+	stateDir string
+	audit    *audit.Log
+	undo     *undo.Store
+	log      hclog.Logger
+}
+
+func (s *Service) recorder() recorder {
+	cfg := s.call.Config
+	return recorder{cfg.StateDir, s.call.Audit, undo.Open(cfg, s.call.Scope.Commands), s.runner.log}
+}
+
+// update records a job's exit and its last changes, if no server has yet.
+func (rec recorder) update(snap *snapshot) {
+	if snap.ledger.Settled || !snap.state.Over() && (snap.ledger.Audited || !snap.auditable()) {
+		return
+	}
+	err := snap.record.Update(func(ledger *job.Ledger) error {
+		rec.logExit(snap, ledger)
+		if snap.state.Over() {
+			rec.saveChanges(snap, ledger)
+		}
+		return nil
+	})
+	if err != nil {
+		rec.log.Debug("cannot update a job's record", "job", snap.meta.Name, "error", err)
+	}
+}
+
+// auditable reports whether the job has an outcome for the audit log. A
+// session's is that of its command, as its shell may stay for days.
+func (snap *snapshot) auditable() bool {
+	return snap.state.Failure == nil && (snap.state.Over() || snap.meta.Terminal && snap.state.Status != nil)
+}
+
+func (rec recorder) logExit(snap *snapshot, ledger *job.Ledger) {
+	if ledger.Audited || !snap.auditable() {
+		return
+	}
+	err := rec.audit.Job(snap.meta.Call, snap.meta.Name, snap.status())
+	if ledger.Audited = err == nil; err != nil {
+		rec.log.Error("cannot write the audit log", "error", err)
+	}
+}
+
+// saveChanges makes an undo record of what the job has changed since the last one.
+func (rec recorder) saveChanges(snap *snapshot, ledger *job.Ledger) {
+	if ledger.Settled {
+		return
+	}
+	summary, err := rec.undo.Collect(string(snap.record), undo.Meta{Tool: snap.meta.Tool, Summary: snap.title(), Ended: snap.state.Ended})
+	if err != nil {
+		rec.log.Warn("cannot record a job's changes for undo", "job", snap.meta.Name, "error", err)
+	}
+	ledger.Notes, ledger.Settled = append(ledger.Notes, summary.Notes()...), snap.state.Over()
+	if summary.ID != "" {
+		ledger.UndoID = summary.ID
+	}
+	if snap.state.Cause == job.Lost {
+		ledger.Notes = append(ledger.Notes, "[paddock: its launcher was killed, so it was ended; its status is unknown]")
+	}
+	if snap.state.Fault != "" && ledger.Settled {
+		ledger.Notes = append(ledger.Notes, "[paddock: the end of its output was lost: "+snap.state.Fault+"]")
+	}
+}
+
+// title is how the job appears in undo's history.
+func (snap *snapshot) title() string {
+	if snap.meta.Terminal {
+		return "session " + snap.meta.Name
+	}
+	return snap.meta.Command
+}
+
+// takeNotes gives the notes on a job that no call has given yet, and adds them to
+// this call's audit record.
+func (s *Service) takeNotes(rec recorder, snap *snapshot, ledger *job.Ledger) []string {
+	rec.logExit(snap, ledger)
+	rec.saveChanges(snap, ledger)
+	if ledger.UndoID != "" {
+		s.call.NoteUndo(ledger.UndoID)
+	}
+	notes := slices.Concat(s.explain(snap, ledger), ledger.Notes)
+	ledger.Notes, ledger.UndoID = nil, ""
+	return notes
+}
+
+// explain says what the fence has newly refused a job.
+func (s *Service) explain(snap *snapshot, ledger *job.Ledger) []string {
+	const clues = 16 << 10
+	if snap.meta.Unsandboxed != "" {
+		return nil
+	}
+	c := explain.Command{Backend: platform.Current().Fence.Capabilities, Dir: snap.meta.Dir, Denials: snap.state.Denials[min(ledger.Denials, len(snap.state.Denials)):]}
+	ledger.Denials += len(c.Denials)
+
+	// A typed command's status is not known, so its output is always searched.
+	c.Failed = snap.state.Status != nil && *snap.state.Status != 0 || snap.meta.Terminal && snap.state.Entered > 0
+	if c.Failed && snap.size > ledger.Output {
+		from := max(ledger.Output, snap.size-clues)
+		out, _ := snap.readOutput(jobctl.OutputRequest{Offset: from, Limit: int(snap.size - from)}) // it only serves guesses
+		c.Output, ledger.Output = string(out.Data), snap.size
+		c.Plan = new(s.scope.CommandPlan())
+	}
+	s.call.NoteBlocked(explain.Blocked(c)...)
+	return explain.Notes(c)
+}
