@@ -13,11 +13,18 @@ LDFLAGS  := -s -w -X github.com/paddock-mcp/paddock/core/internal/version.Versio
 BUILD    := CGO_ENABLED=0 go build $(BUILDFLAGS) -ldflags='$(LDFLAGS)'
 FUZZTIME ?= 30s
 
-.PHONY: build demo install test lint standalone cross fuzz vuln bench soak dist generate needs clean
+.PHONY: build rehearsal rehearse demo install test lint standalone cross fuzz vuln bench soak dist generate needs clean
 
 build: ## the six programs, in bin/
 	@$(BUILD) -o $(BIN)/ ./core/cmd/...
 	@set -e; for plugin in $(PLUGINS); do $(BUILD) -o $(BIN)/paddock-$$plugin ./plugins/$$plugin; done
+
+rehearsal: ## the programs for Linux with macOS's decisions, and a stand-in sandbox-exec, in bin/rehearsal/
+	@$(MAKE) -s build BIN=$(BIN)/rehearsal BUILDFLAGS='-tags rehearsal'
+	@$(BUILD) -o $(BIN)/rehearsal/ ./core/internal/rehearsal/sandbox-exec
+
+rehearse: needs rehearsal ## the end-to-end tests, against the rehearsal
+	PADDOCK_BIN=$(abspath $(BIN))/rehearsal CGO_ENABLED=0 go test -count=1 -timeout=30m ./test
 
 needs:
 	@scripts/need tmux git unzip
@@ -40,6 +47,7 @@ lint: $(LINT) ## gofmt, go vet and golangci-lint, for Linux and macOS
 		$(LINT) run $(addsuffix /...,$(addprefix ./,$(MODULES))); \
 		for example in $(EXAMPLES); do (cd $$example && export GOWORK=off && go vet ./... && $(abspath $(LINT)) run ./...); done; \
 	done
+	@GOOS=linux CGO_ENABLED=0 $(LINT) run --build-tags rehearsal ./core/internal/platform ./sdk
 
 $(LINT):
 	@echo "installing golangci-lint into .tools/"

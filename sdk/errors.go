@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
 	"slices"
 	"syscall"
 
@@ -104,7 +103,7 @@ func AsError(err error) *Error {
 	} else if code, ok := errors.AsType[Code](err); ok {
 		e.Code = code
 	} else {
-		e.Code, e.Hint = classify(err, runtime.GOOS)
+		e.Code, e.Hint = classify(err, OS)
 	}
 	e.Message = err.Error()
 	if !e.Code.Valid() {

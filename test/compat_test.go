@@ -2,7 +2,6 @@ package test
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -15,7 +14,7 @@ func TestCompatibilityToolsKeepTheirShapes(t *testing.T) {
 	s := m.Start()
 	const line = "echo out; echo err >&2; exit 3"
 	end := `}\z`
-	if runtime.GOOS != "linux" { // there, only a git work tree and named paths are saved
+	if rig.OS != "linux" { // there, only a git work tree and named paths are saved
 		end = `(,"notes":\["\[paddock: no undo[^"]*"\])?` + end
 	}
 	s.Call("shell_run", rig.Args{"command": line}).OK().Find(fmt.Sprintf(

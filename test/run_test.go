@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -157,7 +156,7 @@ func TestSlowRunBecomesAJob(t *testing.T) {
 	m.Put("go", "")
 	rig.Eventually(t, "the job's audit record", func() bool { return len(m.Audit("job")) > 0 })
 	view := other.Call("session_read", rig.Args{"name": name}).Has("[paddock: exit 3]", "\n\nend\n")
-	if runtime.GOOS == "linux" { // elsewhere, only a git work tree and named paths are saved
+	if rig.OS == "linux" { // elsewhere, only a git work tree and named paths are saved
 		view.Has("changed 1 file")
 	}
 	s.Call("session_read", rig.Args{"name": name}).Has("[paddock: exit 3]").Lacks("changed")

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -136,7 +135,7 @@ func TestUndoTakesBackWhatGitDid(t *testing.T) {
 		"git reset -q --hard HEAD~", "git clean -qfdx", "git add -A && git commit -qm three", "git stash -qu",
 		"git checkout -qf side", "git gc -q --prune=now",
 	}
-	if runtime.GOOS == "linux" {
+	if rig.OS == "linux" {
 		commands = append(commands, "git remote add origin https://example.com/p", "git clone -q . copy", "cd .. && rm -rf p")
 	}
 	for _, command := range commands {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -127,7 +126,7 @@ func findTmux(ctx context.Context, c *sdk.Call, jobs []jobctl.Job) (tmux.Server,
 	program, err := c.FindProgram(ctx, settings.Tmux)
 	if err != nil {
 		install := "its package manager (`sudo apt install tmux`)"
-		if runtime.GOOS == "darwin" {
+		if sdk.OS == "darwin" {
 			install = "`brew install tmux`"
 		}
 		return tmux.Server{}, nil, sdk.Errorf(sdk.Unavailable, "sessions need tmux 3.2 or later: %v", err).

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"runtime"
-
 	"github.com/paddock-mcp/paddock/plugins/system/internal/desktop"
 	"github.com/paddock-mcp/paddock/plugins/system/internal/desktop/freedesktop"
 	"github.com/paddock-mcp/paddock/plugins/system/internal/desktop/macos"
@@ -13,7 +11,7 @@ import (
 
 func main() {
 	var d desktop.Desktop = freedesktop.New()
-	if runtime.GOOS == "darwin" {
+	if sdk.OS == "darwin" {
 		d = macos.New()
 	}
 	sdk.Main(tools.Plugin(d))

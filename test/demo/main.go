@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -99,7 +98,7 @@ func (t *tour) refusals() {
 func (t *tour) undo() {
 	t.chapter("Even rm -rf can be taken back", true)
 	wipe := "rm -rf shop"
-	if runtime.GOOS == "darwin" { // where the fence does not let a command remove .git
+	if rig.OS == "darwin" { // where the fence does not let a command remove .git
 		wipe += "/*"
 	}
 	id := t.run(wipe, "~").Find(`undo id (\w+)`)

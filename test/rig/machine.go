@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -46,7 +45,7 @@ func New(t testing.TB) *Machine {
 	for _, dir := range []string{m.Home, m.Temp, m.Outside} {
 		Must(t, os.Mkdir(dir, 0o755))
 	}
-	if runtime.GOOS == "darwin" { // every Mac has it, and a fenced command cannot make ~/Library
+	if OS == "darwin" { // every Mac has it, and a fenced command cannot make ~/Library
 		Must(t, os.MkdirAll(m.Path("Library/Caches"), 0o700))
 	}
 	m.Env = map[string]string{

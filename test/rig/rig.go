@@ -28,6 +28,8 @@ var (
 	Root string
 	// Bin is the folder of the programs under test.
 	Bin string
+	// OS is the system whose decisions they take: "darwin" in the rehearsal.
+	OS = runtime.GOOS
 )
 
 // Main builds the programs, unless $PADDOCK_BIN names a folder that has them,
@@ -53,6 +55,9 @@ func Build() (err error) {
 	}
 	if Bin, err = filepath.Abs(Bin); err == nil {
 		Bin, err = filepath.EvalSymlinks(Bin)
+	}
+	if _, missing := os.Stat(filepath.Join(Bin, "sandbox-exec")); missing == nil {
+		OS = "darwin"
 	}
 	return err
 }
@@ -90,7 +95,7 @@ func NeedProgram(t testing.TB, name string) string {
 // OnlyOn skips a test of what other systems do not have.
 func OnlyOn(t testing.TB, goos string) {
 	t.Helper()
-	if runtime.GOOS != goos {
+	if OS != goos {
 		t.Skipf("only on %s", goos)
 	}
 }

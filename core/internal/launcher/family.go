@@ -15,6 +15,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 )
 
 // A family is a running program and all that descends from it.
@@ -68,7 +69,7 @@ var unconfined fence.Starter = (*exec.Cmd).Start
 // startFamily starts cmd. The mark is how its orphans are recognised where the
 // launcher cannot adopt them.
 func startFamily(cmd *exec.Cmd, start fence.Starter, mark string) (*family, error) {
-	adopts := proctree.Adopt()
+	adopts := platform.Current().AdoptsOrphans && proctree.Adopt()
 	cmd.Env = append(slices.Clip(cmd.Env), proctree.MarkVariable+"="+mark)
 	if err := start(cmd); err != nil {
 		return nil, err

@@ -16,6 +16,10 @@ type Platform struct {
 	Fence  fence.Backend
 	Places policy.Places
 
+	// AdoptsOrphans says that a launcher can become the parent of its program's
+	// orphans. Otherwise it knows them by a mark in their environment.
+	AdoptsOrphans bool
+
 	// Shell is the name of the default shell.
 	Shell string
 	// SystemPath holds the folders of the system's programs, which the short
@@ -33,6 +37,9 @@ type Platform struct {
 	Opener string
 	// PackageInstall is the command that installs a package, less its name.
 	PackageInstall string
+	// StandIns are system programs that are looked for by name, on PATH. Only the
+	// rehearsal has any.
+	StandIns []string
 }
 
 // Current returns the platform that this program was built for.

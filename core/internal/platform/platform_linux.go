@@ -1,3 +1,5 @@
+//go:build !rehearsal
+
 package platform
 
 import (
@@ -8,7 +10,7 @@ import (
 func builtFor() Platform {
 	return Platform{
 		Name: "Linux", Fence: linux.Backend(), Places: policy.LinuxPlaces(),
-		Shell: "bash", SystemPath: unixPath(), UserTemp: func(string) []string { return nil },
+		AdoptsOrphans: true, Shell: "bash", SystemPath: unixPath(), UserTemp: func(string) []string { return nil },
 		Opener: "xdg-open", PackageInstall: "sudo apt install",
 	}
 }

@@ -72,3 +72,10 @@ func MacPlaces() Places {
 		prompting:  "Library",
 	}
 }
+
+// On returns p for use on another system's kernel, whose programs need their own
+// files and temp folders.
+func (p Places) On(kernel Places) Places {
+	p.system, p.temp = kernel.system, kernel.temp
+	return p
+}

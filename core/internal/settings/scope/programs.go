@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -18,6 +19,9 @@ func homebrewFolders() []string {
 // an absolute path, or is looked for on the server's own PATH and in Homebrew's
 // folders. Whatever a fenced command could have written or redirected is skipped.
 func (s *Scope) FindProgram(name string) (string, error) {
+	if slices.Contains(platform.Current().StandIns, name) {
+		name = filepath.Base(name)
+	}
 	var candidates []string
 	switch {
 	case filepath.IsAbs(name):
