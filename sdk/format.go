@@ -130,6 +130,13 @@ func (c *Call) HasFormat(path string) bool {
 	return slices.Contains(c.env.GetFormatExtensions(), strings.ToLower(filepath.Ext(path)))
 }
 
+// Note adds text to the end of the reply, if the call succeeds. It is how a
+// [Format], which does not word the reply, tells of something unexpected.
+func (c *Call) Note(ctx context.Context, text string) error {
+	_, err := wire.Ask[wire.Nothing](ctx, c, wire.OpNote, text)
+	return err
+}
+
 // ReadDocument calls Read of the format that r.Path belongs to.
 func (c *Call) ReadDocument(ctx context.Context, r ReadRequest) (Excerpt, error) {
 	return wire.Ask[Excerpt](ctx, c, wire.OpReadDocument, r)

@@ -2,6 +2,8 @@ package host
 
 import (
 	"context"
+	"strings"
+	"sync"
 
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/internal/wire"
@@ -56,6 +58,29 @@ type Machine interface {
 func (s *Services) ServeMachine(m Machine) {
 	handle(s, wire.OpFindProgram, m.FindProgram)
 	handle(s, wire.OpCheckHost, yesOrNo(m.CheckHost))
+}
+
+// Notes collects what the plugins of one call add to its reply. The zero value is empty.
+type Notes struct {
+	mu    sync.Mutex
+	texts []string
+}
+
+// ServeNotes lets the plugin add to n.
+func (s *Services) ServeNotes(n *Notes) {
+	handle(s, wire.OpNote, yesOrNo(func(_ context.Context, text string) error {
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		n.texts = append(n.texts, text)
+		return nil
+	}))
+}
+
+// After gives a reply's text with the notes on lines of their own.
+func (n *Notes) After(text string) string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return strings.Join(append([]string{text}, n.texts...), "\n")
 }
 
 func handle[Request, Reply any](s *Services, op string, answer func(context.Context, Request) (Reply, error)) {

@@ -47,6 +47,7 @@ func (c *core) call() *host.Call {
 	call.Services.ServeDocuments(c)
 	call.Services.ServeMachine(c)
 	call.Services.ServeCommands(c)
+	call.Services.ServeNotes(&c.notes)
 	return call
 }
 

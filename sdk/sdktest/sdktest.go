@@ -57,6 +57,7 @@ type Client struct {
 	rpc      *host.Client
 	manifest host.Manifest
 	cacheDir string
+	notes    host.Notes
 	changing sync.Mutex // held by the call that has locked any path
 
 	mu       sync.Mutex
@@ -133,6 +134,9 @@ func (c *Client) CallContext(ctx context.Context, tool string, args Args) (sdk.R
 	call.OutsideSandbox = args[host.ArgOutsideSandbox] == true
 	return c.rpc.CallTool(ctx, call, tool, arguments)
 }
+
+// Notes returns what [sdk.Call.Note] has been given so far, each after a newline.
+func (c *Client) Notes() string { return c.notes.After("") }
 
 // Read calls Read of the plugin's format for r.Path.
 func (c *Client) Read(r sdk.ReadRequest) (sdk.Excerpt, error) {

@@ -19,6 +19,7 @@ const (
 	OpFindProgram = "program.find"   // a name -> its path
 	OpCheckHost   = "host.check"     // a host -> Nothing
 	OpRun         = "command.finish" // sdk.Command -> sdk.Outcome
+	OpNote        = "call.note"      // a text -> Nothing
 )
 
 // Nothing is the body of a reply that only says yes.

@@ -66,7 +66,9 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 	defer func() { fileService.Close(err != nil) }()
 	inner := b.callOf(call, p, fileService)
 	inner.OutsideSandbox = call.Outside
-	inner.Services.ServeDocuments(&documents{b, call, fileService})
+	notes := &host.Notes{}
+	inner.Services.ServeNotes(notes)
+	inner.Services.ServeDocuments(&documents{b, call, fileService, notes})
 	commands := b.commands.For(call, p.Grant, readOnly)
 	inner.Services.ServeCommands(commands)
 	if p.Grant.Access == config.AccessUnsandboxed {
@@ -83,6 +85,7 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 			foreseePath(inner, fileService, call.Arguments)
 		}
 		result, err = client.CallTool(rpc, inner, spec.Name, call.Arguments)
+		result.Text = notes.After(result.Text)
 		return err
 	})
 	return result, err

@@ -48,6 +48,7 @@ type documents struct {
 	b      *bridge
 	call   *dispatch.Call
 	caller *files.Service
+	notes  *host.Notes
 }
 
 func (d *documents) ReadDocument(ctx context.Context, r sdk.ReadRequest) (excerpt sdk.Excerpt, err error) {
@@ -101,5 +102,6 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 	fileService := files.New(d.call, f.owner.Grant.Access, true)
 	defer fileService.Close(false)
 	call := d.b.callOf(d.call, f.owner, fileService)
+	call.Services.ServeNotes(d.notes)
 	return f.owner.Use(d.call.Scope, func(client *host.Client) error { return use(client, call, f.Name) })
 }
