@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/notes"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -26,13 +27,13 @@ func annotations(b *book.Book, sheet *book.Sheet, s selection) ([]string, error)
 		Source: &drawing.Source{Reading: &drawing.Reading{Package: b.Package}, Name: sheet.Part, Root: sheet.Frame, Rels: rels},
 		area:   s.area,
 	}
-	var merged []string
+	var merged notes.List
 	for _, area := range sheet.Merged() {
 		if s.area.Contains(area.From) {
-			merged = append(merged, area.String())
+			merged.Add("Merged cells", area.String())
 		}
 	}
-	a.out.Paragraph(strings.Join(appendList(nil, "Merged cells", merged), ""))
+	a.out.Paragraph(merged.String())
 	a.links()
 	a.comments(b)
 	if !s.ranged {
@@ -84,21 +85,21 @@ func (a *annotator) comments(b *book.Book) {
 		}
 	}
 
-	notes, authors := a.Related("comments").Root, map[int]string{}
-	for author := range notes.Child("x:authors").Children() {
+	list, authors := a.Related("comments").Root, map[int]string{}
+	for author := range list.Child("x:authors").Children() {
 		authors[len(authors)] = author.Text()
 	}
-	for comment := range notes.Child("x:commentList").Children() {
+	for comment := range list.Child("x:commentList").Children() {
 		if threaded[comment.Attr("ref")] { // It has a copy here for older programs.
 			continue
 		}
-		var text strings.Builder
+		var text markdown.Line
 		for t := range comment.Descendants("x:t") {
 			if t.Ancestor("x:rPh") == nil {
-				text.WriteString(t.Text())
+				addRun(&text, t.Text(), book.FontOf(t.Parent().Child("x:rPr")))
 			}
 		}
-		a.note(comment, "Comment", authors[comment.Int("authorId", -1)], text.String())
+		a.note(comment, "Comment", authors[comment.Int("authorId", -1)], text.Take())
 	}
 }
 

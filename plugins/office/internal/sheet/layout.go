@@ -2,14 +2,11 @@ package sheet
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -62,12 +59,12 @@ func layOut(ctx context.Context, b *book.Book, s selection) (*layout, error) {
 		if err := l.addGrid(ctx, w, &grid{selection: s, sheet: index}); err != nil {
 			return nil, err
 		}
-		notes, err := annotations(b, sheet, s)
+		lines, err := annotations(b, sheet, s)
 		if err != nil {
 			return nil, err
 		}
-		if len(notes) > 0 {
-			l.write("\n" + strings.Join(notes, "\n"))
+		if len(lines) > 0 {
+			l.write("\n" + strings.Join(lines, "\n"))
 		}
 		if len(l.lines) == heading {
 			l.write("\n(empty)")
@@ -101,7 +98,7 @@ func (l *layout) addGrid(ctx context.Context, w rowWriter, g *grid) error {
 		if len(cells) == 0 || row.N < g.area.From.Row || row.N > g.area.To.Row {
 			continue
 		}
-		switch width := g.width(cells); {
+		switch width := g.width(w.book, row.N, cells); {
 		case width <= sdk.MaxLine:
 			l.lines = append(l.lines, line{grid: g, row: i})
 		case l.text+width > maxLayoutText:
@@ -118,13 +115,19 @@ func (l *layout) addGrid(ctx context.Context, w rowWriter, g *grid) error {
 
 // width is a generous guess at the length of a row's line. A row that may pass
 // the limit has to be written, to see how many lines it wraps to.
-func (g *grid) width(cells []book.Cell) int {
-	const border, number = len(" |  "), 16
+func (g *grid) width(b *book.Book, row int, cells []book.Cell) int {
+	const border, number, marks = len(" |  "), 16, len("~~^{}~~")
 	width := border * (len(g.cols) + 3)
 	for _, c := range cells {
 		v := c.Value()
+		if b.Styles.Font(c.Style()) != (book.Font{}) {
+			width += marks
+		}
 		if v.Kind == book.Text {
-			width += len(v.Text) + 3*strings.Count(v.Text, "\n") + strings.Count(v.Text, "|")
+			width += len(v.Text) + marks*len(b.Sheets[g.sheet].Runs(a1.Ref{Row: row, Col: c.Col()}))
+			if strings.ContainsAny(v.Text, "\n|~[") { // which are escaped
+				width += 3 * len(v.Text)
+			}
 		} else {
 			width += max(len(v.Text), number)
 		}
@@ -144,46 +147,4 @@ func (l *layout) excerpt(b *book.Book, r sdk.ReadRequest) sdk.Excerpt {
 		}
 	}
 	return e
-}
-
-type rowWriter struct {
-	book    *book.Book
-	numbers *numfmt.Formatter
-}
-
-func newRowWriter(b *book.Book) rowWriter { return rowWriter{b, numfmt.New(b.Epoch)} }
-
-func (w rowWriter) row(g *grid, row book.Row) string {
-	texts := make([]string, 1+len(g.cols))
-	texts[0] = strconv.Itoa(row.N)
-	at := 0
-	for _, c := range row.CellsIn(g.area) {
-		for g.cols[at] < c.Col() {
-			at++
-		}
-		texts[1+at] = w.cell(c, row.N, g.ranged)
-	}
-	return markdown.Row(texts)
-}
-
-func (w rowWriter) cell(c book.Cell, row int, withFormula bool) string {
-	text := shown(c.Value(), w.book.Styles.Code(c.Style()), w.numbers)
-	if c.Value().Kind == book.None {
-		text, withFormula = "[stale]", true
-	}
-	if withFormula && c.Formula != nil && c.Formula.Text != "" {
-		text += " (=" + formula.Display(c.Formula.At(a1.Ref{Row: row, Col: c.Col()})) + ")"
-	}
-	return text
-}
-
-// shown is a value as a spreadsheet displays it under a number format.
-func shown(v book.Value, code string, numbers *numfmt.Formatter) string {
-	if x, ok := v.Float(); ok {
-		return numbers.Format(x, code)
-	}
-	if v.Kind == book.Bool {
-		return strings.ToUpper(strconv.FormatBool(v == book.BoolValue(true)))
-	}
-	return v.Text
 }

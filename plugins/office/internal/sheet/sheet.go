@@ -4,6 +4,7 @@ package sheet
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
@@ -27,8 +28,12 @@ func Format(converted *cache.Cache) sdk.Format {
 			}
 			return read(ctx, converted, data, r)
 		},
-		Write: func(_ context.Context, _ *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
-			return compose.Workbook(r.Content, opc.MacroEnabled(r.Path))
+		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
+			data, remarks, err := compose.Workbook(r.Content, opc.MacroEnabled(r.Path))
+			if err == nil && remarks != "" {
+				err = c.Note(ctx, filepath.Base(r.Path)+": "+remarks)
+			}
+			return data, err
 		},
 		Edit: func(context.Context, *sdk.Call, sdk.EditRequest) (sdk.Edited, error) {
 			return sdk.Edited{}, sdk.Errorf(sdk.Unsupported, "a workbook is not edited as text").WithHint("use edit_sheet")

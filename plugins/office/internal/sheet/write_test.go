@@ -81,7 +81,7 @@ func FuzzWrite(f *testing.F) {
 	f.Add("a;b\n\"x\ny\";1,5\n")
 	f.Add("## S\n\n| a |\n|---|\n| =1 |\n")
 	f.Fuzz(func(t *testing.T, content string) {
-		data, err := compose.Workbook(strings.ToValidUTF8(content, ""), false)
+		data, _, err := compose.Workbook(strings.ToValidUTF8(content, ""), false)
 		if errors.Is(err, sdk.InvalidArgument) || errors.Is(err, sdk.TooLarge) {
 			return
 		}

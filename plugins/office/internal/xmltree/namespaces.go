@@ -46,6 +46,8 @@ var prefixes = map[string]string{
 	"ms/word/2010/wordprocessingShape":   "wps",
 	"ms/drawing/2010/main":               "a14",
 	"ms/drawing/2008/diagram":            "dsp",
+	"ms/spreadsheetml/2009/9/main":       "x14",
+	"ms/excel/2006/main":                 "xm",
 	"ms/powerpoint/2018/8/main":          "p188",
 
 	"urn:schemas-microsoft-com:vml":           "v",

@@ -3,6 +3,7 @@ package a1
 
 import (
 	"cmp"
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -52,6 +53,25 @@ func (a Area) Union(b Area) Area {
 	return Area{
 		Ref{min(a.From.Row, b.From.Row), min(a.From.Col, b.From.Col)},
 		Ref{max(a.To.Row, b.To.Row), max(a.To.Col, b.To.Col)},
+	}
+}
+
+// Rows is the area with the same columns in other rows.
+func (a Area) Rows(first, last int) Area {
+	a.From.Row, a.To.Row = first, last
+	return a
+}
+
+// All yields the cells of the area, row after row.
+func (a Area) All() iter.Seq[Ref] {
+	return func(yield func(Ref) bool) {
+		for row := a.From.Row; row <= a.To.Row; row++ {
+			for col := a.From.Col; col <= a.To.Col; col++ {
+				if !yield(Ref{row, col}) {
+					return
+				}
+			}
+		}
 	}
 }
 
@@ -131,4 +151,15 @@ func ParseArea(s string) (Area, bool) {
 	start := Ref{cmp.Or(from.Row, 1), cmp.Or(from.Col, 1)}
 	end := Ref{cmp.Or(to.Row, MaxRow), cmp.Or(to.Col, MaxCol)}
 	return start.Area().Union(end.Area()), okFrom && okTo
+}
+
+// ParseAreas reads a list of areas with spaces between them. It leaves out what is none.
+func ParseAreas(s string) []Area {
+	var areas []Area
+	for field := range strings.FieldsSeq(s) {
+		if a, ok := ParseArea(field); ok {
+			areas = append(areas, a)
+		}
+	}
+	return areas
 }

@@ -21,7 +21,10 @@ import (
 const (
 	maxItems     = 16_000_000 // cells, rows and shared strings
 	maxTextBytes = 400 << 20
+	maxRuns      = 1 << 16 // in one string, which holds half as many characters
 )
+
+var errManyRuns = errors.New("a text in it has too many pieces")
 
 // Book is a workbook.
 type Book struct {
@@ -45,7 +48,7 @@ func Open(ctx context.Context, data []byte) (*Book, error) {
 	if err := b.readWorkbook(); err != nil {
 		return nil, err
 	}
-	l := loader{book: b, cancelled: ctx.Err}
+	l := loader{book: b, cancelled: ctx.Err, sharedRuns: map[int][]Run{}}
 	if part := cmp.Or(b.Rels.First("sharedStrings").Target, p.Declared(".sharedStrings+xml")); p.Size(part) > 0 {
 		if err := l.stream(part, l.readStrings); err != nil {
 			return nil, err
@@ -102,11 +105,13 @@ func (b *Book) Sheet(name string) *Sheet {
 
 // A loader holds what is needed only while a book is read.
 type loader struct {
-	book      *Book
-	cancelled func() error
-	strings   []string
-	text      arena
-	items     int
+	book       *Book
+	cancelled  func() error
+	strings    []string
+	sharedRuns map[int][]Run // of the strings that have some
+	runs       []Run         // of the string that is being read
+	text       arena
+	items      int
 }
 
 func (l *loader) stream(part string, read func(io.Reader) error) error {

@@ -26,6 +26,7 @@ type sheetLoader struct {
 
 func (l *loader) readSheet(from io.Reader, sheet *Sheet) (err error) {
 	s := sheetLoader{loader: l, Scanner: xmltree.NewScanner(from), sheet: sheet, shared: map[int]*Formula{}}
+	sheet.runs = map[a1.Ref][]Run{}
 	var frame strings.Builder
 	for s.Next() {
 		frame.WriteString(s.Text())
@@ -102,6 +103,7 @@ const (
 	asNumber storedAs = iota
 	asShared
 	asText
+	asKept // text that is in the arena already
 	asBool
 	asError
 	asDate
@@ -159,8 +161,10 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 		case s.Opens("f"):
 			c.Formula, err = s.readFormula(spills)
 		case s.Opens("is"):
-			text, err = richText(s.Scanner, "is")
-			stored, valued = asText, true
+			var t richText
+			t, err = s.richText(s.Scanner, "is")
+			text, stored, valued = t.text, asKept, true
+			s.keepRuns(t.runs)
 		case s.Ends("v") && !valued:
 			if valued = true; s.Closes("v") {
 				text = unescape(s.Text())
@@ -183,12 +187,21 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 	return nil
 }
 
+func (s *sheetLoader) keepRuns(runs []Run) {
+	if runs != nil {
+		s.sheet.runs[s.at] = runs
+		s.items += 2
+	}
+}
+
 // value interprets a cell's text.
 func (s *sheetLoader) value(whole string, stored storedAs, style int) (Value, error) {
 	text := strings.TrimSpace(whole)
 	switch {
 	case stored == asText:
 		return Value{Text, s.text.keep(whole)}, nil
+	case stored == asKept:
+		return Value{Text, whole}, nil
 	case text == "":
 		return Value{}, nil
 	case stored == asShared:
@@ -196,6 +209,7 @@ func (s *sheetLoader) value(whole string, stored storedAs, style int) (Value, er
 		if index < 0 || index >= len(s.strings) {
 			return Value{}, errors.New("the text of cell " + s.at.String() + " is missing")
 		}
+		s.keepRuns(s.sharedRuns[index])
 		return Value{Text, s.strings[index]}, nil
 	case stored == asBool:
 		return BoolValue(text == "1" || strings.EqualFold(text, "true")), nil

@@ -22,6 +22,8 @@ type Sheet struct {
 	DataStart, DataEnd int
 	// Rows holds every stored row, even an empty one, in rising order.
 	Rows []Row
+
+	runs map[a1.Ref][]Run
 }
 
 // Row is a stored row, with those of its cells that have a value or a formula.

@@ -12,6 +12,7 @@ type Styles struct {
 	Root *xmltree.Node
 
 	codes []string
+	fonts []Font
 }
 
 func readStyles(p *opc.Package, part string) (Styles, error) {
@@ -23,6 +24,10 @@ func readStyles(p *opc.Package, part string) (Styles, error) {
 	for n := range root.Child("x:numFmts").All("x:numFmt") {
 		defined[n.Int("numFmtId", -1)] = n.Attr("formatCode")
 	}
+	fonts := map[int]Font{}
+	for n := range root.Child("x:fonts").Children() {
+		fonts[len(fonts)] = FontOf(n)
+	}
 	s := Styles{Part: part, Root: root}
 	for xf := range root.Child("x:cellXfs").All("x:xf") {
 		id := xf.Int("numFmtId", 0)
@@ -30,7 +35,7 @@ func readStyles(p *opc.Package, part string) (Styles, error) {
 		if !ok {
 			code = numfmt.Builtin(id)
 		}
-		s.codes = append(s.codes, code)
+		s.codes, s.fonts = append(s.codes, code), append(s.fonts, fonts[xf.Int("fontId", 0)])
 	}
 	return s, nil
 }
@@ -41,6 +46,14 @@ func (s Styles) Code(style int) string {
 		return numfmt.General
 	}
 	return s.codes[style]
+}
+
+// Font is the font of the style with this index.
+func (s Styles) Font(style int) Font {
+	if style < 0 || style >= len(s.fonts) {
+		return Font{}
+	}
+	return s.fonts[style]
 }
 
 // Len is the number of styles.

@@ -13,6 +13,16 @@ type Table struct {
 	Root *xmltree.Node
 }
 
+// Column is the element that defines a column, which counts from 0.
+func (t Table) Column(index int) *xmltree.Node {
+	for column := range t.Root.Child("x:tableColumns").All("x:tableColumn") {
+		if index--; index < 0 {
+			return column
+		}
+	}
+	return nil
+}
+
 // Tables reads the named tables of all sheets.
 func (b *Book) Tables() ([]Table, error) {
 	var tables []Table

@@ -91,23 +91,6 @@ func startsLikeCode(s string) bool {
 	return ok
 }
 
-// richText reads the element that s has just opened, a shared or inline string,
-// leaving out its phonetic guides.
-func richText(s *xmltree.Scanner, element string) (string, error) {
-	text, phonetic := "", false
-	for !s.Ends(element) {
-		switch {
-		case !s.Next():
-			return "", s.Err()
-		case s.Local() == "rPh":
-			phonetic = !s.Ends("rPh")
-		case s.Closes("t") && !phonetic:
-			text += unescape(s.Text())
-		}
-	}
-	return text, nil
-}
-
 // readStrings reads the table of shared strings.
 func (l *loader) readStrings(from io.Reader) error {
 	s := xmltree.NewScanner(from)
@@ -118,11 +101,14 @@ func (l *loader) readStrings(from io.Reader) error {
 		if !s.Opens("si") {
 			continue
 		}
-		text, err := richText(s, "si")
+		t, err := l.richText(s, "si")
 		if err != nil {
 			return err
 		}
-		l.strings = append(l.strings, l.text.keep(text))
+		if t.runs != nil {
+			l.sharedRuns[len(l.strings)] = t.runs
+		}
+		l.strings = append(l.strings, t.text)
 		if err := l.count(1); err != nil {
 			return err
 		}

@@ -13,14 +13,15 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/delimited"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/literal"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
 // A source is the text of a workbook, sorted into sheets and cells.
 type source struct {
-	title   string
-	sheets  []*sheet
-	decimal byte // the mark to assume where the numbers do not tell
+	title  string
+	sheets []*sheet
+	usual  literal.Notation // to assume where the values do not tell
 }
 
 type sheet struct {
@@ -31,6 +32,7 @@ type sheet struct {
 type row struct {
 	cells []string
 	role  role
+	runs  map[int][]book.Run // by column, of the cells with struck text
 }
 
 type role int
@@ -41,6 +43,8 @@ const (
 	caption // a title: bold, and no reason to widen a column
 	remark  // prose
 )
+
+var english = literal.Notation{Decimal: '.', Grouping: literal.Assumed}
 
 // tableRule matches the line under the header of a Markdown table.
 var tableRule = sync.OnceValue(func() *regexp.Regexp {
@@ -95,9 +99,9 @@ func fromDelimited(content string) (source, error) {
 			s.rows[i].role = header
 		}
 	}
-	src := source{sheets: []*sheet{s}, decimal: '.'}
+	src := source{sheets: []*sheet{s}, usual: english}
 	if separator == ';' {
-		src.decimal = ','
+		src.usual = literal.Notation{Decimal: ','}
 	}
 	return src, nil
 }
@@ -113,7 +117,7 @@ func filled(cells []string) int {
 }
 
 func fromMarkdown(blocks []markdown.Block) source {
-	src := source{decimal: '.'}
+	src := source{usual: english}
 	level := sheetLevel(blocks)
 	var name string
 	var content []markdown.Block
@@ -174,14 +178,21 @@ func layOut(blocks []markdown.Block) []row {
 					r.role = header
 				}
 				for _, spans := range cells {
-					r.cells = append(r.cells, cellText(spans))
+					r.add(spans)
 				}
 				rows = append(rows, r)
 			}
 		case markdown.Heading:
-			rows = append(rows, row{[]string{cellText(b.Spans)}, caption})
+			r := row{role: caption}
+			r.add(b.Spans)
+			rows = append(rows, r)
 		default:
-			rows = append(rows, remarks(cmp.Or(b.Text, cellText(b.Spans)))...)
+			r := row{role: remark}
+			if r.add(b.Spans); r.runs != nil {
+				rows = append(rows, r)
+			} else {
+				rows = append(rows, remarks(cmp.Or(b.Text, r.cells[0]))...)
+			}
 		}
 	}
 	return rows
@@ -195,24 +206,36 @@ func remarks(text string) []row {
 	for line := range strings.SplitSeq(text, "\n") {
 		for len(line) > width && strings.Contains(line[width:], " ") {
 			end := width + strings.IndexByte(line[width:], ' ')
-			rows, line = append(rows, row{[]string{line[:end]}, remark}), line[end+1:]
+			rows, line = append(rows, row{cells: []string{line[:end]}, role: remark}), line[end+1:]
 		}
-		rows = append(rows, row{[]string{line}, remark})
+		rows = append(rows, row{cells: []string{line}, role: remark})
 	}
 	return rows
 }
 
-// cellText is the spans' text, with the address after a link that does not show it.
-func cellText(spans []markdown.Span) string {
+// add appends a cell, with the address after a link that does not show it.
+func (r *row) add(spans []markdown.Span) {
 	var text strings.Builder
+	runs := make([]book.Run, len(spans))
 	for i, s := range spans {
-		text.WriteString(s.Text)
 		last := i+1 == len(spans) || spans[i+1].Link != s.Link
 		if s.Link != "" && last && !strings.HasSuffix(s.Link, s.Text) {
-			text.WriteString(" (" + s.Link + ")")
+			s.Text += " (" + s.Link + ")"
+		}
+		text.WriteString(s.Text)
+		if runs[i].Text = s.Text; s.Strike {
+			if runs[i].Font = (&book.Font{Strike: true}); r.runs == nil {
+				r.runs = map[int][]book.Run{}
+			}
+			r.runs[len(r.cells)] = runs
 		}
 	}
-	return text.String()
+	r.cells = append(r.cells, text.String())
+}
+
+// struck reports whether all of a cell's text is struck.
+func (r *row) struck(col int) bool {
+	return r.runs[col] != nil && !slices.ContainsFunc(r.runs[col], func(run book.Run) bool { return run.Font == nil })
 }
 
 func (src *source) unusedName(wanted string) string {

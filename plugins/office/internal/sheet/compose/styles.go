@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/patch"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
 type style struct {
-	role        role
-	code        string
-	wrap, right bool
+	role                role
+	code                string
+	wrap, right, struck bool
 }
 
 // styles lists a workbook's styles by index. The first is the plain one.
@@ -24,9 +25,12 @@ func (all *styles) index(s style) int {
 	return slices.Index(*all, s)
 }
 
-// Font 1, fill 2 and border 1 are the header's. Excel reserves the first two fills.
-const palette = `<fonts count="2"><font><sz val="11"/><name val="Calibri"/><family val="2"/></font>` +
-	`<font><b/><sz val="11"/><name val="Calibri"/><family val="2"/></font></fonts>` +
+// Font 1, fill 2 and border 1 are the header's, and fonts 2 and 3 are 0 and 1 struck.
+// Excel reserves the first two fills.
+const palette = `<fonts count="4"><font><sz val="11"/><name val="Calibri"/><family val="2"/></font>` +
+	`<font><b/><sz val="11"/><name val="Calibri"/><family val="2"/></font>` +
+	`<font><strike/><sz val="11"/><name val="Calibri"/><family val="2"/></font>` +
+	`<font><b/><strike/><sz val="11"/><name val="Calibri"/><family val="2"/></font></fonts>` +
 	`<fills count="3"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>` +
 	`<fill><patternFill patternType="solid"><fgColor rgb="FFE8EDF4"/></patternFill></fill></fills>` +
 	`<borders count="2"><border><left/><right/><top/><bottom/><diagonal/></border>` +
@@ -39,7 +43,7 @@ func (all styles) xml() string {
 	for _, s := range all {
 		if _, ok := ids[s.code]; !ok {
 			ids[s.code] = patch.FirstFormatID + len(ids) - 1
-			fmt.Fprintf(&formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, ids[s.code], s.code)
+			fmt.Fprintf(&formats, `<numFmt numFmtId="%d" formatCode="%s"/>`, ids[s.code], xmltree.Escape(s.code))
 		}
 		xfs.WriteString(s.xml(ids[s.code]))
 	}
@@ -53,13 +57,15 @@ func (all styles) xml() string {
 }
 
 func (s style) xml(formatID int) string {
-	look := `fontId="0" fillId="0" borderId="0"`
-	switch s.role {
-	case header:
-		look = `fontId="1" fillId="2" borderId="1" applyFont="1" applyFill="1" applyBorder="1"`
-	case caption:
-		look = `fontId="1" fillId="0" borderId="0" applyFont="1"`
-	case body, remark:
+	font, look := 0, `fillId="0" borderId="0"`
+	if s.role == header || s.role == caption {
+		font = 1
+	}
+	if s.role == header {
+		look = `fillId="2" borderId="1" applyFill="1" applyBorder="1"`
+	}
+	if s.struck {
+		font += 2
 	}
 	align := `vertical="top"`
 	if s.right {
@@ -68,6 +74,6 @@ func (s style) xml(formatID int) string {
 	if s.wrap {
 		align += ` wrapText="1"`
 	}
-	return fmt.Sprintf(`<xf numFmtId="%d" %s xfId="0" applyNumberFormat="%d" applyAlignment="1"><alignment %s/></xf>`,
-		formatID, look, min(formatID, 1), align)
+	return fmt.Sprintf(`<xf numFmtId="%d" fontId="%d" %s xfId="0" applyNumberFormat="%d" applyFont="1" applyAlignment="1"><alignment %s/></xf>`,
+		formatID, font, look, min(formatID, 1), align)
 }

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/literal"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/notes"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/patch"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -20,24 +22,32 @@ import (
 // The bounds on a column's width, in characters. Longer text wraps.
 const minWidth, maxWidth = 9, 60
 
-// Workbook gives the file for some content. With macros set it has the type of
-// an .xlsm file, which Excel insists on for that name.
-func Workbook(content string, macros bool) ([]byte, error) {
+// Workbook gives the file for some content, and any remarks on how its cells were
+// typed. With macros set it has the type of an .xlsm file, which Excel insists on
+// for that name.
+func Workbook(content string, macros bool) (data []byte, remarks string, err error) {
 	src, err := parse(content)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	const main, stylesPart = "xl/workbook.xml", "xl/styles.xml"
 	var (
 		b     opc.Builder
 		list  strings.Builder
 		looks = styles{{}}
+		noted notes.List
 	)
 	for i, s := range src.sheets {
 		part := fmt.Sprintf("xl/worksheets/sheet%d.xml", i+1)
-		xml, err := s.xml(s.notation(src.decimal), &looks)
+		xml, err := s.xml(s.notation(src.usual), &looks, func(ref a1.Ref, why literal.Remark, text string) {
+			name := ref.String()
+			if len(src.sheets) > 1 {
+				name = s.name + "!" + name
+			}
+			noted.Add(string(why), notes.Quote(name, text))
+		})
 		if err != nil {
-			return nil, err
+			return nil, "", err
 		}
 		b.AddXML(part, patch.ContentType("worksheet"), xml)
 		fmt.Fprintf(&list, `<sheet name="%s" sheetId="%d" r:id="%s"/>`, book.Escape(s.name), i+1, b.Relate(main, "worksheet", part))
@@ -54,10 +64,11 @@ func Workbook(content string, macros bool) ([]byte, error) {
 		patch.Namespace, opc.RelNamespace, list.String()))
 	b.Relate("", "officeDocument", main)
 	b.Describe(src.title, time.Now())
-	return b.Bytes()
+	data, err = b.Bytes()
+	return data, noted.String(), err
 }
 
-func (s *sheet) notation(usual byte) literal.Notation {
+func (s *sheet) notation(usual literal.Notation) literal.Notation {
 	var e literal.Evidence
 	for _, r := range s.rows {
 		for _, text := range r.cells {
@@ -67,7 +78,7 @@ func (s *sheet) notation(usual byte) literal.Notation {
 	return e.Notation(usual)
 }
 
-func (s *sheet) xml(n literal.Notation, looks *styles) (string, error) {
+func (s *sheet) xml(n literal.Notation, looks *styles, note func(a1.Ref, literal.Remark, string)) (string, error) {
 	var (
 		data   strings.Builder
 		widths []float64
@@ -82,7 +93,9 @@ func (s *sheet) xml(n literal.Notation, looks *styles) (string, error) {
 		}
 		values := make([]literal.Literal, len(r.cells))
 		for col, text := range r.cells {
-			values[col] = literal.Parse(text, n, numfmt.From1900)
+			if values[col] = literal.Parse(text, n, numfmt.From1900); r.runs[col] != nil && !r.struck(col) {
+				values[col] = literal.Literal{Value: book.Value{Kind: book.Text, Text: text}}
+			}
 		}
 		if r.role == header && !slices.ContainsFunc(values, func(l literal.Literal) bool { return l.Kind == book.Text }) {
 			r.role = body // The file has no header.
@@ -97,13 +110,17 @@ func (s *sheet) xml(n literal.Notation, looks *styles) (string, error) {
 			if v.Kind == book.None && r.role != header {
 				continue
 			}
-			look := style{role: r.role, code: v.Code, right: r.role == header && s.numberBelow(i, col, n)}
+			look := style{role: r.role, code: v.Code, struck: r.struck(col), right: r.role == header && s.numberBelow(i, col, n)}
 			if r.role == header || r.role == body {
-				width := textWidth(r.cells[col], v.Kind)
+				width := textWidth(r.cells[col], v)
 				widths[col] = max(widths[col], width)
 				look.wrap = width > maxWidth || strings.Contains(v.Text, "\n")
 			}
-			data.WriteString(patch.ValueXML(a1.Ref{Row: i + 1, Col: col + 1}, looks.index(look), v.Value))
+			ref := a1.Ref{Row: i + 1, Col: col + 1}
+			if v.Remark != "" {
+				note(ref, v.Remark, r.cells[col])
+			}
+			data.WriteString(patch.ValueXML(ref, looks.index(look), v.Value, r.runs[col]))
 		}
 		data.WriteString("</row>")
 	}
@@ -129,10 +146,13 @@ func (s *sheet) numberBelow(index, col int, n literal.Notation) bool {
 }
 
 // textWidth is the width of a column that shows the text on its own lines.
-func textWidth(text string, kind book.Kind) float64 {
+func textWidth(text string, l literal.Literal) float64 {
 	const padding = 2.5
-	if kind != book.Text {
-		return float64(len(text)) + padding // Widths are counted in digits.
+	if l.Kind != book.Text { // Widths are counted in digits, and a date may be shown longer than it was written.
+		if numfmt.IsDate(l.Code) {
+			text = l.Code
+		}
+		return float64(utf8.RuneCountInString(text)) + padding
 	}
 	widest := 0.0
 	for line := range strings.Lines(text) {

@@ -16,6 +16,14 @@ type Table struct {
 	Columns               []string
 }
 
+// Data is the table without its header and its totals.
+func (t *Table) Data() a1.Area {
+	data := t.Area
+	data.From.Row += t.HeaderRows
+	data.To.Row -= t.TotalRows
+	return data
+}
+
 // table finds the table with the name, or with no name the one around the cell.
 func (s *Scope) table(name string, at Place) *Table {
 	for i, t := range s.Tables {
@@ -29,7 +37,7 @@ func (s *Scope) table(name string, at Place) *Table {
 // part is the area that a selector such as [[#This Row],[Price]] means on a row.
 func (t *Table) part(selector string, row int) (a1.Area, bool) {
 	top, bottom := t.Area.From.Row, t.Area.To.Row
-	data := []int{top + t.HeaderRows, bottom - t.TotalRows}
+	data := []int{t.Data().From.Row, t.Data().To.Row}
 	var rows, cols []int
 	for _, item := range selectorItems(selector) {
 		switch strings.ToLower(item) {

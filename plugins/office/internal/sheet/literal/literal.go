@@ -1,11 +1,15 @@
-// Package literal decides what a piece of text plainly is when it goes into a
-// cell: a number, a boolean, an ISO date, or still text. It is never a formula.
+// Package literal decides what a piece of text is when it goes into a cell, as
+// Excel does for what is typed: a number, a boolean, a date, a time, or still
+// text. Unlike Excel it never makes a formula, and leaves as text what it would
+// have to spoil or to guess.
 package literal
 
 import (
+	"math"
+	"regexp"
 	"strconv"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
@@ -14,180 +18,183 @@ import (
 // MaxLength is how many UTF-16 units of text a cell holds.
 const MaxLength = 32767
 
-// maxDigits is how many digits a spreadsheet keeps. A longer number is an
-// identifier, which would be spoiled.
-const maxDigits = 15
+// maxTyped is a length that no number or date reaches.
+const maxTyped = 400
 
-// Literal is a value, with the number format that shows it as it was written.
-// The Code is empty if General does that.
+// Literal is a value, with the number format that shows what it is. The Code is
+// empty if General does that.
 type Literal struct {
 	book.Value
-	Code string
+	Code   string
+	Remark Remark
 }
 
-// Notation tells how to read a number such as 1,234 or 1.234.
-type Notation struct {
-	// Decimal is the decimal mark, '.' or ','.
-	Decimal byte
-	// Sure is set when the other mark is known to group thousands. Without it
-	// 1,234 stays text where the decimal mark is a point, and the reverse.
-	Sure bool
-}
+// A Remark tells whoever wrote a value what they may not expect of it. It heads
+// a list of cells.
+type Remark string
 
-// Point is the notation of a value that comes with no other evidence.
-var Point = Notation{Decimal: '.'}
+// The remarks.
+const (
+	NotFormula   Remark = "stored as text, since only `formula` in edit_sheet makes a formula"
+	TextCell     Remark = "stored as text, since the cell is formatted as text"
+	Identifier   Remark = "stored as text, since a number would lose a leading zero, a plus sign or digits"
+	UnclearOrder Remark = "stored as text, since the order of day and month is unclear (write 2024-03-09)"
+	UnclearMark  Remark = "stored as text, since the decimal mark is unclear (write 1234.5)"
+	Unread       Remark = "stored as text, though it looks like a number or a date (write 1234.5 or 2024-03-09)"
+	Thousands    Remark = "the comma was taken to group thousands"
+	Percentage   Remark = "taken as a percentage, since the cell is formatted as one"
+)
 
-// Parse types one cell's text.
+// Parse types the text of a cell that has no format.
 func Parse(text string, n Notation, epoch numfmt.Epoch) Literal {
+	return parser{Notation: n, epoch: epoch}.parse(text)
+}
+
+// ParseInto types the text of a cell whose number format is code. An apostrophe
+// in front of what looks like a number or a date keeps that as text.
+func ParseInto(code, text string, n Notation, epoch numfmt.Epoch) Literal {
+	p := parser{Notation: n, epoch: epoch}
+	if !numfmt.IsGeneral(code) {
+		p.code = code
+	}
+	if order := numfmt.OrderOf(code); order != numfmt.EitherOrder {
+		p.Order = order
+	}
+	if quoted, ok := strings.CutPrefix(text, "'"); ok && quoted != "" && p.parse(quoted) != asText(quoted, "") {
+		return asText(quoted, "")
+	}
+	l := p.parse(text)
+	if numfmt.IsText(code) && l.Kind != book.None && l != asText(text, "") {
+		return asText(text, TextCell)
+	}
+	return l
+}
+
+type parser struct {
+	Notation
+	epoch numfmt.Epoch
+	code  string // of the cell, and empty for General
+}
+
+func asText(text string, why Remark) Literal {
+	return Literal{Value: book.Value{Kind: book.Text, Text: text}, Remark: why}
+}
+
+func (p parser) parse(text string) Literal {
 	bare := strings.TrimSpace(text)
 	switch {
 	case text == "":
 		return Literal{}
 	case strings.EqualFold(bare, "true"), strings.EqualFold(bare, "false"):
 		return Literal{Value: book.BoolValue(len(bare) == len("true"))}
+	case text[0] == '=' && len(text) > 1:
+		return asText(text, NotFormula)
+	case len(bare) > maxTyped || !strings.ContainsAny(bare, digits):
+		return asText(text, "")
 	}
-	if l, ok := date(bare, epoch); ok {
-		return l
-	}
-	if l, ok := number(bare, n.Decimal); ok && (n.Sure || !ambiguous(bare, n.Decimal)) {
-		return l
-	}
-	return Literal{Value: book.Value{Kind: book.Text, Text: text}}
-}
-
-// ambiguous reports whether a number's only mark is taken to group thousands,
-// and could as well be a decimal mark.
-func ambiguous(text string, decimal byte) bool {
-	_, ok := number(text, otherMark(decimal))
-	return ok && strings.IndexByte(text, otherMark(decimal)) >= 0
-}
-
-func otherMark(mark byte) byte { return '.' + ',' - mark }
-
-// Evidence weighs the numbers of a whole file to find its notation.
-type Evidence struct{ points, commas int }
-
-// Add notes one cell's text.
-func (e *Evidence) Add(text string) {
-	if text = strings.TrimSpace(text); !strings.ContainsAny(text, ".,") {
-		return
-	}
-	_, point := number(text, '.')
-	_, comma := number(text, ',')
-	switch {
-	case point && !comma:
-		e.points++
-	case comma && !point:
-		e.commas++
-	}
-}
-
-// Notation is what most of the numbers show, or else the usual decimal mark.
-func (e Evidence) Notation(usual byte) Notation {
-	switch {
-	case e.points > e.commas:
-		return Notation{'.', e.commas == 0}
-	case e.commas > e.points:
-		return Notation{',', e.points == 0}
-	}
-	return Notation{Decimal: usual}
-}
-
-func date(text string, epoch numfmt.Epoch) (Literal, bool) {
-	if len(text) < len(time.DateOnly) || text[4] != '-' {
-		return Literal{}, false
-	}
-	text = strings.Replace(text, "T", " ", 1)
-	for _, form := range [...]struct{ layout, code string }{
-		{time.DateOnly, "yyyy-mm-dd"},
-		{"2006-01-02 15:04", "yyyy-mm-dd hh:mm"},
-		{time.DateTime, "yyyy-mm-dd hh:mm:ss"},
-	} {
-		if t, err := time.Parse(form.layout, text); err == nil {
-			serial, ok := epoch.Serial(t)
-			return Literal{book.NumberValue(serial), form.code}, ok
+	var why Remark
+	for _, read := range [...]func(parser, string) Literal{parser.number, parser.padded, parser.fraction, parser.moment} {
+		l := read(p, bare)
+		if l.Kind == book.Number {
+			return l
+		} else if why == "" {
+			why = l.Remark
 		}
 	}
-	return Literal{}, false
+	if why == "" && lookalike().MatchString(bare) {
+		why = Unread
+	}
+	return asText(text, why)
 }
 
-func number(text string, decimal byte) (Literal, bool) {
-	text, percent := strings.CutSuffix(text, "%")
-	text, negative := cutMinus(strings.TrimRight(text, spaces))
-	if text == "" || text[0] != decimal && !allDigits(text[:1]) {
-		return Literal{}, false
+// lookalike matches figures with nothing but the marks and words of numbers and dates.
+var lookalike = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[\d\pZ\p{Sc}.,:/%()'’+−-]|\d(?:st|nd|rd|th|[kKMTZ]|bn|[eE][+-]?\d)|` +
+		`\b(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|UTC|GMT|(?i:[ap]m|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?))\b)+$`)
+})
+
+// number reads an amount, and weighs the two ways to take its marks.
+func (p parser) number(text string) Literal {
+	unit := ""
+	if p.code != "" && !numfmt.IsDate(p.code) {
+		unit = numfmt.Unit(p.code)
 	}
-	mantissa, power, scientific := strings.Cut(strings.ToUpper(text), "E")
-	written, fraction, hasFraction := strings.Cut(mantissa, string(decimal))
-	whole, ok := ungroup(written, decimal)
-	exponent, err := strconv.Atoi(power)
+	a := dissect(text, unit)
+	l, other := a.read(p.Decimal), a.read(otherMark(p.Decimal))
 	switch {
-	case !ok, hasFraction && !allDigits(fraction), whole == "" && !hasFraction,
-		len(whole) > 1 && whole[0] == '0',                                            // 007
-		len(whole) > maxDigits, len(strings.Trim(whole+fraction, "0")) > maxDigits+2, // Programs print up to 17.
-		scientific && (err != nil || !hasFraction && len(whole) > 1): // 12E345 is a code
-		return Literal{}, false
+	case l.Kind == book.None && other.Kind == book.Number:
+		// 1,5 alone may be a list, but not in 1,5 %, in 1.234,5 or in a cell for numbers.
+		if !a.decorated() && p.code == "" && !strings.Contains(other.Code, "#,") {
+			return Literal{Remark: UnclearMark}
+		}
+		l = other
+	case l.Kind == book.None:
+		return l
+	case other.Kind == book.None || other.Value == l.Value, a.unit == "$" && p.Decimal == '.':
+	case strings.IndexByte(a.figures, p.Decimal) >= 0:
+		if a.unit == "€" && p.Decimal == '.' { // Those who count in euros mostly mean thousands.
+			return Literal{Remark: UnclearMark}
+		}
+	case p.Grouping == Unclear:
+		return Literal{Remark: UnclearMark}
+	case p.Grouping == Assumed:
+		l.Remark = Thousands
 	}
-	if percent {
-		exponent -= 2
+	if a.plus && !a.decorated() && p.code == "" && allDigits(a.figures) { // a telephone number
+		return Literal{Remark: Identifier}
 	}
-	x, err := strconv.ParseFloat(whole+"."+fraction+"e"+strconv.Itoa(exponent), 64)
-	if err != nil || x == 0 && strings.Trim(whole+fraction, "0") != "" {
-		return Literal{}, false
+	if x, _ := l.Float(); p.code != "" && !a.decorated() && math.Abs(x) >= 1 && numfmt.IsPercent(p.code) {
+		a.percent = true
+		if l = a.read(p.Decimal); l.Kind == book.None {
+			l = a.read(otherMark(p.Decimal))
+		}
+		l.Remark = Percentage
 	}
-	if negative && x != 0 {
+	return l
+}
+
+// padded reads figures such as 007 or 555-0100 if the cell's format shows a number just so.
+func (p parser) padded(text string) Literal {
+	if p.code == "" || numfmt.IsDate(p.code) {
+		return Literal{}
+	}
+	figures := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !strings.ContainsRune(digits+".", r) }), "")
+	x, err := strconv.ParseFloat(figures, 64)
+	if err != nil || len(figures) > maxDigits || numfmt.New(p.epoch).Format(x, p.code) != text {
+		return Literal{}
+	}
+	return Literal{Value: book.NumberValue(x)}
+}
+
+// fraction reads 1 1/2, and in a cell for fractions 1/2, which elsewhere may be a date.
+func (p parser) fraction(text string) Literal {
+	text, negative := cutMinus(text)
+	whole, part, mixed := strings.Cut(text, " ")
+	if !mixed {
+		whole, part = "0", text
+	}
+	over, under, _ := strings.Cut(part, "/")
+	if !allDigits(whole) || !allDigits(over) || !allDigits(under) || len(text) > maxDigits {
+		return Literal{}
+	}
+	x := float64(figure(over)) / float64(figure(under))
+	if figure(under) == 0 || !numfmt.IsFraction(p.code) && (!mixed || x >= 1 || len(under) > 2) {
+		return Literal{}
+	}
+	if x += float64(figure(whole)); negative {
 		x = -x
 	}
-	l := Literal{Value: book.NumberValue(x)}
-	if grouped := written != whole; !scientific && (grouped || percent || strings.HasSuffix(fraction, "0")) {
-		l.Code = numberCode(grouped, len(fraction), percent)
-	}
-	return l, true
+	return Literal{Value: book.NumberValue(x), Code: "# ??/??"}
 }
 
-func numberCode(grouped bool, decimals int, percent bool) string {
-	code := "0"
-	if grouped {
-		code = "#,##0"
-	}
-	if decimals > 0 {
-		code += "." + strings.Repeat("0", min(decimals, maxDigits))
-	}
-	if percent {
-		code += "%"
-	}
-	return code
-}
-
-// cutMinus takes off a minus sign. A plus sign stays, as it starts telephone numbers.
-func cutMinus(text string) (string, bool) {
-	if rest, ok := strings.CutPrefix(text, "\u2212"); ok {
-		return rest, true
-	}
-	return strings.CutPrefix(text, "-")
-}
-
-const spaces = " \u00a0\u202f"
-
-// ungroup gives the digits of a whole number that may be grouped in threes. A
-// plain space does not group, since 555 123 456 is more often a telephone number.
-func ungroup(text string, decimal byte) (string, bool) {
-	if text == "" || allDigits(text) {
-		return text, true
-	}
-	for _, mark := range []string{string(otherMark(decimal)), "\u00a0", "\u202f", "'", "\u2019"} {
-		groups := strings.Split(text, mark)
-		ok := len(groups[0]) <= 3
-		for i, group := range groups {
-			ok = ok && allDigits(group) && (i == 0 || len(group) == 3)
-		}
-		if ok {
-			return strings.Join(groups, ""), true
-		}
-	}
-	return "", false
-}
+const digits = "0123456789"
 
 func allDigits(s string) bool {
 	return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// figure is the number that some digits spell, or 0.
+func figure(s string) int {
+	n, _ := strconv.Atoi(s)
+	return n
 }

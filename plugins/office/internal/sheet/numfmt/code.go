@@ -169,12 +169,3 @@ func choose(all []section, x float64) (section, float64) {
 	}
 	return section{}, x
 }
-
-// IsDate reports whether the code shows a date or a time.
-func IsDate(code string) bool { return strings.ContainsAny(sections(code)[0].symbols, "ymdhs") }
-
-// HasDay reports whether the code shows some part of a date, and not just a time.
-func HasDay(code string) bool { return strings.ContainsAny(sections(code)[0].symbols, "yd") }
-
-// IsPercent reports whether the code shows a number as a percentage.
-func IsPercent(code string) bool { return strings.Contains(sections(code)[0].symbols, "%") }

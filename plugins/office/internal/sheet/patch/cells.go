@@ -5,9 +5,9 @@ package patch
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
@@ -21,38 +21,60 @@ import (
 type Cell struct {
 	// Value is the cell's value, or its formula's result.
 	Value book.Value
-	// Formula replaces the cell's formula. If it is empty the cell has none,
-	// unless KeepFormula is set.
-	Formula     string
+	// Formula replaces the cell's formula. If it is empty the cell has none.
+	Formula string
+	// KeepFormula leaves the cell's formula as it is, apart from a new text in
+	// Formula or a new area in Spill. It also marks a cell that a formula spills into.
 	KeepFormula bool
-	// Code is a number format for the cell, in case its own does not suit.
+	// Spill, unless it is zero, makes the formula a dynamic array that fills this area.
+	Spill a1.Area
+	// Like, unless it is zero, is a cell whose style this one takes.
+	Like a1.Ref
+	// Code, unless it is empty, is a number format in place of the style's.
 	Code string
 }
 
-// A sheetWriter rewrites the rows of one sheet.
-type sheetWriter struct {
-	sheet  *book.Sheet
+// Sheet changes the cells of one sheet.
+type Sheet struct {
+	patch   *Patch
+	sheet   *book.Sheet
+	source  []byte
+	prefix  string // of the sheet's elements, with its colon
+	merged  []a1.Area
+	numbers *numfmt.Formatter
+	styles  map[int]rowStyles // of the rows that were asked about
+
 	cells  map[a1.Ref]Cell
-	styles *styles
-	prefix string // of the sheet's elements, with its colon
-	merged []a1.Area
-	widths map[int]int // that the new dates need, by column
+	widths map[int]int // that the new formats need, by column
 }
 
-// SetCells changes cells of one sheet. Call it once for a sheet.
-func (p *Patch) SetCells(sheet *book.Sheet, cells map[a1.Ref]Cell) error {
+// Sheet opens a sheet of the workbook. Call it once for a sheet.
+func (p *Patch) Sheet(sheet *book.Sheet) (*Sheet, error) {
 	source, err := p.book.Package.Read(sheet.Part)
-	if err != nil {
-		return err
+	return &Sheet{
+		patch: p, sheet: sheet, source: source, prefix: sheet.Frame.Child("x:sheetData").Qualify(""), merged: sheet.Merged(),
+		numbers: numfmt.New(p.book.Epoch), styles: map[int]rowStyles{}, widths: map[int]int{},
+	}, err
+}
+
+// Set changes cells. Call it once.
+func (w *Sheet) Set(cells map[a1.Ref]Cell) error {
+	p, sheet := w.patch, w.sheet
+	w.cells = cells
+	for _, c := range cells {
+		if c.Spill != (a1.Area{}) {
+			if _, err := p.spillMark(); err != nil {
+				return err
+			}
+		}
 	}
-	data := sheet.Frame.Child("x:sheetData")
-	w := sheetWriter{sheet: sheet, cells: cells, styles: &p.styles, prefix: data.Qualify(""), merged: sheet.Merged(), widths: map[int]int{}}
 	refs := slices.SortedFunc(maps.Keys(cells), a1.Ref.Compare)
-	rows, err := w.rows(source, refs)
+	rows, err := w.rows(refs)
 	if err != nil {
 		return opc.Damaged(sheet.Part, err)
 	}
-	p.edit(sheet.Part, sheet.Frame, append(w.widen(), data.Append(rows))...)
+	p.edit(sheet.Part, sheet.Frame, append(w.widen(), sheet.Frame.Child("x:sheetData").Append(rows))...)
+	p.edited[sheet.Part].hasRows = true
 
 	if dimension := sheet.Frame.Child("x:dimension"); dimension != nil {
 		old, ok := a1.ParseArea(dimension.Attr("ref"))
@@ -68,14 +90,14 @@ func (p *Patch) SetCells(sheet *book.Sheet, cells map[a1.Ref]Cell) error {
 }
 
 // rows gives the new content of sheetData.
-func (w *sheetWriter) rows(source []byte, refs []a1.Ref) (string, error) {
+func (w *Sheet) rows(refs []a1.Ref) (string, error) {
 	var edits []xmltree.Edit
 	for len(refs) > 0 {
 		count := 1
 		for count < len(refs) && refs[count].Row == refs[0].Row {
 			count++
 		}
-		edit, err := w.row(source, refs[:count])
+		edit, err := w.row(refs[:count])
 		if err != nil {
 			return "", err
 		}
@@ -87,23 +109,23 @@ func (w *sheetWriter) rows(source []byte, refs []a1.Ref) (string, error) {
 	out.Grow(w.sheet.DataEnd - w.sheet.DataStart + 64*len(w.cells))
 	at := w.sheet.DataStart
 	for _, e := range edits {
-		out.Write(source[at:e.Start])
+		out.Write(w.source[at:e.Start])
 		out.WriteString(e.XML)
 		at = e.End
 	}
-	out.Write(source[at:w.sheet.DataEnd])
+	out.Write(w.source[at:w.sheet.DataEnd])
 	return out.String(), nil
 }
 
 // row is the edit that sets some cells of one row, making the row if need be.
-func (w *sheetWriter) row(source []byte, refs []a1.Ref) (xmltree.Edit, error) {
+func (w *Sheet) row(refs []a1.Ref) (xmltree.Edit, error) {
 	n := refs[0].Row
 	edit := xmltree.Edit{Start: w.sheet.DataEnd, End: w.sheet.DataEnd}
 	old := fmt.Sprintf(`<%srow r="%d"/>`, w.prefix, n)
 	switch later := w.sheet.RowsIn(a1.Area{From: refs[0], To: a1.Whole.To}); {
 	case len(later) > 0 && later[0].N == n:
 		edit.Start, edit.End = later[0].Start, later[0].End
-		old = string(source[edit.Start:edit.End])
+		old = string(w.source[edit.Start:edit.End])
 	case len(later) > 0:
 		edit.Start, edit.End = later[0].Start, later[0].Start
 	}
@@ -113,15 +135,8 @@ func (w *sheetWriter) row(source []byte, refs []a1.Ref) (xmltree.Edit, error) {
 	}
 
 	var edits []xmltree.Edit
-	col, stored := 0, len(refs)
-	for c := range row.Children() {
-		col++
-		if ref, ok := a1.ParseRef(c.Attr("r")); ok {
-			col = ref.Col
-		}
-		if c.Local() != "c" { // the extensions, which come last
-			col = a1.MaxCol + 1
-		}
+	stored := len(refs)
+	for col, c := range columns(row) {
 		for ; len(refs) > 0 && refs[0].Col <= col; refs = refs[1:] {
 			if refs[0].Col == col {
 				edits = append(edits, c.Replace(w.cell(refs[0], row, c)))
@@ -143,68 +158,49 @@ func (w *sheetWriter) row(source []byte, refs []a1.Ref) (xmltree.Edit, error) {
 }
 
 // cell is the XML that takes the place of old, which is nil for a new cell.
-func (w *sheetWriter) cell(ref a1.Ref, row, old *xmltree.Node) string {
+func (w *Sheet) cell(ref a1.Ref, row, old *xmltree.Node) string {
 	c := w.cells[ref]
-	style := old.Int("s", 0)
-	if old == nil {
-		style = w.inheritedStyle(ref, row)
+	e := element{prefix: w.prefix, ref: ref, style: old.Int("s", 0), value: c.Value, result: c.Formula != "" || c.KeepFormula}
+	if c.Like != (a1.Ref{}) {
+		e.style = w.Style(c.Like)
+	} else if old == nil {
+		e.style = w.inheritedStyle(ref.Col, styleOfRow(row))
 	}
-	var attrs, f string
+	if c.Code != "" {
+		e.style = w.patch.styles.with(e.style, c.Code)
+		w.needWidth(ref, c)
+	}
 	if c.Formula != "" {
-		f = fmt.Sprintf("<%sf>%s</%[1]sf>", w.prefix, book.Escape(c.Formula))
+		e.formula = e.tag("f", "", book.Escape(c.Formula))
 	}
-	for child := range old.Children() {
-		if c.KeepFormula && child.Local() == "f" {
-			f = child.XML()
-			if metadata := old.Int("cm", 0); metadata > 0 { // It marks a formula that spills.
-				attrs = fmt.Sprintf(` cm="%d"`, metadata)
+	for f := range old.Children() {
+		if c.KeepFormula && f.Local() == "f" {
+			if e.formula, e.mark = f.XML(), old.Int("cm", 0); c.Formula != "" {
+				e.formula = f.StartTag() + book.Escape(c.Formula) + f.EndTag()
 			}
 		}
 	}
-	shown := w.styles.showing(style, c.Code)
-	if shown != style && numfmt.HasDay(c.Code) {
-		w.needWidth(ref, c.Code)
+	if c.Spill != (a1.Area{}) && e.formula != "" {
+		e.formula, e.mark = withAttr(withAttr(e.formula, "ref", c.Spill.String()), "t", "array"), w.patch.mark
 	}
-	return cellXML(w.prefix, ref, shown, attrs, f, c.Value)
+	return e.xml()
 }
 
-// inheritedStyle is the style that an empty cell shows: its row's, or its column's.
-func (w *sheetWriter) inheritedStyle(ref a1.Ref, row *xmltree.Node) int {
-	if row.Bool("customFormat") {
-		return row.Int("s", 0)
-	}
-	for col := range w.sheet.Frame.Child("x:cols").Children() {
-		if col.Int("min", 0) <= ref.Col && ref.Col <= col.Int("max", 0) {
-			return col.Int("style", 0)
+// columns yields the elements in a row with their columns. Its extensions come behind the last.
+func columns(row *xmltree.Node) iter.Seq2[int, *xmltree.Node] {
+	return func(yield func(int, *xmltree.Node) bool) {
+		col := 0
+		for c := range row.Children() {
+			col++
+			if ref, ok := a1.ParseRef(c.Attr("r")); ok {
+				col = ref.Col
+			}
+			if c.Local() != "c" {
+				col = a1.MaxCol + 1
+			}
+			if !yield(col, c) {
+				return
+			}
 		}
 	}
-	return 0
-}
-
-// ValueXML is the element for a cell that holds a plain value.
-func ValueXML(ref a1.Ref, style int, v book.Value) string { return cellXML("", ref, style, "", "", v) }
-
-func cellXML(prefix string, ref a1.Ref, style int, attrs, f string, v book.Value) string {
-	if style > 0 {
-		attrs += ` s="` + strconv.Itoa(style) + `"`
-	}
-	element := func(name, attrs, content string) string {
-		return "<" + prefix + name + attrs + ">" + content + "</" + prefix + name + ">"
-	}
-	text := book.Escape(v.Text)
-	content := f + element("v", "", text)
-	switch {
-	case v.Kind == book.None:
-		content = f
-	case v.Kind == book.Bool:
-		attrs += ` t="b"`
-	case v.Kind == book.Error:
-		attrs += ` t="e"`
-	case v.Kind == book.Text && f != "":
-		attrs += ` t="str"`
-	case v.Kind == book.Text:
-		attrs += ` t="inlineStr"`
-		content = element("is", "", element("t", ` xml:space="preserve"`, text))
-	}
-	return element("c", ` r="`+ref.String()+`"`+attrs, content)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
@@ -14,16 +15,20 @@ import (
 // defaultWidth is that of a column in a sheet that names none, in digits.
 const defaultWidth = 9
 
-// needWidth notes that a cell has been given a date format. A date that does not
-// fit its column shows as ###.
-func (w *sheetWriter) needWidth(ref a1.Ref, code string) {
+// needWidth notes that a cell has been given a number format. A number that does
+// not fit its column shows as ###.
+func (w *Sheet) needWidth(ref a1.Ref, c Cell) {
+	x, ok := c.Value.Float()
+	if !ok {
+		x = 45_000 // A date is as wide as any other.
+	}
 	if !slices.ContainsFunc(w.merged, func(a a1.Area) bool { return a.Contains(ref) }) {
-		w.widths[ref.Col] = max(w.widths[ref.Col], len(code)+1)
+		w.widths[ref.Col] = max(w.widths[ref.Col], utf8.RuneCountInString(w.numbers.Format(x, c.Code))+1)
 	}
 }
 
 // widen gives the edits that make room in the columns that are too narrow.
-func (w *sheetWriter) widen() []xmltree.Edit {
+func (w *Sheet) widen() []xmltree.Edit {
 	frame := w.sheet.Frame
 	usual := width(frame.Child("x:sheetFormatPr").Attr("defaultColWidth"), defaultWidth)
 	cols := frame.Child("x:cols")

@@ -27,11 +27,14 @@ type Patch struct {
 	styles styles
 	edited map[string]*editedPart
 	whole  map[string][]byte // parts that are added, or removed if nil
+	ids    []string          // of the relationships that are added
+	mark   int               // see spillMark
 }
 
 type editedPart struct {
-	root  *xmltree.Node
-	edits []xmltree.Edit
+	root    *xmltree.Node
+	edits   []xmltree.Edit
+	hasRows bool
 }
 
 // New starts a patch with no changes.
@@ -48,6 +51,18 @@ func (p *Patch) edit(part string, root *xmltree.Node, edits ...xmltree.Edit) {
 
 // Bytes is the changed workbook.
 func (p *Patch) Bytes() ([]byte, error) {
+	// A sheet's tree has no rows until Set puts them in.
+	for _, sheet := range p.book.Sheets {
+		if part := p.edited[sheet.Part]; part != nil && !part.hasRows && sheet.IsGrid() {
+			w, err := p.Sheet(sheet)
+			if err == nil {
+				err = w.Set(nil)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
 	if err := p.saveStyles(); err != nil {
 		return nil, err
 	}
@@ -73,16 +88,17 @@ func (p *Patch) indexes() (types, rels *xmltree.Node, err error) {
 	return types, rels, err
 }
 
-// addPart gives the workbook a part under an unused name like the pattern, and
+// addPart gives the workbook a part under a name like the wanted one, and
 // returns the id that it is known by.
-func (p *Patch) addPart(kind, pattern, root string) (id string, err error) {
+func (p *Patch) addPart(kind, wanted, root string) (id string, err error) {
 	types, rels, err := p.indexes()
 	if err != nil {
 		return "", err
 	}
 	main := p.book.Package.Main
-	target := unused(pattern, func(name string) bool { return p.book.Package.Has(path.Join(path.Dir(main), name)) })
-	id = unused("rId%d", func(id string) bool { return p.book.Rels.ByID(id).ID != "" })
+	target := unused(wanted, func(name string) bool { return p.book.Package.Has(path.Join(path.Dir(main), name)) })
+	id = unused("rId1", func(id string) bool { return p.book.Rels.ByID(id).ID != "" || slices.Contains(p.ids, id) })
+	p.ids = append(p.ids, id)
 	name := path.Join(path.Dir(main), target)
 	_, relNamespace := p.namespaces()
 
@@ -99,12 +115,14 @@ func (p *Patch) addPart(kind, pattern, root string) (id string, err error) {
 	return id, nil
 }
 
-func unused(pattern string, taken func(string) bool) string {
-	for n := 1; ; n++ {
-		if name := fmt.Sprintf(pattern, n); !taken(name) {
-			return name
-		}
+// unused is the name, with another number if it is taken.
+func unused(name string, taken func(string) bool) string {
+	extension := path.Ext(name)
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, extension), "1")
+	for n := 2; taken(name); n++ {
+		name = fmt.Sprint(stem, n, extension)
 	}
+	return name
 }
 
 // AddSheet adds an empty sheet after the others. A patch that does so can do nothing else.
@@ -114,7 +132,7 @@ func (p *Patch) AddSheet(name string) error {
 		return opc.Damaged(p.book.Package.Main, fmt.Errorf("it has no list for sheet %q to join", name))
 	}
 	namespace, relNamespace := p.namespaces()
-	id, err := p.addPart("worksheet", "worksheets/sheet%d.xml", `<worksheet xmlns="`+namespace+`"><sheetData/></worksheet>`)
+	id, err := p.addPart("worksheet", "worksheets/sheet1.xml", `<worksheet xmlns="`+namespace+`"><sheetData/></worksheet>`)
 	if err != nil {
 		return err
 	}
@@ -168,12 +186,6 @@ func (p *Patch) CalculateOnOpening() {
 		}
 	}
 	p.edit(part, root, before.After("<"+root.Qualify("calcPr")+` fullCalcOnLoad="1"/>`))
-}
-
-// RenameColumn changes the name of a table's column, which counts from 0.
-func (p *Patch) RenameColumn(t book.Table, index int, name string) {
-	column := slices.Collect(t.Root.Child("x:tableColumns").All("x:tableColumn"))[index]
-	p.edit(t.Part, t.Root, setAttr(column, "name", strings.ReplaceAll(book.Escape(name), "\n", "_x000a_")))
 }
 
 // setAttr is the edit that gives an element's attribute an escaped value.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -34,16 +33,8 @@ type variant struct {
 
 func (s *styles) count() int { return max(s.Len(), 1) }
 
-// showing gives the style, or a variant of it if its format would hide that a
-// value is a date or a percentage.
-func (s *styles) showing(style int, code string) int {
-	own := s.Code(style)
-	switch {
-	case numfmt.HasDay(code) && !numfmt.HasDay(own):
-	case numfmt.IsPercent(code) && !numfmt.IsPercent(own):
-	default:
-		return style
-	}
+// with gives a style like this one that has the number format.
+func (s *styles) with(style int, code string) int {
 	v := variant{style, code}
 	if style < 0 || style >= s.count() {
 		v.base = 0
@@ -73,7 +64,7 @@ func (p *Patch) saveStyles() error {
 		p.whole[part] = []byte(opc.Declaration + fresh)
 		return nil
 	}
-	_, err = p.addPart("styles", "styles%d.xml", fresh)
+	_, err = p.addPart("styles", "styles.xml", fresh)
 	return err
 }
 

@@ -176,7 +176,7 @@ func (c *calculation) attempt(j *job) {
 }
 
 func (c *calculation) outcome() Outcome {
-	o := Outcome{Results{}, map[formula.Place]Spill{}}
+	o := Outcome{Results{}, map[formula.Place]Spill{}, c}
 	for at, anchor := range c.vacated {
 		if _, edited := c.edits[anchor]; edited || c.owners[anchor].wanted {
 			o.Results[at] = book.Value{}

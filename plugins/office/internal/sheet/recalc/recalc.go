@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/calc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
 )
 
@@ -31,6 +32,8 @@ type Outcome struct {
 	// Spills has an entry for each new formula that has to be stored as an array
 	// formula, even if it is stale, and for each outdated one that is stored to spill.
 	Spills map[formula.Place]Spill
+
+	calculation *calculation
 }
 
 // Spill is the area that a formula's result takes, which may be only its own cell.
@@ -49,6 +52,24 @@ func After(ctx context.Context, b *book.Book, scope *formula.Scope, edits map[fo
 	c := newCalculation(ctx, b, scope, edits)
 	c.findOutdated()
 	return c.run()
+}
+
+// Evaluator gives a function for the values of a formula that stands in no cell,
+// such as a validation's, as seen from a place after the edits. Its result is nil
+// if any of them is stale.
+func (o Outcome) Evaluator(ctx context.Context) func(text string, at formula.Place) []book.Value {
+	c := o.calculation
+	calculator := calc.New(ctx, c, c.scope, c.book.Epoch)
+	return func(text string, at formula.Place) (values []book.Value) {
+		result, _ := calculator.Evaluate(c.scope.Parse(text, at), at, at.Area())
+		rows, cols := result.Size()
+		for i := range rows * cols {
+			if values = append(values, result.At(i/cols, i%cols).Stored()); values[i].Kind == book.None {
+				return nil
+			}
+		}
+		return values
+	}
 }
 
 // Complete gives results to the formulas that were saved without one, as a
