@@ -99,7 +99,7 @@ var layers = []string{
 	"platform rehearsal",
 	"fence",
 	"policy",
-	"printable version",
+	"printable secret version",
 }
 
 func TestNoImportOfTheCoreRunsUpwards(t *testing.T) {
