@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -18,9 +17,9 @@ const (
 	// receiptsName is the file in a journal's folder that lists the changes
 	// which a sweep has stored and no reply has reported.
 	receiptsName = "receipts.json"
-	// adoptAfter is how long a live journal must be quiet before a sweep takes
-	// from it. Any sooner might split one call's change in two.
-	adoptAfter = time.Minute
+	// abandonedAfter is how long a live journal must be quiet before a sweep
+	// collects it. Any sooner might split one call's change in two.
+	abandonedAfter = time.Minute
 )
 
 // Collect stores what the job whose record is in dir has changed since the last
@@ -28,15 +27,15 @@ const (
 func (s *Store) Collect(dir string, meta Meta) (Summary, error) { return s.collect(dir, meta, false) }
 
 func (s *Store) collect(name string, meta Meta, failed bool) (summary Summary, err error) {
-	if keeper := s.keeper(); keeper.Exists(name) {
-		err = s.compare(name, meta, &summary)
+	if checkpoints := s.checkpoints(); checkpoints.Exists(name) {
+		err = s.collectCheckpoint(name, meta, &summary)
 	} else {
-		err = s.drain(name, meta, &summary)
+		err = s.collectJournal(name, meta, &summary)
 	}
 	if err != nil {
 		summary.add(receipt{Gaps: []record.Gap{{Reason: fmt.Sprintf("the change could not be stored (%v); history may have it later", disk.Cause(err))}}})
 	}
-	if journal.TakeFailed(s.dir, name) || failed {
+	if journal.ClearFailed(s.dir, name) || failed {
 		summary.add(receipt{Gaps: []record.Gap{{Reason: "some changes could not be recorded; the disk may be full or busy"}}})
 	}
 	if summary.ID != "" {
@@ -45,7 +44,7 @@ func (s *Store) collect(name string, meta Meta, failed bool) (summary Summary, e
 	return summary, err
 }
 
-func (s *Store) compare(name string, meta Meta, summary *Summary) error {
+func (s *Store) collectCheckpoint(name string, meta Meta, summary *Summary) error {
 	scratch, remove, err := s.scratch()
 	if err != nil {
 		return err
@@ -55,26 +54,26 @@ func (s *Store) compare(name string, meta Meta, summary *Summary) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	keeper := s.keeper()
-	err = keeper.Compare(name, dir, meta.Ended, func(c *record.Change) error {
+	checkpoints := s.checkpoints()
+	err = checkpoints.Compare(name, dir, meta.Ended, func(c *record.Change) error {
 		c.Label, c.At = meta.label(), time.Now()
 		return s.commit(dir, c, summary)
 	})
-	s.charge(keeper.Added)
+	s.addUsage(checkpoints.Added)
 	s.sweepIfDue()
-	return ignoreMissing(err) // another server was first
+	return disk.IgnoreMissing(err) // another server was first
 }
 
-func (s *Store) drain(name string, meta Meta, summary *Summary) error {
+func (s *Store) collectJournal(name string, meta Meta, summary *Summary) error {
 	reader, err := journal.Read(name, s.settings(record.Label{}), s.scope)
 	if err != nil {
-		return ignoreMissing(err)
+		return disk.IgnoreMissing(err)
 	}
 	defer reader.Close()
 	*summary = readReceipts(reader.Dir())
 	os.Remove(filepath.Join(reader.Dir(), receiptsName))
-	cutErr := reader.Cut(reader.Alive && meta.Ended.IsZero())
-	return errors.Join(cutErr, reader.Take(func(dir string, c *record.Change) error {
+	cutErr := reader.CloseSegment(reader.Alive && meta.Ended.IsZero())
+	return errors.Join(cutErr, reader.CommitClosed(func(dir string, c *record.Change) error {
 		if c.At = time.Now(); meta.Summary != "" {
 			c.Label = meta.label()
 		}
@@ -82,11 +81,11 @@ func (s *Store) drain(name string, meta Meta, summary *Summary) error {
 	}))
 }
 
-// adopt stores the changes of a job that nobody is asking about, so that they
+// collectAbandoned stores the changes of a job that nobody is asking about, so that they
 // are in the history and under the store's limits. The next Collect, if one
 // ever comes, still reports them.
-func (s *Store) adopt(name string) {
-	if disk.Held(filepath.Join(s.dir, journal.Folder, name)) {
+func (s *Store) collectAbandoned(name string) {
+	if disk.IsLocked(filepath.Join(s.dir, journal.Folder, name)) {
 		return // it is in use, perhaps for as long as a large copy takes
 	}
 	reader, err := journal.Read(name, s.settings(record.Label{}), s.scope)
@@ -94,14 +93,14 @@ func (s *Store) adopt(name string) {
 		return
 	}
 	defer reader.Close()
-	if !reader.Alive || reader.Quiet(adoptAfter) {
-		err = reader.Cut(reader.Alive)
+	if !reader.Alive || reader.Quiet(abandonedAfter) {
+		err = reader.CloseSegment(reader.Alive)
 	}
 	summary := readReceipts(reader.Dir())
 	known := len(summary.receipts)
 	if err == nil {
 		// What fails stays in the journal for the next attempt.
-		_ = reader.Take(func(dir string, c *record.Change) error { return s.commit(dir, c, &summary) })
+		_ = reader.CommitClosed(func(dir string, c *record.Change) error { return s.commit(dir, c, &summary) })
 	}
 	if len(summary.receipts) > known {
 		writeReceipts(reader.Dir(), summary)
@@ -129,11 +128,4 @@ func readReceipts(dir string) (summary Summary) {
 func writeReceipts(dir string, summary Summary) {
 	data, _ := json.Marshal(receiptsFile{record.Version, summary.receipts}) // cannot fail for this type
 	_ = record.WriteFile(filepath.Join(dir, receiptsName), data)            // the history has the changes anyway
-}
-
-func ignoreMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
 }

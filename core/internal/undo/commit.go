@@ -24,44 +24,44 @@ const (
 	maxTextBytes = 1 << 20
 )
 
-// A stored change is a folder whose name tells its age, id and cost, so that
+// A storedChange is a folder whose name tells its age, id and cost, so that
 // listing and pruning open no record.
-type stored struct {
+type storedChange struct {
 	at   time.Time
 	id   string
 	cost int64
 }
 
-func (c stored) name() string { return fmt.Sprintf("%019d-%s-%d", c.at.UnixNano(), c.id, c.cost) }
+func (c storedChange) name() string { return fmt.Sprintf("%019d-%s-%d", c.at.UnixNano(), c.id, c.cost) }
 
-func parseStored(name string) (stored, bool) {
+func parseStoredName(name string) (storedChange, bool) {
 	parts := strings.Split(name, "-")
 	if len(parts) != 3 {
-		return stored{}, false
+		return storedChange{}, false
 	}
 	at, _ := strconv.ParseInt(parts[0], 10, 64)
 	cost, _ := strconv.ParseInt(parts[2], 10, 64)
-	c := stored{time.Unix(0, at), parts[1], cost}
+	c := storedChange{time.Unix(0, at), parts[1], cost}
 	return c, c.name() == name
 }
 
-func (s *Store) folder(c stored) string { return filepath.Join(s.dir, changesFolder, c.name()) }
+func (s *Store) folder(c storedChange) string { return filepath.Join(s.dir, changesFolder, c.name()) }
 
 // changes lists the stored changes, oldest first.
-func (s *Store) changes() (list []stored, err error) {
+func (s *Store) changes() (list []storedChange, err error) {
 	entries, err := os.ReadDir(filepath.Join(s.dir, changesFolder))
 	for _, entry := range entries {
-		if c, ok := parseStored(entry.Name()); ok {
+		if c, ok := parseStoredName(entry.Name()); ok {
 			list = append(list, c)
 		}
 	}
-	return list, ignoreMissing(err)
+	return list, disk.IgnoreMissing(err)
 }
 
 // commit makes dir, which holds a change's blobs, part of the store with one
 // rename. If it is interrupted, it can be run again on the same folder.
 func (s *Store) commit(dir string, c *record.Change, summary *Summary) error {
-	if len(c.Entries) == 0 {
+	if len(c.FileChanges) == 0 {
 		summary.add(receiptOf(c))
 		return os.RemoveAll(dir)
 	}
@@ -69,32 +69,32 @@ func (s *Store) commit(dir string, c *record.Change, summary *Summary) error {
 	if c.ID == "" {
 		c.ID = newID()
 		c.Summarize()
-		shared = s.settleBlobs(dir, c)
+		shared = s.ownBlobs(dir, c)
 		s.keepTexts(dir, c)
 		if err := c.Write(dir); err != nil {
 			return err
 		}
 	}
-	cost, err := tidy(dir, c)
+	cost, err := removeUnnamed(dir, c)
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Join(s.dir, changesFolder), 0o700); err != nil {
 		return err
 	}
-	if err := os.Rename(dir, s.folder(stored{c.At, c.ID, cost})); err != nil {
+	if err := os.Rename(dir, s.folder(storedChange{c.At, c.ID, cost})); err != nil {
 		return err
 	}
-	s.charge(cost + shared)
+	s.addUsage(cost + shared)
 	summary.add(receiptOf(c))
 	return nil
 }
 
-// settleBlobs makes each blob the store's own, and shares the larger copies.
+// ownBlobs makes each blob the store's own, and shares the larger copies.
 // It returns the cost of the objects that are new to the store.
-func (s *Store) settleBlobs(dir string, c *record.Change) (added int64) {
-	for _, e := range c.Entries {
-		was := e.Before
+func (s *Store) ownBlobs(dir string, c *record.Change) (added int64) {
+	for _, fc := range c.FileChanges {
+		was := fc.Before
 		if was == nil || was.Blob == "" {
 			continue
 		}
@@ -111,7 +111,7 @@ func (s *Store) settleBlobs(dir string, c *record.Change) (added int64) {
 // detach replaces a linked blob by a copy if its file turns out to live on.
 func detach(dir string, was *record.State) {
 	blob := filepath.Join(dir, was.Blob)
-	if info, _ := disk.Look(blob); !info.Shared() {
+	if info := disk.Peek(blob); !info.HasOtherLinks() {
 		return
 	}
 	os.Remove(blob + "c")
@@ -141,23 +141,23 @@ func (s *Store) share(dir string, was *record.State) (added int64) {
 	return added
 }
 
-func isShared(blob string) bool { return len(blob) == 2*sha256.Size }
+func isObjectName(blob string) bool { return len(blob) == 2*sha256.Size }
 
 func (s *Store) keepTexts(dir string, c *record.Change) {
 	tried, room := 0, min(maxTextBytes, s.maxBytes/16)
-	for i, e := range c.Entries {
-		if !e.After.Is(disk.File) || e.Survives() || e.After.Size == 0 || e.After.Size > min(room, maxTextSize) || inGit(e.After.Path) {
+	for i, fc := range c.FileChanges {
+		if !fc.After.Is(disk.File) || fc.Survives() || fc.After.Size == 0 || fc.After.Size > min(room, maxTextSize) || inGit(fc.After.Path) {
 			continue
 		}
 		if tried++; tried > maxTexts {
 			return
 		}
-		data, ok := s.readPresent(e.After)
+		data, ok := s.readPresent(fc.After)
 		if _, isText := decode(data); !ok || !isText {
 			continue
 		}
 		if name := "after-" + strconv.Itoa(i); os.WriteFile(filepath.Join(dir, name), data, 0o600) == nil {
-			e.After.Blob, room = name, room-record.Cost(e.After.Size)
+			fc.After.Blob, room = name, room-record.Cost(fc.After.Size)
 		}
 	}
 }
@@ -186,12 +186,12 @@ func readSized(path string, size int64) ([]byte, bool) {
 	return data, err == nil
 }
 
-// tidy removes what the record does not name, and returns the cost of the rest.
-// Shared blobs are counted as objects instead.
-func tidy(dir string, c *record.Change) (cost int64, err error) {
+// removeUnnamed removes what the record does not name, and returns the cost of the rest.
+// HasOtherLinks blobs are counted as objects instead.
+func removeUnnamed(dir string, c *record.Change) (cost int64, err error) {
 	sizes := map[string]int64{}
-	for _, e := range c.Entries {
-		for _, side := range e.Sides() {
+	for _, fc := range c.FileChanges {
+		for _, side := range fc.Sides() {
 			sizes[side.Blob] = side.Size
 		}
 	}
@@ -204,7 +204,7 @@ func tidy(dir string, c *record.Change) (cost int64, err error) {
 	for _, entry := range entries {
 		if size, named := sizes[entry.Name()]; !named {
 			os.Remove(filepath.Join(dir, entry.Name()))
-		} else if !isShared(entry.Name()) {
+		} else if !isObjectName(entry.Name()) {
 			cost += record.Cost(size)
 		}
 	}

@@ -99,17 +99,17 @@ func (s *Store) open(id string) (c *record.Change, dir string, release func(), e
 	if err != nil {
 		return nil, "", nil, err
 	}
-	i := slices.IndexFunc(changes, func(c stored) bool { return strings.EqualFold(c.id, id) })
+	i := slices.IndexFunc(changes, func(c storedChange) bool { return strings.EqualFold(c.id, id) })
 	if i < 0 {
 		return nil, "", nil, missing
 	}
 	dir = s.folder(changes[i])
-	if release, err = disk.Hold(dir); err != nil {
+	if release, err = disk.LockPath(dir); err != nil {
 		return nil, "", nil, missing
 	}
 	c, err = record.Read(dir)
 	switch {
-	case ignoreMissing(err) != nil:
+	case disk.IgnoreMissing(err) != nil:
 		err = sdk.Errorf(sdk.Unsupported, "the record of change %s cannot be read: %v", id, err)
 	case err != nil || !s.visible(c.Head):
 		err = missing
@@ -132,17 +132,17 @@ func (s *Store) Show(id string, budget int) (string, error) {
 	if len(c.Watched) > 0 {
 		fmt.Fprintf(&out, "changed during this command, by any program, in %s\n", showSome(c.Watched))
 	}
-	listEntries(&out, c.Entries, describeChange)
+	listFileChanges(&out, c.FileChanges, describeChange)
 	s.listGaps(&out, c)
 	left := 0
-	for _, e := range c.Entries {
-		if e.Survives() || !e.Before.Is(disk.File) && !e.After.Is(disk.File) || inGit(e.Path()) {
+	for _, fc := range c.FileChanges {
+		if fc.Survives() || !fc.Before.Is(disk.File) && !fc.After.Is(disk.File) || inGit(fc.Path()) {
 			continue
 		}
 		if out.Len() >= budget {
 			left++
 		} else {
-			out.WriteString("\n" + s.diff(dir, e))
+			out.WriteString("\n" + s.diff(dir, fc))
 		}
 	}
 	if left > 0 {
@@ -166,38 +166,38 @@ func (s *Store) listGaps(out *strings.Builder, c *record.Change) {
 // inGit reports whether path is one of git's own files, which nobody reads.
 func inGit(path string) bool { return strings.Contains(path, "/.git/") }
 
-// listEntries writes a line for each entry, git's own files last.
-func listEntries(out *strings.Builder, entries []record.Entry, describe func(record.Entry) string) {
-	var own, gits []record.Entry
-	for _, e := range record.Notable(entries) {
-		if inGit(e.Path()) {
-			gits = append(gits, e)
+// listFileChanges writes a line for each file, git's own files last.
+func listFileChanges(out *strings.Builder, entries []record.FileChange, describe func(record.FileChange) string) {
+	var own, gits []record.FileChange
+	for _, fc := range record.Notable(entries) {
+		if inGit(fc.Path()) {
+			gits = append(gits, fc)
 		} else {
-			own = append(own, e)
+			own = append(own, fc)
 		}
 	}
 	listed := slices.Concat(own, gits[:min(len(gits), namedInNote)])
 	listed = listed[:min(len(listed), maxListed)]
-	for _, e := range listed {
-		fmt.Fprintln(out, describe(e))
+	for _, fc := range listed {
+		fmt.Fprintln(out, describe(fc))
 	}
 	if more := len(own) + len(gits) - len(listed); more > 0 {
 		fmt.Fprintf(out, "and %d more\n", more)
 	}
 }
 
-func describeChange(e record.Entry) string {
+func describeChange(fc record.FileChange) string {
 	switch {
-	case e.Before == nil:
-		return "created   " + showState(e.After)
-	case e.After == nil:
-		return "deleted   " + showState(e.Before)
-	case e.Moved:
-		return "moved     " + showState(e.Before) + " to " + showState(e.After)
-	case e.Survives():
-		return fmt.Sprintf("mode      %s (%04o to %04o)", showState(e.After), e.Before.Mode, e.After.Mode)
+	case fc.Before == nil:
+		return "created   " + showState(fc.After)
+	case fc.After == nil:
+		return "deleted   " + showState(fc.Before)
+	case fc.Moved:
+		return "moved     " + showState(fc.Before) + " to " + showState(fc.After)
+	case fc.Survives():
+		return fmt.Sprintf("mode      %s (%04o to %04o)", showState(fc.After), fc.Before.Mode, fc.After.Mode)
 	default:
-		return "modified  " + showState(e.After)
+		return "modified  " + showState(fc.After)
 	}
 }
 
@@ -212,28 +212,28 @@ func showState(state *record.State) string {
 	}
 }
 
-func (s *Store) diff(dir string, e record.Entry) string {
+func (s *Store) diff(dir string, fc record.FileChange) string {
 	var names, texts [2]string
-	for i, side := range []*record.State{e.Before, e.After} {
+	for i, side := range []*record.State{fc.Before, fc.After} {
 		if names[i] = "/dev/null"; !side.Is(disk.File) {
 			continue
 		}
-		var lack string
+		var whyNot string
 		names[i] = show(side.Path)
-		if texts[i], lack = s.text(dir, side); lack != "" {
-			return fmt.Sprintf("%s: no diff (%s)\n", show(e.Path()), lack)
+		if texts[i], whyNot = s.text(dir, side); whyNot != "" {
+			return fmt.Sprintf("%s: no diff (%s)\n", show(fc.Path()), whyNot)
 		}
 	}
 	unified := diff.Diff(names[0], []byte(texts[0]), names[1], []byte(texts[1]))
 	if len(unified) == 0 {
-		return fmt.Sprintf("%s: no line differs\n", show(e.Path()))
+		return fmt.Sprintf("%s: no line differs\n", show(fc.Path()))
 	}
 	_, unified, _ = bytes.Cut(unified, []byte("\n")) // its first line repeats the names
 	return string(unified)
 }
 
 // text returns the content of a state, or else why not.
-func (s *Store) text(dir string, state *record.State) (text, lack string) {
+func (s *Store) text(dir string, state *record.State) (text, whyNot string) {
 	var data []byte
 	var ok bool
 	switch {
@@ -246,7 +246,7 @@ func (s *Store) text(dir string, state *record.State) (text, lack string) {
 	case state.Blob != "":
 		data, ok = readSized(filepath.Join(dir, state.Blob), state.Size)
 	default:
-		if data, ok = s.readPresent(state); !ok && isShared(state.Hash) {
+		if data, ok = s.readPresent(state); !ok && isObjectName(state.Hash) {
 			// The next change to the file may have saved this very version.
 			data, ok = readSized(filepath.Join(s.dir, objectsFolder, state.Hash), state.Size)
 		}

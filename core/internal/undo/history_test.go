@@ -72,7 +72,7 @@ func TestTheHistoryMasksSecretsAndIsNewestFirst(t *testing.T) {
 // What a release has stored must open in every later one.
 func TestFormatOneStillOpens(t *testing.T) {
 	w := newWorld(t)
-	dir := w.folder(stored{time.Now(), "abc123", 4096})
+	dir := w.folder(storedChange{time.Now(), "abc123", 4096})
 	head := `{"v":1,"id":"abc123","at":"2026-12-25T10:00:00Z","tool":"run","files":1,"root":"ROOT","later_field":true}`
 	body := `{"entries":[{"before":{"path":"ROOT/50%25","kind":"file","mode":416,"size":5,"mtime":1000,"links":1,"blob":"0"}}]}`
 	w.put(dir+"/change.jsonl", strings.ReplaceAll(head+"\n"+body+"\n", "ROOT", w.root))

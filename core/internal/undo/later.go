@@ -27,9 +27,9 @@ func (s *Store) laterThan(c *record.Change) laterChanges {
 	return laterChanges{all, sync.OnceValue(func() map[string]bool {
 		made := map[string]bool{}
 		for _, c := range all() {
-			for _, e := range c.Entries {
-				if e.After != nil {
-					made[e.After.Path] = true
+			for _, fc := range c.FileChanges {
+				if fc.After != nil {
+					made[fc.After.Path] = true
 				}
 			}
 		}
@@ -41,9 +41,9 @@ func (s *Store) laterThan(c *record.Change) laterChanges {
 func endOf(c *record.Change) time.Time {
 	const slack = 20 * time.Millisecond // file times come from a coarse clock
 	var last int64
-	for _, e := range c.Entries {
-		if e.After != nil {
-			last = max(last, e.After.CTime)
+	for _, fc := range c.FileChanges {
+		if fc.After != nil {
+			last = max(last, fc.After.CTime)
 		}
 	}
 	if end := time.Unix(0, last).Add(slack); last > 0 && end.Before(c.At) {
@@ -64,7 +64,7 @@ func (l laterChanges) responsible(paths []string) (ids []string) {
 	var undone []string
 	for _, c := range slices.Backward(l.all()) {
 		isUndo := c.Tool == undoTool
-		if slices.Contains(undone, c.ID) || !slices.ContainsFunc(c.Entries, func(e record.Entry) bool { return affects(e, paths, isUndo) }) {
+		if slices.Contains(undone, c.ID) || !slices.ContainsFunc(c.FileChanges, func(fc record.FileChange) bool { return affects(fc, paths, isUndo) }) {
 			continue
 		}
 		of := strings.TrimPrefix(c.Summary, undoOf)
@@ -77,13 +77,13 @@ func (l laterChanges) responsible(paths []string) (ids []string) {
 	return ids
 }
 
-// affects reports whether an entry is at one of the paths, moves a folder above
-// one, or removes something below one. An undo's entry may also put that back.
-func affects(e record.Entry, paths []string, isUndo bool) bool {
-	for _, side := range e.Sides() {
+// affects reports whether fc is at one of the paths, moves a folder above one,
+// or removes something below one. An undo may also put that back.
+func affects(fc record.FileChange, paths []string, isUndo bool) bool {
+	for _, side := range fc.Sides() {
 		for _, path := range paths {
-			if side.Path == path || (e.Moved || e.After == nil) && policy.Within(path, side.Path) ||
-				(isUndo || e.After == nil) && policy.Within(side.Path, path) {
+			if side.Path == path || (fc.Moved || fc.After == nil) && policy.Within(path, side.Path) ||
+				(isUndo || fc.After == nil) && policy.Within(side.Path, path) {
 				return true
 			}
 		}

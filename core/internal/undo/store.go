@@ -1,8 +1,25 @@
 // Package undo keeps what calls changed, shows it, and takes it back.
 //
-// Changes reach the store from a journal, which is told of each one before it
-// is made, or from a checkpoint, which compares before and after. The store is
-// shared by every server and launcher, and holds no state in memory.
+// These terms hold here and in the packages below:
+//
+//   - The store is a folder that every server and launcher shares. Nothing about
+//     it is kept in memory.
+//   - A change is all that one call did to the user's files. It has an id, and is
+//     undone as a unit. Its record lists a file change for each file, link or folder.
+//   - A state describes one file at one time. A file change has one for before and
+//     one for after.
+//   - A blob is a file's saved content, kept beside the record. An object is a blob
+//     that several changes share, named by its hash. Package gitdir means git's own.
+//   - A gap is something that changed and could not be saved.
+//   - A path is covered if undo looks after it: temp and package folders are not.
+//   - A journal records a change as it happens. Each operation is announced to it
+//     first, so that it can save what is at stake, and it logs the outcome afterwards.
+//     It is split into segments, each of which becomes one change.
+//   - A checkpoint serves where nothing is announced. It copies the likely places
+//     before a command, lists them in a manifest, and compares afterwards.
+//   - To collect is to turn a job's journal or checkpoint into stored changes. A
+//     receipt is what a reply says of one of those.
+//   - A sweep collects what nobody asked for, and drops what is too old or too much.
 package undo
 
 import (
@@ -117,7 +134,7 @@ type Recording struct {
 func (s *Store) Begin(meta Meta) *Recording {
 	r := &Recording{store: s, name: "call-" + newID() + newID()}
 	if s.enabled {
-		r.journal = journal.Brief(r.name, s.settings(meta.label()), s.scope)
+		r.journal = journal.NewForCall(r.name, s.settings(meta.label()), s.scope)
 	}
 	return r
 }
@@ -151,7 +168,7 @@ func (r *Recording) noteLeftOut(changes []fence.Change) {
 	defer r.mu.Unlock()
 	for _, c := range changes {
 		switch {
-		case c.Op != fence.Remove || !exists(c.Path):
+		case c.Op != fence.Remove || !disk.Exists(c.Path):
 		case r.journal == nil:
 			r.leftOut = append(r.leftOut, record.Gap{Path: c.Path, Reason: "undo.enabled is false"})
 		case !r.store.scope.Covers(c.Path):
@@ -164,12 +181,7 @@ func (r *Recording) noteLeftOut(changes []fence.Change) {
 func (r *Recording) lost() receipt {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return receiptOf(&record.Change{Gaps: slices.DeleteFunc(r.leftOut, func(g record.Gap) bool { return exists(g.Path) })})
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+	return receiptOf(&record.Change{Gaps: slices.DeleteFunc(r.leftOut, func(g record.Gap) bool { return disk.Exists(g.Path) })})
 }
 
 func (r *Recording) changing(c fence.Change) {
@@ -199,19 +211,19 @@ func (s *Store) Checkpoint(ctx context.Context, dir, cwd string, named []string)
 	if !s.enabled {
 		return nil
 	}
-	keeper := s.keeper()
-	err := keeper.Take(ctx, dir, cwd, named)
+	checkpoints := s.checkpoints()
+	err := checkpoints.Create(ctx, dir, cwd, named)
 	if err != nil {
 		_ = os.MkdirAll(filepath.Join(s.dir, journal.Folder), 0o700) // MarkFailed does what it can
 		journal.MarkFailed(s.dir, dir)
 	}
-	s.charge(keeper.Added)
+	s.addUsage(checkpoints.Added)
 	return err
 }
 
-// keeper leaves at least half of the store to changes.
-func (s *Store) keeper() *checkpoint.Keeper {
-	return &checkpoint.Keeper{Store: s.dir, MaxBytes: s.maxBytes / 2, Scope: s.scope, Since: s.since}
+// checkpoints leaves at least half of the store to changes.
+func (s *Store) checkpoints() *checkpoint.Manager {
+	return &checkpoint.Manager{Store: s.dir, MaxBytes: s.maxBytes / 2, Scope: s.scope, Since: s.since}
 }
 
 func (s *Store) since(t time.Time) (later []*record.Change) {
@@ -241,7 +253,7 @@ func (s *Store) scratch() (dir string, remove func(), err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", nil, err
 	}
-	release, err := disk.Hold(dir)
+	release, err := disk.LockPath(dir)
 	if err != nil {
 		return "", nil, err
 	}

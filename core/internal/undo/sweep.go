@@ -45,11 +45,11 @@ func (s *Store) setUsage(u usage) {
 	}
 }
 
-func (s *Store) charge(bytes int64) {
+func (s *Store) addUsage(bytes int64) {
 	if bytes == 0 {
 		return
 	}
-	if release, err := disk.Hold(s.dir); err == nil {
+	if release, err := disk.LockPath(s.dir); err == nil {
 		defer release()
 		u := s.usage()
 		u.Bytes += bytes
@@ -69,7 +69,7 @@ func (s *Store) sweepIfDue() {
 func (s *Store) Sweep() {
 	for _, info := range s.list(journal.Folder) {
 		if info.IsDir() {
-			s.adopt(info.Name())
+			s.collectAbandoned(info.Name())
 		} else {
 			s.expire(journal.Folder, info)
 		}
@@ -79,7 +79,7 @@ func (s *Store) Sweep() {
 	}
 	for _, info := range s.list(scratchFolder) {
 		// A folder is locked only a moment after it is made.
-		if dir := filepath.Join(s.dir, scratchFolder, info.Name()); time.Since(info.ModTime()) > sweepEvery && !disk.Held(dir) {
+		if dir := filepath.Join(s.dir, scratchFolder, info.Name()); time.Since(info.ModTime()) > sweepEvery && !disk.IsLocked(dir) {
 			os.RemoveAll(dir)
 		}
 	}
@@ -102,36 +102,36 @@ func (s *Store) expire(folder string, info os.FileInfo) {
 	}
 }
 
-// A holding is a folder that can be dropped as a whole: a change, or a tree's copies.
-type holding struct {
+// An evictable is a folder that can be dropped as a whole: a change, or a tree's copies.
+type evictable struct {
 	dir  string
 	at   time.Time
 	cost int64
-	// spared holdings are dropped only by age.
+	// spared says that it is dropped only by age.
 	spared bool
 }
 
 func (s *Store) prune() {
-	release, err := disk.Hold(s.dir)
+	release, err := disk.LockPath(s.dir)
 	if err != nil {
 		return
 	}
 	defer release()
 	var inUse map[string]bool
-	unlock, err := s.keeper().Lock()
+	unlock, err := s.checkpoints().Lock()
 	if err == nil {
 		defer unlock()
-		inUse = s.keeper().InUse()
+		inUse = s.checkpoints().InUse()
 	}
-	holdings, total := s.holdings(inUse), s.pruneObjects()
-	for _, h := range holdings {
+	evictables, total := s.evictables(inUse), s.pruneObjects()
+	for _, h := range evictables {
 		total += h.cost
 	}
 	limit := s.maxBytes
 	if total > limit {
 		limit -= limit / 10 // so that a full store is not swept by every call
 	}
-	for _, h := range holdings {
+	for _, h := range evictables {
 		if time.Since(h.at) > s.maxAge || total > limit && !h.spared {
 			total -= s.drop(h)
 		}
@@ -140,49 +140,49 @@ func (s *Store) prune() {
 	s.setUsage(usage{Bytes: total, Swept: time.Now()})
 }
 
-// holdings lists them oldest first. The newest change is spared, and so are
+// evictables lists what can be dropped, oldest first. The newest change is spared, and so are
 // the copies in use, which are all of them when inUse is nil.
-func (s *Store) holdings(inUse map[string]bool) (holdings []holding) {
+func (s *Store) evictables(inUse map[string]bool) (evictables []evictable) {
 	changes, _ := s.changes()
 	for i, c := range changes {
-		holdings = append(holdings, holding{s.folder(c), c.at, c.cost, i == len(changes)-1})
+		evictables = append(evictables, evictable{s.folder(c), c.at, c.cost, i == len(changes)-1})
 	}
 	for _, info := range s.list(checkpoint.Trees) {
-		h := holding{dir: filepath.Join(s.dir, checkpoint.Trees, info.Name()), at: info.ModTime()}
+		h := evictable{dir: filepath.Join(s.dir, checkpoint.Trees, info.Name()), at: info.ModTime()}
 		if h.cost = checkpoint.Size(h.dir); inUse == nil || inUse[h.dir] {
 			h.at, h.spared = time.Now(), true
 		}
-		holdings = append(holdings, h)
+		evictables = append(evictables, h)
 	}
-	slices.SortStableFunc(holdings, func(a, b holding) int { return a.at.Compare(b.at) })
-	return holdings
+	slices.SortStableFunc(evictables, func(a, b evictable) int { return a.at.Compare(b.at) })
+	return evictables
 }
 
-// drop removes a holding, unless it is being undone, and returns what that
+// drop removes a folder, unless it is being undone, and returns what that
 // frees. It renames the folder away first, so that nobody meets half of it.
-func (s *Store) drop(h holding) (freed int64) {
-	release, err := disk.TryHold(h.dir)
+func (s *Store) drop(h evictable) (freed int64) {
+	release, err := disk.TryLockPath(h.dir)
 	if err != nil {
 		return 0
 	}
 	defer release()
 	// Making a folder could fail on a full disk, where dropping matters most.
-	doomed := filepath.Join(s.dir, scratchFolder, newID())
-	if os.MkdirAll(filepath.Dir(doomed), 0o700) != nil || os.Rename(h.dir, doomed) != nil {
-		doomed = h.dir
-		os.Remove(filepath.Join(doomed, record.FileName))
+	trash := filepath.Join(s.dir, scratchFolder, newID())
+	if os.MkdirAll(filepath.Dir(trash), 0o700) != nil || os.Rename(h.dir, trash) != nil {
+		trash = h.dir
+		os.Remove(filepath.Join(trash, record.FileName))
 	}
 	freed = h.cost
-	entries, _ := os.ReadDir(doomed)
+	entries, _ := os.ReadDir(trash)
 	for _, entry := range entries {
-		if !isShared(entry.Name()) {
+		if !isObjectName(entry.Name()) {
 			continue
 		}
-		if info, _ := disk.Look(filepath.Join(doomed, entry.Name())); info != nil && info.Links == 2 {
+		if info := disk.Peek(filepath.Join(trash, entry.Name())); info != nil && info.Links == 2 {
 			freed += record.Cost(info.Size)
 		}
 	}
-	os.RemoveAll(doomed)
+	os.RemoveAll(trash)
 	return freed
 }
 
@@ -190,7 +190,7 @@ func (s *Store) drop(h holding) (freed int64) {
 func (s *Store) pruneObjects() (cost int64) {
 	objects, _ := disk.List(filepath.Join(s.dir, objectsFolder))
 	for _, object := range objects {
-		if object.Shared() || os.Remove(object.Path) != nil {
+		if object.HasOtherLinks() || os.Remove(object.Path) != nil {
 			cost += record.Cost(object.Size)
 		}
 	}

@@ -34,7 +34,7 @@ type Request struct {
 // summary is that of the undo itself, and is worth showing even with an error.
 func (s *Store) Undo(ctx context.Context, req Request) (report string, summary Summary, err error) {
 	// Two undos at once could each pass its checks and then spoil the other's.
-	if release, err := disk.Hold(filepath.Join(s.dir, changesFolder)); err == nil {
+	if release, err := disk.LockPath(filepath.Join(s.dir, changesFolder)); err == nil {
 		defer release()
 	}
 	c, dir, release, err := s.open(req.ID)
@@ -42,11 +42,11 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 		return "", summary, err
 	}
 	defer release()
-	paths, notes := chosen(c, req.Paths)
+	paths, notes := asRecorded(c, req.Paths)
 	later := s.laterThan(c)
 	plan, err := restore.New(c, dir, paths, s.scope, later)
 	if err == nil {
-		err = s.objection(c, plan, later)
+		err = s.checkPlan(c, plan, later)
 	}
 	if err != nil {
 		return "", summary, err
@@ -60,17 +60,17 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 	return s.report(c, plan, "undid change "+c.ID) + notes, summary, nil
 }
 
-// chosen spells each path as the record does. The record names a link itself,
+// asRecorded spells each path as the record does. The record names a link itself,
 // and a folder on the way may have become one since, so links are resolved no
 // further than it takes to meet the change. notes has a line, after a line
 // break, for each path that was read as a near one.
-func chosen(c *record.Change, paths []string) (spelled []string, notes string) {
+func asRecorded(c *record.Change, paths []string) (spelled []string, notes string) {
 	if len(paths) == 0 {
 		return nil, ""
 	}
 	known := map[string]bool{}
-	for _, e := range c.Entries {
-		for _, side := range e.Sides() {
+	for _, fc := range c.FileChanges {
+		for _, side := range fc.Sides() {
 			for path := range record.Parents(side.Path + "/") {
 				known[path] = true
 			}
@@ -94,8 +94,8 @@ func chosen(c *record.Change, paths []string) (spelled []string, notes string) {
 	return spelled, notes
 }
 
-// objection returns what forbids a plan, if anything does.
-func (s *Store) objection(c *record.Change, plan *restore.Plan, later laterChanges) error {
+// checkPlan returns what forbids a plan, if anything does.
+func (s *Store) checkPlan(c *record.Change, plan *restore.Plan, later laterChanges) error {
 	switch {
 	case len(plan.Unmatched) > 0:
 		return sdk.Errorf(sdk.NotFound, "change %s saved nothing at %s", c.ID, showSome(plan.Unmatched)).
@@ -117,9 +117,9 @@ func (s *Store) objection(c *record.Change, plan *restore.Plan, later laterChang
 		}
 		return sdk.Errorf(sdk.Conflict, "nothing was undone, because there is later work in the way of change %s:%s", c.ID, &lines).
 			WithHint("undo the later changes first (see history), or list in paths only the files to restore")
-	case len(plan.Entries()) == 0 && len(plan.ObjectsLeft) > 0:
+	case len(plan.FileChanges()) == 0 && len(plan.ObjectsLeft) > 0:
 		return sdk.Errorf(sdk.Conflict, "there is nothing left to undo of change %s but git's objects, which stay", c.ID)
-	case len(plan.Entries()) == 0:
+	case len(plan.FileChanges()) == 0:
 		return sdk.Errorf(sdk.Conflict, "there is nothing left to undo of change %s: its files are already as they were", c.ID)
 	case slices.ContainsFunc(c.Gaps, func(g record.Gap) bool { return g.Reason != record.PackagesLeftOut }) && plan.Displaced() > s.maxBytes:
 		// One of them may be the only copy of what could not be saved, as after a move to another disk.
@@ -133,16 +133,16 @@ func (s *Store) objection(c *record.Change, plan *restore.Plan, later laterChang
 func (s *Store) apply(ctx context.Context, c *record.Change, plan *restore.Plan) (Summary, error) {
 	scratch, remove, err := s.scratch()
 	if err != nil {
-		return Summary{}, explain(err)
+		return Summary{}, asUndoError(err)
 	}
 	rec := s.Begin(Meta{Tool: undoTool, Summary: undoOf + c.ID})
-	err = plan.Apply(ctx, restore.Workshop{Scratch: scratch, Changing: rec.changing})
+	err = plan.Apply(ctx, restore.Workspace{Scratch: scratch, Changing: rec.changing})
 	remove()                   // first, so that the files which the journal kept by link have no other name
 	summary, _ := rec.Commit() // the summary tells of a failure
-	return summary, explain(err)
+	return summary, asUndoError(err)
 }
 
-func explain(err error) error {
+func asUndoError(err error) error {
 	switch {
 	case err == nil:
 		return nil
@@ -159,8 +159,8 @@ func explain(err error) error {
 
 func (s *Store) report(c *record.Change, plan *restore.Plan, title string) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s (%s)\n", title, count(record.Count(plan.Entries()), "file"))
-	listEntries(&out, plan.Entries(), describeUndo)
+	fmt.Fprintf(&out, "%s (%s)\n", title, count(record.Count(plan.FileChanges()), "file"))
+	listFileChanges(&out, plan.FileChanges(), describeUndo)
 	if len(plan.Staying) > 0 {
 		fmt.Fprintf(&out, "keep      %s, for the caches or packages inside\n", showSome(plan.Staying))
 	}
@@ -174,15 +174,15 @@ func (s *Store) report(c *record.Change, plan *restore.Plan, title string) strin
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-func describeUndo(e record.Entry) string {
+func describeUndo(fc record.FileChange) string {
 	switch {
-	case e.Before == nil:
-		return "remove    " + showState(e.After)
-	case e.Moved:
-		return "move      " + showState(e.After) + " back to " + showState(e.Before)
-	case e.Survives():
-		return fmt.Sprintf("mode      %s (back to %04o)", showState(e.Before), e.Before.Mode)
+	case fc.Before == nil:
+		return "remove    " + showState(fc.After)
+	case fc.Moved:
+		return "move      " + showState(fc.After) + " back to " + showState(fc.Before)
+	case fc.Survives():
+		return fmt.Sprintf("mode      %s (back to %04o)", showState(fc.Before), fc.Before.Mode)
 	default:
-		return "restore   " + showState(e.Before)
+		return "restore   " + showState(fc.Before)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 	"github.com/paddock-mcp/paddock/core/internal/undo/restore"
@@ -108,7 +109,7 @@ func (w *world) snapshot() snapshot {
 	shot, names := snapshot{}, map[uint64]string{}
 	w.must(filepath.Walk(w.root, func(path string, info fs.FileInfo, err error) error {
 		if err != nil {
-			return ignoreMissing(err)
+			return disk.IgnoreMissing(err)
 		}
 		name := strings.TrimPrefix(path, w.root)
 		shot[name] = info.Mode().String()
@@ -238,8 +239,8 @@ func (j *job) sofar() Summary {
 	return summary
 }
 
-// awaitStamp waits until the journal has noted the outcome for a name so many times.
-func (j *job) awaitStamp(name string, times int) {
+// awaitOutcome waits until the journal has noted the outcome for a name so many times.
+func (j *job) awaitOutcome(name string, times int) {
 	j.Helper()
 	j.eventually("a stamp", func() bool {
 		log, _ := os.ReadFile(filepath.Join(j.dir, "journals", j.name, "active", "log.jsonl"))
@@ -318,7 +319,7 @@ func (w *world) plan(c *record.Change, dir string) *restore.Plan {
 	w.Helper()
 	plan, err := restore.New(c, dir, nil, w.scope, w.laterThan(c))
 	w.must(err)
-	w.must(w.objection(c, plan, w.laterThan(c)))
+	w.must(w.checkPlan(c, plan, w.laterThan(c)))
 	return plan
 }
 

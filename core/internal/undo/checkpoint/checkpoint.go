@@ -38,15 +38,15 @@ const (
 	maxRoots  = 64
 )
 
-// A Keeper takes and compares the checkpoints of one store.
-type Keeper struct {
+// A Manager takes and compares the checkpoints of one store.
+type Manager struct {
 	Store string
 	// MaxBytes bounds the copies for one job.
 	MaxBytes int64
 	Scope    *scope.Scope
 	// Since returns the changes stored after a time, oldest first.
 	Since func(time.Time) []*record.Change
-	// Added is what the copies that this keeper made cost.
+	// Added is what the copies that this manager made cost.
 	Added int64
 }
 
@@ -77,51 +77,51 @@ type file struct {
 	Unsaved string
 }
 
-// Take records the git work tree that holds cwd, and the named paths, for the
+// Create records the git work tree that holds cwd, and the named paths, for the
 // job with this name. A job that has a checkpoint keeps it, and adds to it.
-func (k *Keeper) Take(ctx context.Context, name, cwd string, named []string) error {
+func (mgr *Manager) Create(ctx context.Context, name, cwd string, named []string) error {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	release, err := k.hold(ctx)
+	release, err := mgr.waitForLock(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	m, err := k.load(name)
+	m, err := mgr.load(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		m = &manifest{Version: record.Version, Taken: time.Now()}
 	} else if err != nil {
 		return err
 	}
-	room := k.MaxBytes - m.cost()
-	if now := time.Now(); k.absorb(m, true) {
-		m.Taken, room = now, k.refresh(ctx, name, m)
+	room := mgr.MaxBytes - m.cost()
+	if now := time.Now(); mgr.excludeOthers(m, true) {
+		m.Taken, room = now, mgr.copyTrees(ctx, name, m)
 	}
-	for _, root := range k.roots(cwd, named) {
+	for _, root := range mgr.roots(cwd, named) {
 		if m.covers(root) || slices.Contains(m.Skipped, root) || len(m.Trees) == maxRoots {
 			continue
 		}
-		if t, err := k.list(ctx, root); err != nil {
+		if t, err := mgr.list(ctx, root); err != nil {
 			m.Skipped = append(m.Skipped, root)
 		} else {
-			k.copyTree(ctx, name, &t, &room)
+			mgr.copyTree(ctx, name, &t, &room)
 			m.Trees = append(m.Trees, t)
 		}
 	}
-	return k.save(name, m)
+	return mgr.save(name, m)
 }
 
 // Lock keeps every checkpoint from changing, if none is changing now.
-func (k *Keeper) Lock() (release func(), err error) {
-	return disk.TryHold(filepath.Join(k.Store, Manifests))
+func (mgr *Manager) Lock() (release func(), err error) {
+	return disk.TryLockPath(filepath.Join(mgr.Store, Manifests))
 }
 
-func (k *Keeper) hold(ctx context.Context) (func(), error) {
-	if err := os.MkdirAll(filepath.Join(k.Store, Manifests), 0o700); err != nil {
+func (mgr *Manager) waitForLock(ctx context.Context) (func(), error) {
+	if err := os.MkdirAll(filepath.Join(mgr.Store, Manifests), 0o700); err != nil {
 		return nil, err
 	}
 	for {
-		release, err := k.Lock()
+		release, err := mgr.Lock()
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return release, err
 		}
@@ -134,8 +134,8 @@ func (k *Keeper) hold(ctx context.Context) (func(), error) {
 }
 
 // roots returns the places to watch, outer ones before those inside them.
-func (k *Keeper) roots(cwd string, named []string) (roots []string) {
-	if tree := k.workTree(cwd); tree != "" {
+func (mgr *Manager) roots(cwd string, named []string) (roots []string) {
+	if tree := mgr.workTree(cwd); tree != "" {
 		named = append([]string{tree}, named...)
 	}
 	for _, path := range named {
@@ -146,7 +146,7 @@ func (k *Keeper) roots(cwd string, named []string) (roots []string) {
 		dir, _ := policy.Resolve(filepath.Dir(filepath.Clean(path)))
 		target, _ := policy.Resolve(path)
 		for _, root := range []string{target, filepath.Join(dir, filepath.Base(path))} {
-			if filepath.IsAbs(root) && k.watchable(root) {
+			if filepath.IsAbs(root) && mgr.watchable(root) {
 				roots = append(roots, firstMissing(root))
 			}
 		}
@@ -156,17 +156,17 @@ func (k *Keeper) roots(cwd string, named []string) (roots []string) {
 	})
 }
 
-func (k *Keeper) watchable(path string) bool {
-	return !k.Scope.HoldsHome(path) && k.Scope.Covers(path) && k.Scope.Editable(path)
+func (mgr *Manager) watchable(path string) bool {
+	return !mgr.Scope.HoldsHome(path) && mgr.Scope.Covers(path) && mgr.Scope.Restorable(path)
 }
 
-func (k *Keeper) workTree(cwd string) string {
+func (mgr *Manager) workTree(cwd string) string {
 	cwd, err := policy.Resolve(cwd)
 	if err != nil {
 		return ""
 	}
 	for dir := range record.Parents(filepath.Join(cwd, ".git")) {
-		if info, _ := disk.Look(filepath.Join(dir, ".git")); info != nil {
+		if info := disk.Peek(filepath.Join(dir, ".git")); info != nil {
 			return dir
 		}
 	}
@@ -202,17 +202,17 @@ func covered(trees []tree, path string) bool {
 	return slices.ContainsFunc(trees, func(t tree) bool { return policy.Within(path, t.Root) })
 }
 
-func (k *Keeper) manifestPath(name string) string {
-	return filepath.Join(k.Store, Manifests, filepath.Base(name))
+func (mgr *Manager) manifestPath(name string) string {
+	return filepath.Join(mgr.Store, Manifests, filepath.Base(name))
 }
 
-func (k *Keeper) copiesDir(root string) string {
+func (mgr *Manager) copiesDir(root string) string {
 	sum := sha256.Sum256([]byte(root))
-	return filepath.Join(k.Store, Trees, hex.EncodeToString(sum[:12]))
+	return filepath.Join(mgr.Store, Trees, hex.EncodeToString(sum[:12]))
 }
 
-func (k *Keeper) load(name string) (*manifest, error) {
-	data, err := os.ReadFile(k.manifestPath(name))
+func (mgr *Manager) load(name string) (*manifest, error) {
+	data, err := os.ReadFile(mgr.manifestPath(name))
 	if err != nil {
 		return nil, err
 	}
@@ -223,22 +223,22 @@ func (k *Keeper) load(name string) (*manifest, error) {
 	return m, record.CheckVersion(m.Version)
 }
 
-func (k *Keeper) save(name string, m *manifest) error {
+func (mgr *Manager) save(name string, m *manifest) error {
 	var data bytes.Buffer
 	if err := gob.NewEncoder(&data).Encode(m); err != nil {
 		return err
 	}
-	return record.WriteFile(k.manifestPath(name), data.Bytes())
+	return record.WriteFile(mgr.manifestPath(name), data.Bytes())
 }
 
 // others returns the trees of every job's checkpoint but the named one's.
-func (k *Keeper) others(name string) (trees []tree) {
-	entries, _ := os.ReadDir(filepath.Join(k.Store, Manifests))
+func (mgr *Manager) others(name string) (trees []tree) {
+	entries, _ := os.ReadDir(filepath.Join(mgr.Store, Manifests))
 	for _, entry := range entries {
 		if entry.Name() == filepath.Base(name) {
 			continue
 		}
-		if m, err := k.load(entry.Name()); err == nil {
+		if m, err := mgr.load(entry.Name()); err == nil {
 			trees = append(trees, m.Trees...)
 		}
 	}
@@ -246,10 +246,10 @@ func (k *Keeper) others(name string) (trees []tree) {
 }
 
 // InUse returns the folders of copies that some job's checkpoint still needs.
-func (k *Keeper) InUse() map[string]bool {
+func (mgr *Manager) InUse() map[string]bool {
 	dirs := map[string]bool{}
-	for _, t := range k.others("") {
-		dirs[k.copiesDir(t.Root)] = true
+	for _, t := range mgr.others("") {
+		dirs[mgr.copiesDir(t.Root)] = true
 	}
 	return dirs
 }

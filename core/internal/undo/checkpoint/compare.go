@@ -22,34 +22,34 @@ const (
 )
 
 // Exists reports whether the job with this name has a checkpoint.
-func (k *Keeper) Exists(name string) bool {
-	_, err := os.Lstat(k.manifestPath(name))
+func (mgr *Manager) Exists(name string) bool {
+	_, err := os.Lstat(mgr.manifestPath(name))
 	return err == nil
 }
 
 // Compare hands commit what changed since the job's checkpoint, with the blobs
 // in dir. While the job runs, ended is zero, and the checkpoint starts anew.
 // Otherwise the checkpoint is used up, and what changed later is passed over.
-func (k *Keeper) Compare(name, dir string, ended time.Time, commit func(*record.Change) error) error {
+func (mgr *Manager) Compare(name, dir string, ended time.Time, commit func(*record.Change) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), compareLimit)
 	defer cancel()
-	release, err := k.hold(ctx)
+	release, err := mgr.waitForLock(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
-	m, err := k.load(name)
+	m, err := mgr.load(name)
 	if err != nil {
 		return err
 	}
-	k.absorb(m, m.Renewed)
-	c := comparison{Keeper: k, Draft: record.Draft{Dir: dir}, ended: ended}
+	mgr.excludeOthers(m, m.Renewed)
+	c := comparison{Manager: mgr, Builder: record.Builder{Dir: dir}, ended: ended}
 	for _, root := range m.Skipped {
 		c.Gaps = append(c.Gaps, record.Gap{Reason: root + " is too large for a checkpoint"})
 	}
 	var present []tree
 	for i, was := range m.Trees {
-		now, err := k.list(ctx, was.Root)
+		now, err := mgr.list(ctx, was.Root)
 		if err != nil {
 			c.Gaps = append(c.Gaps, record.Gap{Reason: was.Root + " could not be compared: " + disk.Cause(err).Error()})
 			continue
@@ -63,39 +63,39 @@ func (k *Keeper) Compare(name, dir string, ended time.Time, commit func(*record.
 	if len(c.Watched)+len(c.Gaps) == 0 && !m.Renewed {
 		c.Gaps = []record.Gap{{Reason: "it ran in no git work tree and named no file to watch"}}
 	}
-	c.JoinTwins(func(path string) bool { return m.covers(path) && k.Scope.Editable(path) }, func(disk.ID) bool { return false })
+	c.FindOtherLinks(func(path string) bool { return m.covers(path) && mgr.Scope.Restorable(path) }, func(disk.ID) bool { return false })
 	if err := commit(c.Finish()); err != nil {
 		return err
 	}
 	if !ended.IsZero() {
-		return os.Remove(k.manifestPath(name))
+		return os.Remove(mgr.manifestPath(name))
 	}
-	return k.renew(name, present)
+	return mgr.renew(name, present)
 }
 
-func (k *Keeper) renew(name string, trees []tree) error {
+func (mgr *Manager) renew(name string, trees []tree) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
 	defer cancel()
 	m := &manifest{Version: record.Version, Taken: time.Now(), Trees: trees, Renewed: true}
-	k.refresh(ctx, name, m)
-	return k.save(name, m)
+	mgr.copyTrees(ctx, name, m)
+	return mgr.save(name, m)
 }
 
 type comparison struct {
-	*Keeper
-	record.Draft
+	*Manager
+	record.Builder
 	ended time.Time
 	blobs int
 }
 
-// add enters the differences between two listings of a root, but for the paths
+// add adds the differences between two listings of a root, but for the paths
 // that an earlier tree has dealt with.
 func (c *comparison) add(was, now tree, earlier []tree) {
 	unlisted := slices.Concat(was.Unlisted, now.Unlisted)
-	enter := func(path string, before *file, after *disk.Info) {
+	addPath := func(path string, before *file, after *disk.Info) {
 		hidden := slices.ContainsFunc(unlisted, func(dir string) bool { return path != dir && policy.Within(path, dir) })
 		if !hidden && !covered(earlier, path) && !c.afterEnd(after) {
-			c.enter(was.Root, path, before, after)
+			c.addPath(was.Root, path, before, after)
 		}
 	}
 	left := make(map[string]*file, len(was.Files))
@@ -106,11 +106,11 @@ func (c *comparison) add(was, now tree, earlier []tree) {
 		before := left[f.Path]
 		delete(left, f.Path)
 		if before == nil || before.Info != f.Info {
-			enter(f.Path, before, &f.Info)
+			addPath(f.Path, before, &f.Info)
 		}
 	}
 	for path, before := range left {
-		enter(path, before, nil)
+		addPath(path, before, nil)
 	}
 	for _, path := range was.Packages {
 		if info, err := disk.Look(path); info == nil && err == nil {
@@ -125,25 +125,25 @@ func (c *comparison) afterEnd(info *disk.Info) bool {
 	return !c.ended.IsZero() && info != nil && info.Kind != disk.Dir && info.CTime > c.ended.Add(endSlack).UnixNano()
 }
 
-func (c *comparison) enter(root, path string, before *file, after *disk.Info) {
-	if !c.Scope.Editable(path) {
+func (c *comparison) addPath(root, path string, before *file, after *disk.Info) {
+	if !c.Scope.Restorable(path) {
 		if before == nil || !after.Is(disk.Dir) {
 			c.Gaps = append(c.Gaps, record.Gap{Path: path, Reason: "the fence protects it"})
 		}
 		return
 	}
-	e, unsaved := record.Entry{After: record.Stamp(path, after)}, ""
+	fc, unsaved := record.FileChange{After: record.StateOf(path, after)}, ""
 	if before != nil {
-		e.Before, unsaved = &record.State{Path: path, Info: before.Info}, before.Unsaved
+		fc.Before, unsaved = &record.State{Path: path, Info: before.Info}, before.Unsaved
 		if before.Info.Kind == disk.File && unsaved == "" {
-			unsaved = c.fetch(root, e.Before)
+			unsaved = c.linkCopy(root, fc.Before)
 		}
 	}
-	c.Add(e, cmp.Or(unsaved, "it has no copy"))
+	c.Add(fc, cmp.Or(unsaved, "it has no copy"))
 }
 
-// fetch gives a state its blob from the tree's copies, or says why not.
-func (c *comparison) fetch(root string, state *record.State) string {
+// linkCopy gives a state its blob from the tree's copies, or says why not.
+func (c *comparison) linkCopy(root string, state *record.State) string {
 	c.blobs++
 	name := strconv.Itoa(c.blobs)
 	from, to := filepath.Join(c.copiesDir(root), copyName(&state.Info)), filepath.Join(c.Dir, name)

@@ -54,8 +54,8 @@ func names(dir string) map[string]bool {
 
 // copyTree makes the copies that a tree lacks, while time and room last, and
 // removes those that no checkpoint wants any more.
-func (k *Keeper) copyTree(ctx context.Context, job string, t *tree, room *int64) {
-	dir := k.copiesDir(t.Root)
+func (mgr *Manager) copyTree(ctx context.Context, job string, t *tree, room *int64) {
+	dir := mgr.copiesDir(t.Root)
 	unwanted := names(dir)
 	var missing []*file
 	for i := range t.Files {
@@ -70,20 +70,20 @@ func (k *Keeper) copyTree(ctx context.Context, job string, t *tree, room *int64)
 			}
 		}
 	}
-	k.discard(job, t.Root, unwanted)
+	mgr.discard(job, t.Root, unwanted)
 	if len(missing) > 0 {
-		k.copyFiles(ctx, dir, missing, room)
+		mgr.copyFiles(ctx, dir, missing, room)
 	}
 	now := time.Now()
 	_ = os.Chtimes(dir, now, now) // only the order of pruning depends on it
 }
 
-func (k *Keeper) discard(job, root string, unwanted map[string]bool) {
+func (mgr *Manager) discard(job, root string, unwanted map[string]bool) {
 	maps.DeleteFunc(unwanted, func(_ string, spare bool) bool { return !spare })
 	if len(unwanted) == 0 {
 		return
 	}
-	for _, t := range k.others(job) {
+	for _, t := range mgr.others(job) {
 		if t.Root == root {
 			for _, f := range t.Files {
 				delete(unwanted, copyName(&f.Info))
@@ -91,12 +91,12 @@ func (k *Keeper) discard(job, root string, unwanted map[string]bool) {
 		}
 	}
 	for name := range unwanted {
-		os.Remove(filepath.Join(k.copiesDir(root), name))
+		os.Remove(filepath.Join(mgr.copiesDir(root), name))
 	}
 }
 
 // copyFiles starts with what git cannot bring back, and with the small files.
-func (k *Keeper) copyFiles(ctx context.Context, dir string, files []*file, room *int64) {
+func (mgr *Manager) copyFiles(ctx context.Context, dir string, files []*file, room *int64) {
 	late := func(f *file) int { return strings.Count(f.Path, "/.git/objects/") }
 	slices.SortFunc(files, func(a, b *file) int {
 		return cmp.Or(cmp.Compare(late(a), late(b)), cmp.Compare(a.Info.Size, b.Info.Size))
@@ -113,11 +113,11 @@ func (k *Keeper) copyFiles(ctx context.Context, dir string, files []*file, room 
 			err = errors.New("more than undo.max_mb holds")
 		case ctx.Err() != nil:
 			err = ctx.Err()
-		case !k.Scope.Editable(f.Path):
+		case !mgr.Scope.Restorable(f.Path):
 			err = errors.New("the fence protects it")
 		default:
 			if err = copyFile(ctx, dir, f); err == nil {
-				*room, k.Added = *room-cost, k.Added+cost
+				*room, mgr.Added = *room-cost, mgr.Added+cost
 			}
 		}
 		if errors.Is(err, context.DeadlineExceeded) {

@@ -14,13 +14,13 @@ import (
 const maxListers = 4
 
 // list describes a tree, without what undo leaves out or must not read.
-func (k *Keeper) list(ctx context.Context, root string) (tree, error) {
+func (mgr *Manager) list(ctx context.Context, root string) (tree, error) {
 	info, err := disk.Look(root)
 	if info == nil {
 		return tree{Root: root}, err
 	}
 	l := &lister{
-		scope: k.Scope, guarded: k.Scope.Paths().MayHoldDenied(root), tree: tree{Root: root},
+		scope: mgr.Scope, guarded: mgr.Scope.Paths().MayHoldDenied(root), tree: tree{Root: root},
 		helpers: make(chan struct{}, min(maxListers, runtime.GOMAXPROCS(0))-1),
 	}
 	l.add(ctx, []disk.Child{{Path: root, Info: info}})

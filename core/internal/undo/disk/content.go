@@ -101,6 +101,8 @@ func free(dir string) uint64 {
 }
 
 // copyAttributes copies the extended attributes that the target will take.
+// It stays with descriptors: on macOS github.com/pkg/xattr reads by path, where a
+// link could be swapped in.
 func copyAttributes(from, to int) {
 	size, err := unix.Flistxattr(from, nil)
 	if err != nil || size == 0 {

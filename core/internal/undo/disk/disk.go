@@ -1,5 +1,5 @@
 // Package disk is the only way that undo touches the user's files. Every path
-// goes through [find], which follows no link in any component, so a link that
+// goes through [inParent], which follows no link in any component, so a link that
 // is swapped in cannot lead an operation away from the path that was judged.
 package disk
 
@@ -51,8 +51,8 @@ type Info struct {
 // Is reports whether there is a file, and it is of the given kind.
 func (i *Info) Is(kind Kind) bool { return i != nil && i.Kind == kind }
 
-// Shared reports whether this is a regular file with several hard links.
-func (i *Info) Shared() bool { return i.Is(File) && i.Links > 1 }
+// HasOtherLinks reports whether this is a regular file with several hard links.
+func (i *Info) HasOtherLinks() bool { return i.Is(File) && i.Links > 1 }
 
 // SameFile reports whether two descriptions, made at different times, are of one
 // file. Equal IDs do not prove it, but are all there is where births are unknown.
@@ -79,9 +79,9 @@ func classified(info Info) *Info {
 	return &info
 }
 
-// find calls do with the folder that holds path, opened without following any
+// inParent calls do with the folder that holds path, opened without following any
 // link, and the last name of path.
-func find(op, path string, do func(dir int, name string) error) error {
+func inParent(op, path string, do func(dir int, name string) error) error {
 	var dir int
 	err := retry(func() (err error) {
 		dir, err = openFolder(filepath.Dir(path))
@@ -108,7 +108,7 @@ func retry(do func() error) error {
 // Look describes the file at path. It returns nil when there is none, which
 // includes a path that leads through a link or a file.
 func Look(path string) (info *Info, err error) {
-	err = find("stat", path, func(dir int, name string) (err error) {
+	err = inParent("stat", path, func(dir int, name string) (err error) {
 		info, err = lookAt(dir, name)
 		return err
 	})
@@ -117,6 +117,18 @@ func Look(path string) (info *Info, err error) {
 	}
 	return info, err
 }
+
+// Peek is [Look] that takes what cannot be reached, and the empty path, as absent.
+func Peek(path string) *Info {
+	if path == "" {
+		return nil
+	}
+	info, _ := Look(path)
+	return info
+}
+
+// Exists reports whether [Peek] finds anything at path.
+func Exists(path string) bool { return Peek(path) != nil }
 
 func lookAt(dir int, name string) (*Info, error) {
 	info, err := statAt(dir, name)
@@ -144,7 +156,7 @@ func Stat(f *os.File) (*Info, error) {
 }
 
 func open(path string, flag int) (f *os.File, err error) {
-	err = find("open", path, func(dir int, name string) error {
+	err = inParent("open", path, func(dir int, name string) error {
 		fd, err := unix.Openat(dir, name, flag|unix.O_NOFOLLOW|unix.O_NOCTTY|unix.O_CLOEXEC, 0o600)
 		if err == nil {
 			f = os.NewFile(uintptr(fd), path)
@@ -236,32 +248,32 @@ func walk(at Child, visit func(string, *Info, error) error) error {
 
 // Mkdir makes a folder that only its owner can use.
 func Mkdir(path string) error {
-	return find("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, 0o700) })
+	return inParent("mkdir", path, func(dir int, name string) error { return unix.Mkdirat(dir, name, 0o700) })
 }
 
 // Rmdir removes an empty folder.
 func Rmdir(path string) error {
-	return find("rmdir", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR) })
+	return inParent("rmdir", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR) })
 }
 
 // Unlink removes anything but a folder.
 func Unlink(path string) error {
-	return find("remove", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) })
+	return inParent("remove", path, func(dir int, name string) error { return unix.Unlinkat(dir, name, 0) })
 }
 
 // MakeSymlink makes a symbolic link to target at path.
 func MakeSymlink(target, path string) error {
-	return find("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
+	return inParent("symlink", path, func(dir int, name string) error { return unix.Symlinkat(target, dir, name) })
 }
 
 // Chmod sets the mode of anything but a symbolic link.
 func Chmod(path string, mode uint32) error {
-	return find("chmod", path, func(dir int, name string) error { return chmodAt(dir, name, mode) })
+	return inParent("chmod", path, func(dir int, name string) error { return chmodAt(dir, name, mode) })
 }
 
 // Chown sets the owner and group of path to those in like.
 func Chown(path string, like *Info) error {
-	return find("chown", path, func(dir int, name string) error {
+	return inParent("chown", path, func(dir int, name string) error {
 		return unix.Fchownat(dir, name, int(like.UID), int(like.GID), unix.AT_SYMLINK_NOFOLLOW)
 	})
 }
@@ -269,21 +281,21 @@ func Chown(path string, like *Info) error {
 // SetTime sets the time when path was last modified.
 func SetTime(path string, mtime int64) error {
 	t := unix.NsecToTimespec(mtime)
-	return find("utimes", path, func(dir int, name string) error {
+	return inParent("utimes", path, func(dir int, name string) error {
 		return unix.UtimesNanoAt(dir, name, []unix.Timespec{t, t}, unix.AT_SYMLINK_NOFOLLOW)
 	})
 }
 
 // Link makes to a hard link of from.
 func Link(from, to string) error {
-	return findBoth("link", from, to, func(fromDir int, from string, toDir int, to string) error {
+	return inParents("link", from, to, func(fromDir int, from string, toDir int, to string) error {
 		return unix.Linkat(fromDir, from, toDir, to, 0)
 	})
 }
 
 // Move renames from to to, and fails rather than replace anything.
 func Move(from, to string) error {
-	return findBoth("rename", from, to, func(fromDir int, from string, toDir int, to string) error {
+	return inParents("rename", from, to, func(fromDir int, from string, toDir int, to string) error {
 		err := renameExclusive(fromDir, from, toDir, to)
 		if !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOTSUP) {
 			return err
@@ -296,9 +308,9 @@ func Move(from, to string) error {
 	})
 }
 
-func findBoth(op, from, to string, do func(int, string, int, string) error) error {
-	return find(op, from, func(fromDir int, fromName string) error {
-		return find(op, to, func(toDir int, toName string) error { return do(fromDir, fromName, toDir, toName) })
+func inParents(op, from, to string, do func(int, string, int, string) error) error {
+	return inParent(op, from, func(fromDir int, fromName string) error {
+		return inParent(op, to, func(toDir int, toName string) error { return do(fromDir, fromName, toDir, toName) })
 	})
 }
 
@@ -309,6 +321,14 @@ func Cause(err error) error {
 	}
 	if named, ok := errors.AsType[*fs.PathError](err); ok {
 		return named.Err
+	}
+	return err
+}
+
+// IgnoreMissing returns err, unless it says that a file does not exist.
+func IgnoreMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
 	return err
 }

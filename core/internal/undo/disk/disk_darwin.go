@@ -20,7 +20,7 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 
 // clone makes to share the blocks of from, which APFS can do within a volume.
 func clone(from *os.File, to string) bool {
-	return find("clone", to, func(dir int, name string) error {
+	return inParent("clone", to, func(dir int, name string) error {
 		// A clone would inherit the lock of a locked file, and could not be removed.
 		var st unix.Stat_t
 		if err := unix.Fstat(int(from.Fd()), &st); err != nil || st.Flags&(unix.UF_IMMUTABLE|unix.UF_APPEND) != 0 {

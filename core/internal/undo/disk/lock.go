@@ -15,22 +15,24 @@ func Lock(f *os.File) error { return flock(f, unix.LOCK_EX) }
 // Unlock lets go of an open file's lock.
 func Unlock(f *os.File) { _ = flock(f, unix.LOCK_UN) } // fails only for a closed file
 
-// Hold opens the existing file or folder at path, and waits for its lock.
-func Hold(path string) (release func(), err error) { return hold(path, unix.LOCK_EX) }
+// LockPath opens the existing file or folder at path, and waits for its lock.
+func LockPath(path string) (release func(), err error) { return lockPath(path, unix.LOCK_EX) }
 
-// TryHold is [Hold] that does not wait.
-func TryHold(path string) (release func(), err error) { return hold(path, unix.LOCK_EX|unix.LOCK_NB) }
+// TryLockPath is [LockPath] that does not wait.
+func TryLockPath(path string) (release func(), err error) {
+	return lockPath(path, unix.LOCK_EX|unix.LOCK_NB)
+}
 
-// Held reports whether someone has the lock of the file at path.
-func Held(path string) bool {
-	release, err := TryHold(path)
+// IsLocked reports whether someone has the lock of the file at path.
+func IsLocked(path string) bool {
+	release, err := TryLockPath(path)
 	if err == nil {
 		release()
 	}
 	return errors.Is(err, unix.EWOULDBLOCK)
 }
 
-func hold(path string, how int) (func(), error) {
+func lockPath(path string, how int) (func(), error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

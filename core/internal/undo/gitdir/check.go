@@ -154,7 +154,7 @@ func (u *Undo) lostParents() (faults []Fault) {
 }
 
 func (u *Undo) modifiedSince(path string) bool {
-	info, _ := disk.Look(path)
+	info := disk.Peek(path)
 	return info != nil && info.MTime > u.Since
 }
 

@@ -23,27 +23,27 @@ func (j *Journal) Batch(changes []fence.Change) error {
 		return nil
 	}
 	changes = atPresentPaths(changes)
-	var doomed []string
+	var removals []string
 	for _, c := range changes {
 		if c.Op == fence.Remove {
 			paths, err := j.listTree(c.Path)
 			if err != nil {
 				return err
 			}
-			doomed = append(doomed, paths...)
+			removals = append(removals, paths...)
 		}
 	}
 	var unsaved error
 	err := j.write(func() {
-		j.active.settle(true)
+		j.active.resolveRenames(true)
 		for _, c := range changes {
-			j.enterWhole(c)
+			j.announceWhole(c)
 		}
-		unsaved = j.keepAll(doomed)
+		unsaved = j.keepAll(removals)
 		j.digestCopies(changes)
 	})
-	if len(doomed) > 0 && err != nil {
-		return &fs.PathError{Op: "save", Path: doomed[0], Err: disk.Cause(err)}
+	if len(removals) > 0 && err != nil {
+		return &fs.PathError{Op: "save", Path: removals[0], Err: disk.Cause(err)}
 	}
 	return unsaved
 }
@@ -54,7 +54,7 @@ func (j *Journal) digestCopies(changes []fence.Change) {
 	s := j.active
 	var blobs []string
 	for _, c := range changes {
-		if o := s.slot(c.Path).was; o != nil && o.blob != "" && !o.linked && record.WorthSharing(o.Size) {
+		if o := s.node(c.Path).was; o != nil && o.blob != "" && !o.linked && record.WorthSharing(o.Size) {
 			blobs = append(blobs, o.blob)
 		}
 	}
@@ -85,7 +85,8 @@ func atPresentPaths(changes []fence.Change) []fence.Change {
 	return present
 }
 
-// listTree returns the paths at and below root, without the contents of those left out, if the store can hold them.
+// listTree returns the paths at and below root, without the contents of those
+// left out, if the store can hold them.
 func (j *Journal) listTree(root string) (paths []string, err error) {
 	room, counted := j.settings.MaxBytes, map[disk.ID]bool{}
 	err = disk.Walk(root, func(path string, info *disk.Info, err error) error {
@@ -122,28 +123,28 @@ func (j *Journal) keepAll(paths []string) error {
 	return nil
 }
 
-func (j *Journal) enterWhole(c fence.Change) {
+func (j *Journal) announceWhole(c fence.Change) {
 	switch c.Op {
 	case fence.Remove:
 	case fence.Rename:
-		parent := j.enterParents(c.To)
-		if source := look(c.Path); source != nil && parent != nil && source.Dev != parent.Dev {
-			j.enterTransfer(c.Path, c.To, removed)
+		parent := j.announceParents(c.To)
+		if source := disk.Peek(c.Path); source != nil && parent != nil && source.Dev != parent.Dev {
+			j.announceTransfer(c.Path, c.To, removed)
 		} else {
-			j.enter(c)
+			j.announce(c)
 		}
 	default:
-		j.enterParents(c.Path)
-		j.enter(c)
+		j.announceParents(c.Path)
+		j.announce(c)
 	}
 }
 
-// enterParents enters the missing folders above path, and describes the nearest that exists.
-func (j *Journal) enterParents(path string) *disk.Info {
+// announceParents announces the missing folders above path, and describes the nearest that exists.
+func (j *Journal) announceParents(path string) *disk.Info {
 	dir := filepath.Dir(path)
-	info := look(dir)
+	info := disk.Peek(dir)
 	if info == nil && dir != path {
-		info = j.enterParents(dir)
+		info = j.announceParents(dir)
 		j.touch(dir, rewritten)
 	}
 	return info

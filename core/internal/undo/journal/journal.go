@@ -1,6 +1,6 @@
 // Package journal saves what undo needs before each change to a file, and
 // later turns that into a record. The launcher writes a job's journal while a
-// server may take from it; either can be killed at any point.
+// server may collect it; either can be killed at any point.
 //
 // A journal is a folder of segments, each of which becomes one change. The
 // folder's lock guards it. Its writer also holds the lock of a file in it for
@@ -47,49 +47,49 @@ type Journal struct {
 	settings Settings
 	scope    *scope.Scope
 	dir      string
-	// watch makes the journal stamp each file soon after its change, rather than at the end.
-	watch bool
+	// polls makes the journal log each outcome soon after the operation, rather than at the end.
+	polls bool
 
 	digesting sync.WaitGroup
 
-	mu     sync.Mutex
-	folder *os.File // open from the first change on
-	leave  func()   // lets go of the lock that shows the writer to be alive
-	active *segment
-	spent  int64 // by the closed segments that nobody has taken yet
-	timer  *time.Timer
-	pause  time.Duration // until the timer fires, or 0 if it is not set
-	closed bool
-	err    error // the first failure
+	mu          sync.Mutex
+	folder      *os.File // open from the first change on
+	unlockAlive func()   // lets go of the lock that shows the writer to be alive
+	active      *segment
+	spent       int64 // by the closed segments that nobody has collected yet
+	timer       *time.Timer
+	pause       time.Duration // until the timer fires, or 0 if it is not set
+	closed      bool
+	err         error // the first failure
 }
 
 // New returns the journal of the job whose record is in dir. Only the last name
 // of dir matters: the journal itself is in the store. New does no I/O.
 func New(dir string, settings Settings, paths *policy.Paths) *Journal {
-	j := Brief(dir, settings, scope.New(paths, settings.Home))
-	j.watch = true
+	j := NewForCall(dir, settings, scope.New(paths, settings.Home))
+	j.polls = true
 	return j
 }
 
-// Brief returns a journal for changes that are made at once, with nobody else's in between.
-func Brief(name string, settings Settings, within *scope.Scope) *Journal {
+// NewForCall returns a journal for changes that are made at once, with nobody else's in between.
+func NewForCall(name string, settings Settings, within *scope.Scope) *Journal {
 	return &Journal{settings: settings, scope: within, dir: filepath.Join(settings.Store, Folder, filepath.Base(name))}
 }
 
 // Changing saves what undo needs, before the change is made. It never stops the
-// change: what cannot be saved is named when the journal is taken. For a hard
+// change: what cannot be saved is named when the journal is collected. For a hard
 // link, the change is a [fence.Create] whose To is the existing name.
 func (j *Journal) Changing(c fence.Change) {
 	if j.settings.Store == "" || !j.covers(c.Path) && !j.covers(c.To) && !j.removesPackages(c) {
 		return
 	}
 	_ = j.write(func() { // the failure is marked in the store
-		j.active.settle(false)
-		if j.covers(c.Path) && j.active.disturbed(c.Path, c.Op == fence.Create) || j.covers(c.To) && j.active.disturbed(c.To, false) {
+		j.active.resolveRenames(false)
+		if j.covers(c.Path) && j.active.changedByOthers(c.Path, c.Op == fence.Create) || j.covers(c.To) && j.active.changedByOthers(c.To, false) {
 			j.restart()
 		}
 		if j.active != nil {
-			j.enter(c)
+			j.announce(c)
 		}
 	})
 }
@@ -106,7 +106,7 @@ func (j *Journal) Close() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.folder != nil && !j.closed {
-		j.resume(func() { j.active.stampAll() })
+		j.resume(func() { j.active.logAllOutcomes() })
 		j.release()
 	}
 	j.closed = true
@@ -117,8 +117,8 @@ func (j *Journal) release() {
 	if j.timer != nil {
 		j.timer.Stop()
 	}
-	if j.leave != nil {
-		j.leave()
+	if j.unlockAlive != nil {
+		j.unlockAlive()
 	}
 	j.drop()
 	j.folder.Close()
@@ -147,12 +147,12 @@ func (j *Journal) write(add func()) error {
 	}
 	if j.active.err == nil {
 		add()
-		j.wake(firstPause)
+		j.schedulePoll(firstPause)
 	}
 	return j.fail(j.flush())
 }
 
-// resume is write for what concerns only changes already entered. The caller holds j.mu.
+// resume is write for what concerns only operations already announced. The caller holds j.mu.
 func (j *Journal) resume(add func()) {
 	if j.lock() != nil {
 		return
@@ -160,7 +160,7 @@ func (j *Journal) resume(add func()) {
 	defer disk.Unlock(j.folder)
 	if j.attach(0) == nil {
 		add()
-		_ = j.flush() // whoever takes the segment makes up for lost stamps
+		_ = j.flush() // whoever collects the segment makes up for lost outcomes
 	}
 }
 
@@ -198,7 +198,7 @@ func (j *Journal) create() error {
 		err = createIn(folder, aliveName)
 	}
 	if err == nil {
-		j.leave, err = disk.Hold(filepath.Join(j.dir, aliveName))
+		j.unlockAlive, err = disk.LockPath(filepath.Join(j.dir, aliveName))
 	}
 	if err != nil {
 		folder.Close()
@@ -217,7 +217,7 @@ func createIn(folder *os.File, name string) error {
 	return unix.Close(fd)
 }
 
-// attach makes j.active the active segment, which a server may have taken or
+// attach makes j.active the active segment, which a server may have collected or
 // replaced since the lock was last held.
 func (j *Journal) attach(flag int) (err error) {
 	if j.active != nil && j.active.current() {
@@ -252,8 +252,8 @@ func MarkFailed(store, name string) {
 	_ = os.WriteFile(failedMark(store, name), nil, 0o600) // there is no other way left to tell
 }
 
-// TakeFailed reports whether the job has that mark, and removes it.
-func TakeFailed(store, name string) bool { return unix.Unlink(failedMark(store, name)) == nil }
+// ClearFailed reports whether the job has that mark, and removes it.
+func ClearFailed(store, name string) bool { return unix.Unlink(failedMark(store, name)) == nil }
 
 func failedMark(store, name string) string {
 	return filepath.Join(store, Folder, filepath.Base(name)+".failed")
@@ -279,10 +279,10 @@ func (j *Journal) rotate(running bool) error {
 		s.awaitRecent()
 		open = s.stillOpen()
 	}
-	s.stampAll()
-	_ = s.flush() // whoever takes the segment makes up for lost stamps
+	s.logAllOutcomes()
+	_ = s.flush() // whoever collects the segment makes up for lost outcomes
 	j.drop()
-	if err := j.shelve(); err != nil || len(open) == 0 {
+	if err := j.markClosed(); err != nil || len(open) == 0 {
 		return err
 	}
 	j.settings.Label = s.label
@@ -290,13 +290,13 @@ func (j *Journal) rotate(running bool) error {
 		return err
 	}
 	for _, path := range open {
-		j.enter(fence.Change{Op: fence.Write, Path: path})
+		j.announce(fence.Change{Op: fence.Write, Path: path})
 	}
 	return j.flush()
 }
 
-// shelve renames the active segment to a closed one, which no writer adds to.
-func (j *Journal) shelve() error {
+// markClosed renames the active segment to a closed one, which no writer adds to.
+func (j *Journal) markClosed() error {
 	name := closedPrefix + strconv.FormatInt(time.Now().UnixNano(), 10)
 	return os.Rename(filepath.Join(j.dir, activeName), filepath.Join(j.dir, name))
 }

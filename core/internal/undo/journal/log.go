@@ -43,18 +43,18 @@ type event struct {
 type op string
 
 const (
-	opBegin  op = "begin"  // the first line: Version and Label
-	opTouch  op = "touch"  // Path holds Info, and is about to change
-	opKeep   op = "keep"   // the content at Path is in Blob, or is not for a Reason
-	opDigest op = "digest" // Blob has this Hash
-	opRename op = "rename" // Path is about to move To
-	opMoved  op = "moved"  // the rename with this Number happened
-	opStayed op = "stayed" // it did not
-	opStamp  op = "stamp"  // Path's change is over, and left Info, Hash and Staged
-	opGap    op = "gap"    // Path changes unrecorded, for a Reason
+	opBegin   op = "begin"  // the first line: Version and Label
+	opTouch   op = "touch"  // Path holds Info, and is about to change
+	opKeep    op = "keep"   // the content at Path is in Blob, or is not for a Reason
+	opDigest  op = "digest" // Blob has this Hash
+	opRename  op = "rename" // Path is about to move To
+	opMoved   op = "moved"  // the rename with this Number happened
+	opStayed  op = "stayed" // it did not
+	opOutcome op = "stamp"  // Path's change is over, and left Info, Hash and Staged
+	opGap     op = "gap"    // Path changes unrecorded, for a Reason
 )
 
-func (e event) recoded(code func(string) string) *event {
+func (e event) mapPaths(code func(string) string) *event {
 	e.Path, e.To = code(e.Path), code(e.To)
 	if e.Info != nil && e.Info.Target != "" {
 		info := *e.Info
@@ -66,7 +66,7 @@ func (e event) recoded(code func(string) string) *event {
 
 func (e *event) wellFormed() bool {
 	switch e.Op {
-	case opTouch, opStamp:
+	case opTouch, opOutcome:
 		return filepath.IsAbs(e.Path)
 	case opKeep:
 		return filepath.IsAbs(e.Path) && e.Info != nil && !strings.Contains(e.Blob, "/")
@@ -146,15 +146,15 @@ func (s *segment) replay(log io.Reader, when time.Time) error {
 				s.label = *e.Label
 			}
 		}
-		s.apply(e.recoded(record.Unescape), when)
+		s.apply(e.mapPaths(record.Unescape), when)
 		s.size += int64(len(line))
 	}
 }
 
-// add enters an event. It reaches the disk with the next flush.
+// add applies an event to the tree. It reaches the disk with the next flush.
 func (s *segment) add(e *event) {
 	s.apply(e, time.Now())
-	line, _ := json.Marshal(e.recoded(record.Escape)) // cannot fail for this type
+	line, _ := json.Marshal(e.mapPaths(record.Escape)) // cannot fail for this type
 	s.pending = append(append(s.pending, line...), '\n')
 }
 

@@ -13,19 +13,19 @@ import (
 // A tree mirrors the part of the file system that a segment has touched. It
 // does no I/O: it is the sum of the segment's events, whoever replays them.
 //
-// An announced change may fail, so the tree assumes no outcome. A slot knows
+// An announced change may fail, so the tree assumes no outcome. A node knows
 // what it held at first, and the disk says what it holds in the end. Only a
 // rename alters the tree's shape, once it is seen to have happened.
 type tree struct {
-	root *slot
-	// touched lists the known slots, and unstamped those whose outcome is open.
-	touched   []*slot
-	unstamped map[*slot]struct{}
-	// recent holds the last slots touched, whose changes may not be made yet.
-	recent    []*slot
+	root *node
+	// touched lists the known nodes, and unstamped those whose outcome is open.
+	touched    []*node
+	unfinished map[*node]struct{}
+	// recent holds the last nodes touched, whose changes may not be made yet.
+	recent    []*node
 	originals map[disk.ID]*original
-	// names finds the slots that a regular file was stamped in.
-	names     map[disk.ID][]*slot
+	// names finds the nodes that a regular file was found in when their outcomes were logged.
+	names     map[disk.ID][]*node
 	renames   []*rename // announced, and not yet seen to have happened
 	announced int
 	gaps      []record.Gap
@@ -34,21 +34,21 @@ type tree struct {
 	saved     int64             // what the blobs cost
 }
 
-// recentSlots exceeds the number of changes that a broker makes at once.
-const recentSlots = 16
+// recentNodes exceeds the number of changes that a broker makes at once.
+const recentNodes = 16
 
 // A place is a name in a folder.
 type place struct {
-	parent *slot
+	parent *node
 	name   string
 }
 
-// A slot is one name. When its file is renamed it moves, with the slots below.
-type slot struct {
+// A node is one name. When its file is renamed it moves, with the nodes below.
+type node struct {
 	at       place // zero once a rename has replaced it
 	home     place // where it began
 	origin   string
-	children map[string]*slot
+	children map[string]*node
 
 	known bool      // touched itself, not only the parent of what was
 	was   *original // nil if the name was vacant
@@ -58,8 +58,9 @@ type slot struct {
 	seen    *disk.Info
 	leaving bool
 
-	stamped bool
-	now     *record.State // what the slot held when stamped, with no path
+	// finished says that the outcome of the last announcement is logged.
+	finished bool
+	now      *record.State // the outcome, with no path
 }
 
 // An original is a file as the segment first met it. Hard links share one.
@@ -72,10 +73,10 @@ type original struct {
 	unsaved string // why it has no blob
 }
 
-// A rename is the announced move of a slot.
+// A rename is the announced move of a node.
 type rename struct {
 	number int
-	slot   *slot
+	node   *node
 	to     place
 	id     disk.ID
 	when   time.Time
@@ -83,13 +84,13 @@ type rename struct {
 
 func newTree() *tree {
 	return &tree{
-		root: &slot{}, unstamped: map[*slot]struct{}{},
-		originals: map[disk.ID]*original{}, names: map[disk.ID][]*slot{}, digests: map[string]string{},
+		root: &node{}, unfinished: map[*node]struct{}{},
+		originals: map[disk.ID]*original{}, names: map[disk.ID][]*node{}, digests: map[string]string{},
 	}
 }
 
-// slot returns the slot at path, adding it and its parents if need be.
-func (t *tree) slot(path string) *slot {
+// node returns the node at path, adding it and its parents if need be.
+func (t *tree) node(path string) *node {
 	s := t.root
 	for name := range strings.SplitSeq(path[1:], "/") {
 		s = s.child(name)
@@ -97,24 +98,24 @@ func (t *tree) slot(path string) *slot {
 	return s
 }
 
-func (s *slot) child(name string) *slot {
+func (s *node) child(name string) *node {
 	child := s.children[name]
 	if child == nil {
-		child = &slot{home: place{s, name}, origin: s.origin + "/" + name}
+		child = &node{home: place{s, name}, origin: s.origin + "/" + name}
 		child.put(child.home)
 	}
 	return child
 }
 
-func (s *slot) put(at place) {
+func (s *node) put(at place) {
 	if at.parent.children == nil {
-		at.parent.children = map[string]*slot{}
+		at.parent.children = map[string]*node{}
 	}
 	s.at, at.parent.children[at.name] = at, s
 }
 
-// path returns where a slot is now, or "" if it or a parent has been replaced.
-func (t *tree) path(s *slot) string {
+// path returns where a node is now, or "" if it or a parent has been replaced.
+func (t *tree) path(s *node) string {
 	var names []string
 	for ; s != t.root; s = s.at.parent {
 		if s == nil {
@@ -136,7 +137,7 @@ func (t *tree) target(r *rename) string {
 
 // newParent returns the folder above s that the segment made, if there is one.
 // Nothing below such a folder has a past.
-func (s *slot) newParent() *slot {
+func (s *node) newParent() *node {
 	for p := s.at.parent; p != nil; p = p.at.parent {
 		if p.known {
 			if p.was != nil && p.was.Kind == disk.Dir {
@@ -148,7 +149,7 @@ func (s *slot) newParent() *slot {
 	return nil
 }
 
-func (s *slot) within(other *slot) bool {
+func (s *node) within(other *node) bool {
 	for ; s != nil; s = s.at.parent {
 		if s == other {
 			return true
@@ -157,8 +158,8 @@ func (s *slot) within(other *slot) bool {
 	return false
 }
 
-// shows reports whether the slot's last announced change is evident in found.
-func (s *slot) shows(found *disk.Info) bool {
+// shows reports whether the node's last announced change is evident in found.
+func (s *node) shows(found *disk.Info) bool {
 	switch {
 	case s.seen == nil || found == nil:
 		return s.seen != found
@@ -172,14 +173,14 @@ func (s *slot) shows(found *disk.Info) bool {
 func (t *tree) apply(e *event, when time.Time) {
 	switch e.Op {
 	case opTouch:
-		t.touch(t.slot(e.Path), e, when)
+		t.touch(t.node(e.Path), e, when)
 	case opKeep:
 		t.keep(e)
 	case opDigest:
 		t.digests[e.Blob] = e.Hash
 	case opRename:
 		t.announced++
-		t.renames = append(t.renames, &rename{t.announced, t.slot(e.Path), t.slot(e.To).at, e.Info.ID, when})
+		t.renames = append(t.renames, &rename{t.announced, t.node(e.Path), t.node(e.To).at, e.Info.ID, when})
 	case opMoved, opStayed:
 		if i := slices.IndexFunc(t.renames, func(r *rename) bool { return r.number == e.Number }); i >= 0 {
 			if e.Op == opMoved {
@@ -187,14 +188,14 @@ func (t *tree) apply(e *event, when time.Time) {
 			}
 			t.renames = slices.Delete(t.renames, i, i+1)
 		}
-	case opStamp:
-		t.stamped(t.slot(e.Path), e)
+	case opOutcome:
+		t.setOutcome(t.node(e.Path), e)
 	case opGap:
 		t.gaps = append(t.gaps, record.Gap{Path: e.Path, Reason: e.Reason})
 	}
 }
 
-func (t *tree) touch(s *slot, e *event, when time.Time) {
+func (t *tree) touch(s *node, e *event, when time.Time) {
 	if !s.known && e.Info != nil && s.newParent() == nil {
 		s.was = t.original(e.Info)
 	}
@@ -204,7 +205,7 @@ func (t *tree) touch(s *slot, e *event, when time.Time) {
 		}
 		// The file's other hard links change with it.
 		for _, other := range t.names[e.Info.ID] {
-			if other.stamped && other.now != nil && other.now.SameFile(e.Info) {
+			if other.finished && other.now != nil && other.now.SameFile(e.Info) {
 				t.open(other, e.Info, false, when)
 			}
 		}
@@ -213,29 +214,29 @@ func (t *tree) touch(s *slot, e *event, when time.Time) {
 	t.open(s, e.Info, e.Leaving, when)
 }
 
-func (t *tree) stamped(s *slot, e *event) {
-	s.stamped, s.now = true, nil
+func (t *tree) setOutcome(s *node, e *event) {
+	s.finished, s.now = true, nil
 	if e.Info != nil {
 		s.now = &record.State{Info: *e.Info, Hash: e.Hash, Staged: e.Staged}
 	}
 	if e.Info.Is(disk.File) {
 		t.names[e.Info.ID] = append(t.names[e.Info.ID], s)
 	}
-	delete(t.unstamped, s)
+	delete(t.unfinished, s)
 }
 
-// open marks a slot as about to change.
-func (t *tree) open(s *slot, seen *disk.Info, leaving bool, when time.Time) {
+// open marks a node as about to change.
+func (t *tree) open(s *node, seen *disk.Info, leaving bool, when time.Time) {
 	if !s.known {
 		s.known, t.touched = true, append(t.touched, s)
 	}
-	s.when, s.seen, s.leaving, s.stamped = when, seen, leaving, false
-	t.unstamped[s] = struct{}{}
-	t.recent = append(t.recent[max(0, len(t.recent)+1-recentSlots):], s)
+	s.when, s.seen, s.leaving, s.finished = when, seen, leaving, false
+	t.unfinished[s] = struct{}{}
+	t.recent = append(t.recent[max(0, len(t.recent)+1-recentNodes):], s)
 }
 
 func (t *tree) original(info *disk.Info) *original {
-	if o := t.originals[info.ID]; o != nil && info.Kind == disk.File && o.SameFile(info) && (o.Shared() || info.Shared()) {
+	if o := t.originals[info.ID]; o != nil && info.Kind == disk.File && o.SameFile(info) && (o.HasOtherLinks() || info.HasOtherLinks()) {
 		return o
 	}
 	o := &original{Info: *info}
@@ -247,7 +248,7 @@ func (t *tree) original(info *disk.Info) *original {
 
 // originalOf returns what found, the file now in s, was at first. It is nil
 // for a file that the segment made.
-func (t *tree) originalOf(s *slot, found *disk.Info) *original {
+func (t *tree) originalOf(s *node, found *disk.Info) *original {
 	if !found.Is(disk.File) {
 		return nil
 	}
@@ -263,7 +264,7 @@ func (t *tree) originalOf(s *slot, found *disk.Info) *original {
 }
 
 func (t *tree) keep(e *event) {
-	o := t.originalOf(t.slot(e.Path), e.Info)
+	o := t.originalOf(t.node(e.Path), e.Info)
 	if o == nil {
 		return
 	}
@@ -276,7 +277,7 @@ func (t *tree) keep(e *event) {
 }
 
 func (t *tree) move(r *rename, when time.Time) {
-	s := r.slot
+	s := r.node
 	if r.to.parent.within(s) {
 		return
 	}

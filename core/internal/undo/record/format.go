@@ -29,8 +29,8 @@ func CheckVersion(version int) error {
 // Write stores the record in dir, whole or not at all.
 func (c *Change) Write(dir string) error {
 	c.Version = Version
-	c.recode(Escape)
-	defer c.recode(Unescape)
+	c.mapPaths(Escape)
+	defer c.mapPaths(Unescape)
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	if err := encoder.Encode(c.Head); err != nil {
@@ -83,17 +83,17 @@ func read(dir string, whole bool) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.recode(Unescape)
+	c.mapPaths(Unescape)
 	return c, c.validate()
 }
 
 // validate keeps a damaged record from steering a restore.
 func (c *Change) validate() error {
-	for i, e := range c.Entries {
-		if sides := len(e.Sides()); sides == 0 || e.Moved && sides == 1 {
+	for i, fc := range c.FileChanges {
+		if sides := len(fc.Sides()); sides == 0 || fc.Moved && sides == 1 {
 			return fmt.Errorf("entry %d is incomplete", i)
 		}
-		for _, s := range e.Sides() {
+		for _, s := range fc.Sides() {
 			if !filepath.IsAbs(s.Path) || filepath.Clean(s.Path) != s.Path || strings.Contains(s.Blob, "/") {
 				return fmt.Errorf("entry %d has a malformed path", i)
 			}
@@ -102,17 +102,17 @@ func (c *Change) validate() error {
 	return nil
 }
 
-func (c *Change) recode(code func(string) string) {
+func (c *Change) mapPaths(code func(string) string) {
 	c.Root = code(c.Root)
 	for _, list := range [][]string{c.Sample, c.Watched} {
 		for i := range list {
 			list[i] = code(list[i])
 		}
 	}
-	for i := range c.Entries {
-		e := &c.Entries[i]
-		e.Twin = code(e.Twin)
-		for _, s := range e.Sides() {
+	for i := range c.FileChanges {
+		fc := &c.FileChanges[i]
+		fc.OtherLink = code(fc.OtherLink)
+		for _, s := range fc.Sides() {
 			s.Path, s.Target = code(s.Path), code(s.Target)
 		}
 	}

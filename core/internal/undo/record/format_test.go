@@ -32,7 +32,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		c.Summarize()
-		for _, e := range c.Entries {
+		for _, e := range c.FileChanges {
 			if path := e.Path(); !filepath.IsAbs(path) || path != filepath.Clean(path) || e.Moved && len(e.Sides()) < 2 {
 				t.Errorf("accepted %+v", e)
 			}

@@ -46,21 +46,21 @@ type Head struct {
 
 // A Change is all that one call did to the user's files.
 type Change struct {
-	Head    `json:"-"`
-	Entries []Entry `json:"entries"`
-	Gaps    []Gap   `json:"gaps,omitempty"`
+	Head        `json:"-"`
+	FileChanges []FileChange `json:"entries"`
+	Gaps        []Gap        `json:"gaps,omitempty"`
 }
 
-// An Entry is one file, link or folder that was made (no Before), removed (no
+// A FileChange is one file, link or folder that was made (no Before), removed (no
 // After), moved or altered. What merely travelled inside a moved folder has none.
-type Entry struct {
+type FileChange struct {
 	Before *State `json:"before,omitempty"`
 	After  *State `json:"after,omitempty"`
 	// Moved says that the name or the parent changed. The paths cannot tell,
 	// since they also differ below a folder that moved.
 	Moved bool `json:"moved,omitempty"`
-	// Twin is another hard link that Before had, as a path from before the change.
-	Twin string `json:"twin,omitempty"`
+	// OtherLink is another hard link that Before had, as a path from before the change.
+	OtherLink string `json:"twin,omitempty"`
 }
 
 // A State is a file at one time. Its Path is the one it had then.
@@ -106,54 +106,54 @@ func (s *State) Matches(path string, found *disk.Info) bool {
 }
 
 // Survives reports whether After is still the thing that Before was, so that
-// undoing the entry takes only a move or a change of mode.
-func (e *Entry) Survives() bool {
-	return e.Before != nil && e.After.Is(e.Before.Kind) && e.Before.Blob == "" && e.Before.Target == e.After.Target
+// undoing it takes only a move or a change of mode.
+func (fc *FileChange) Survives() bool {
+	return fc.Before != nil && fc.After.Is(fc.Before.Kind) && fc.Before.Blob == "" && fc.Before.Target == fc.After.Target
 }
 
 // Path is where the file is after the change, or else where it was.
-func (e *Entry) Path() string {
-	if e.After != nil {
-		return e.After.Path
+func (fc *FileChange) Path() string {
+	if fc.After != nil {
+		return fc.After.Path
 	}
-	return e.Before.Path
+	return fc.Before.Path
 }
 
-// Sides returns the states that the entry has.
-func (e *Entry) Sides() []*State {
-	return slices.DeleteFunc([]*State{e.Before, e.After}, func(s *State) bool { return s == nil })
+// Sides returns the states that there are: Before, After or both.
+func (fc *FileChange) Sides() []*State {
+	return slices.DeleteFunc([]*State{fc.Before, fc.After}, func(s *State) bool { return s == nil })
 }
 
-// Notable returns the entries worth naming to a person: all but the folders
+// Notable returns the file changes worth naming to a person: all but the folders
 // that came or went along with their contents.
-func Notable(entries []Entry) []Entry {
+func Notable(changes []FileChange) []FileChange {
 	parents := map[string]bool{}
-	for _, e := range entries {
-		parents[filepath.Dir(e.Path())] = true
+	for _, fc := range changes {
+		parents[filepath.Dir(fc.Path())] = true
 	}
-	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
-		folder := e.Before == nil && e.After.Is(disk.Dir) || e.After == nil && e.Before.Is(disk.Dir)
-		return folder && parents[e.Path()]
+	return slices.DeleteFunc(slices.Clone(changes), func(fc FileChange) bool {
+		folder := fc.Before == nil && fc.After.Is(disk.Dir) || fc.After == nil && fc.Before.Is(disk.Dir)
+		return folder && parents[fc.Path()]
 	})
 }
 
-// Count returns how many paths the [Notable] entries name.
-func Count(entries []Entry) int {
+// Count returns how many paths the [Notable] file changes name.
+func Count(changes []FileChange) int {
 	paths := map[string]bool{}
-	for _, e := range Notable(entries) {
-		paths[e.Path()] = true
+	for _, fc := range Notable(changes) {
+		paths[fc.Path()] = true
 	}
 	return len(paths)
 }
 
-// Summarize fills in the parts of the head that follow from the entries.
+// Summarize fills in the parts of the head that follow from the file changes.
 func (c *Change) Summarize() {
-	c.Files, c.Sample, c.Root = Count(c.Entries), nil, ""
-	for _, e := range Notable(c.Entries)[:min(c.Files, 3)] {
-		c.Sample = append(c.Sample, e.Path())
+	c.Files, c.Sample, c.Root = Count(c.FileChanges), nil, ""
+	for _, fc := range Notable(c.FileChanges)[:min(c.Files, 3)] {
+		c.Sample = append(c.Sample, fc.Path())
 	}
-	for _, e := range c.Entries {
-		for _, side := range e.Sides() {
+	for _, fc := range c.FileChanges {
+		for _, side := range fc.Sides() {
 			if c.Root == "" {
 				c.Root = side.Path
 			}
@@ -170,22 +170,22 @@ func Cost(size int64) int64 {
 	return (size + block - 1) / block * block
 }
 
-// Stamp returns the state of the file at path, which info describes, or nil for none.
-func Stamp(path string, info *disk.Info) *State {
+// StateOf returns the state of the file at path, which info describes, or nil for none.
+func StateOf(path string, info *disk.Info) *State {
 	if info == nil {
 		return nil
 	}
 	if info.Kind == disk.File && !info.Remote {
 		if f, opened, err := disk.Open(path, os.O_RDONLY); err == nil {
 			defer f.Close()
-			return StampOpen(f, opened)
+			return StateOfOpen(f, opened)
 		}
 	}
 	return &State{Path: path, Info: *info}
 }
 
-// StampOpen is [Stamp] for a regular file that [disk.Open] has opened.
-func StampOpen(f *os.File, info *disk.Info) *State {
+// StateOfOpen is [StateOf] for a regular file that [disk.Open] has opened.
+func StateOfOpen(f *os.File, info *disk.Info) *State {
 	state := &State{Path: f.Name(), Info: *info}
 	if info.Size <= MaxHashed {
 		state.Hash, _ = disk.Hash(f) // without it, size and time are compared

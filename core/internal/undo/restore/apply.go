@@ -24,8 +24,8 @@ var (
 	ErrPartial = errors.New("the undo stopped part of the way")
 )
 
-// A Workshop is what executing a plan needs.
-type Workshop struct {
+// A Workspace is what executing a plan needs.
+type Workspace struct {
 	// Scratch is an empty folder in the store. Files wait there on their way in
 	// and out, beyond the reach of fenced commands.
 	Scratch string
@@ -36,19 +36,19 @@ type Workshop struct {
 // Apply executes a plan that nothing forbids. It first prepares every file, so
 // that a full disk stops it before anything has changed. If a later step
 // fails, it takes back the earlier ones.
-func (p *Plan) Apply(ctx context.Context, shop Workshop) error {
-	w := &work{Plan: p, Workshop: shop, rewritten: map[disk.ID]bool{}}
-	for _, it := range p.having(pending, nil) {
-		if err := w.prepare(ctx, it); err != nil {
+func (p *Plan) Apply(ctx context.Context, space Workspace) error {
+	x := &execution{Plan: p, Workspace: space, rewritten: map[disk.ID]bool{}}
+	for _, it := range p.withStatus(pending, nil) {
+		if err := x.prepare(ctx, it); err != nil {
 			return err
 		}
 	}
-	err := w.execute()
+	err := x.execute()
 	if err == nil {
 		return nil
 	}
 	var failures error
-	for _, back := range slices.Backward(w.retreat) {
+	for _, back := range slices.Backward(x.rollback) {
 		failures = errors.Join(failures, back())
 	}
 	if failures != nil {
@@ -57,37 +57,37 @@ func (p *Plan) Apply(ctx context.Context, shop Workshop) error {
 	return err
 }
 
-type work struct {
+type execution struct {
 	*Plan
-	Workshop
+	Workspace
 	names int
 	// rewritten holds the files that have their content back, through any of their names.
 	rewritten map[disk.ID]bool
-	// retreat holds the inverse of each step taken.
-	retreat []func() error
+	// rollback holds the inverse of each step taken.
+	rollback []func() error
 }
 
-func (w *work) scratchName() string {
-	w.names++
-	return filepath.Join(w.Scratch, strconv.Itoa(w.names))
+func (x *execution) scratchName() string {
+	x.names++
+	return filepath.Join(x.Scratch, strconv.Itoa(x.names))
 }
 
 // do takes a step, and notes how to take it back.
-func (w *work) do(step, back func() error) error {
+func (x *execution) do(step, back func() error) error {
 	err := step()
 	if err == nil {
-		w.retreat = append(w.retreat, back)
+		x.rollback = append(x.rollback, back)
 	}
 	return err
 }
 
 // prepare copies an item's blob, so that the store never shares a file with the user.
-func (w *work) prepare(ctx context.Context, it *item) error {
+func (x *execution) prepare(ctx context.Context, it *item) error {
 	was := it.Before
 	if was == nil || was.Blob == "" {
 		return ctx.Err()
 	}
-	blob := filepath.Join(w.blobs, was.Blob)
+	blob := filepath.Join(x.blobs, was.Blob)
 	info, err := disk.Look(blob)
 	if err != nil {
 		return err
@@ -95,36 +95,36 @@ func (w *work) prepare(ctx context.Context, it *item) error {
 	if !info.Is(disk.File) || info.Size != was.Size || was.Linked && info.MTime != was.MTime {
 		// A program that had the file open may have gone on writing to it. That
 		// is still the user's file, and better than none.
-		if !info.Is(disk.File) || !was.Linked || !w.scope.Free(it.dest) {
+		if !info.Is(disk.File) || !was.Linked || !x.scope.Writable(it.dest) {
 			return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
 		}
-		w.Rewritten, was.Hash = append(w.Rewritten, it.dest), ""
+		x.Rewritten, was.Hash = append(x.Rewritten, it.dest), ""
 	}
 	if info.Mode&0o400 == 0 {
 		_ = disk.Chmod(blob, 0o400) // the copy reports a blob that stays unreadable
 	}
-	it.ready = w.scratchName()
-	if _, err := disk.CopyPath(ctx, blob, it.ready); err != nil {
+	it.prepared = x.scratchName()
+	if _, err := disk.CopyPath(ctx, blob, it.prepared); err != nil {
 		return &fs.PathError{Op: "restore", Path: was.Path, Err: disk.Cause(err)}
 	}
-	if was.Hash != "" && disk.HashPath(it.ready) != was.Hash {
+	if was.Hash != "" && disk.HashPath(it.prepared) != was.Hash {
 		return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
 	}
 	return nil
 }
 
-func (w *work) execute() error {
-	present, returning := w.having(pending, byPresentPath), w.having(pending, byDestination)
+func (x *execution) execute() error {
+	present, returning := x.withStatus(pending, byPresentPath), x.withStatus(pending, byDestination)
 	for _, it := range slices.Backward(present) {
-		if err := w.takeOut(it); err != nil {
+		if err := x.removeAfter(it); err != nil {
 			return err
 		}
 	}
 	// Hard links come last, when the names that they join are back.
 	for _, links := range []bool{false, true} {
 		for _, it := range returning {
-			if links == (it.Twin != "") {
-				if err := w.putIn(it); err != nil {
+			if links == (it.OtherLink != "") {
+				if err := x.restoreBefore(it); err != nil {
 					return err
 				}
 			}
@@ -132,26 +132,26 @@ func (w *work) execute() error {
 	}
 	// A folder may be closed only when all is done inside it.
 	for _, it := range slices.Backward(returning) {
-		if err := w.setMode(it); err != nil {
+		if err := x.setMode(it); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (w *work) takeOut(it *item) error {
+func (x *execution) removeAfter(it *item) error {
 	path := it.After.Path
 	switch {
 	case !it.leaves():
 		return nil
 	case it.keeps():
-		it.parked = w.parking(path)
-		return w.do(func() error { return w.move(path, it.parked) }, func() error { return w.move(it.parked, path) })
+		it.tempPath = x.tempName(path)
+		return x.do(func() error { return x.move(path, it.tempPath) }, func() error { return x.move(it.tempPath, path) })
 	case it.After.Kind == disk.Dir:
-		return w.do(func() error { return w.rmdir(path) }, func() error { return w.mkdir(path, it.found, it.found.Mode) })
+		return x.do(func() error { return x.rmdir(path) }, func() error { return x.mkdir(path, it.found, it.found.Mode) })
 	}
-	aside := w.scratchName()
-	if err := w.do(func() error { return w.withdraw(path, aside) }, func() error { return w.install(aside, path) }); err != nil {
+	aside := x.scratchName()
+	if err := x.do(func() error { return x.moveToScratch(path, aside) }, func() error { return x.moveFromScratch(aside, path) }); err != nil {
 		return err
 	}
 	if it.After.Kind == disk.Other {
@@ -169,69 +169,69 @@ func unchanged(path, now string, want *disk.Info) error {
 	return err
 }
 
-// parking returns a name for path to wait under, in a folder that stays where it is.
-func (w *work) parking(path string) string {
+// tempName returns a name for path to wait under, in a folder that stays where it is.
+func (x *execution) tempName(path string) string {
 	top := path
 	for dir := range record.Parents(path) {
-		if w.vacated[dir] {
+		if x.vacated[dir] {
 			top = dir
 		}
 	}
-	w.names++
-	return filepath.Join(filepath.Dir(top), ".paddock-undo-"+filepath.Base(w.Scratch)+"-"+strconv.Itoa(w.names))
+	x.names++
+	return filepath.Join(filepath.Dir(top), ".paddock-undo-"+filepath.Base(x.Scratch)+"-"+strconv.Itoa(x.names))
 }
 
-func (w *work) putIn(it *item) error {
+func (x *execution) restoreBefore(it *item) error {
 	was, dest := it.Before, it.dest
-	if it.parked != "" {
-		if err := w.do(func() error { return w.move(it.parked, dest) }, func() error { return w.move(dest, it.parked) }); err != nil {
+	if it.tempPath != "" {
+		if err := x.do(func() error { return x.move(it.tempPath, dest) }, func() error { return x.move(dest, it.tempPath) }); err != nil {
 			return err
 		}
 	}
 	switch {
 	case it.inPlace:
-		return w.rewrite(it)
+		return x.rewrite(it)
 	case it.keeps():
 		return nil
 	case was.Kind == disk.Dir:
-		return w.do(func() error { return w.mkdir(dest, &was.Info, 0o700) }, func() error { return w.rmdir(dest) })
+		return x.do(func() error { return x.mkdir(dest, &was.Info, 0o700) }, func() error { return x.rmdir(dest) })
 	}
-	remove := func() error { return w.withdraw(dest, w.scratchName()) }
-	if it.Twin != "" && w.do(func() error { return w.join(it) }, remove) == nil {
+	remove := func() error { return x.moveToScratch(dest, x.scratchName()) }
+	if it.OtherLink != "" && x.do(func() error { return x.relink(it) }, remove) == nil {
 		return nil
 	}
 	var err error
 	if was.Kind == disk.Symlink {
-		it.ready = w.scratchName()
-		err = os.Symlink(was.Target, it.ready)
+		it.prepared = x.scratchName()
+		err = os.Symlink(was.Target, it.prepared)
 	}
 	if err == nil {
-		err = dress(it.ready, &was.Info)
+		err = setMetadata(it.prepared, &was.Info)
 	}
 	if err != nil {
 		return err
 	}
-	return w.do(func() error { return w.install(it.ready, dest) }, remove)
+	return x.do(func() error { return x.moveFromScratch(it.prepared, dest) }, remove)
 }
 
-// join links an item to its twin, if that still has the same content.
-func (w *work) join(it *item) error {
-	twin := w.destination(it.Twin)
-	found, _ := disk.Look(twin)
-	if !w.scope.Free(twin) || !w.scope.Free(it.dest) || !it.Before.Matches(twin, found) {
+// relink links an item to its other hard link, if that still has the same content.
+func (x *execution) relink(it *item) error {
+	other := x.destination(it.OtherLink)
+	found := disk.Peek(other)
+	if !x.scope.Writable(other) || !x.scope.Writable(it.dest) || !it.Before.Matches(other, found) {
 		return ErrChanged
 	}
-	w.Changing(fence.Change{Op: fence.Create, Path: it.dest, To: twin})
-	return w.within(func() error { return disk.Link(twin, it.dest) }, filepath.Dir(it.dest))
+	x.Changing(fence.Change{Op: fence.Create, Path: it.dest, To: other})
+	return x.withWriteAccess(func() error { return disk.Link(other, it.dest) }, filepath.Dir(it.dest))
 }
 
 // rewrite puts content back into the file itself, so that its other links get it too.
-func (w *work) rewrite(it *item) error {
-	if w.rewritten[it.found.ID] {
+func (x *execution) rewrite(it *item) error {
+	if x.rewritten[it.found.ID] {
 		return nil
 	}
-	w.rewritten[it.found.ID] = true
-	backup := w.scratchName()
+	x.rewritten[it.found.ID] = true
+	backup := x.scratchName()
 	now, err := disk.CopyPath(context.Background(), it.dest, backup)
 	if err != nil {
 		return err
@@ -240,11 +240,11 @@ func (w *work) rewrite(it *item) error {
 		return &fs.PathError{Op: "restore", Path: it.dest, Err: ErrChanged}
 	}
 	// A write that fails has begun all the same.
-	w.retreat = append(w.retreat, func() error { return w.overwrite(backup, it.dest, now) })
-	return w.overwrite(it.ready, it.dest, &it.Before.Info)
+	x.rollback = append(x.rollback, func() error { return x.overwrite(backup, it.dest, now) })
+	return x.overwrite(it.prepared, it.dest, &it.Before.Info)
 }
 
-func (w *work) setMode(it *item) error {
+func (x *execution) setMode(it *item) error {
 	if it.Before.Kind == disk.Symlink || it.Before.Kind != disk.Dir && !it.Survives() || it.Survives() && it.Before.Mode == it.After.Mode {
 		return nil
 	}
@@ -252,5 +252,5 @@ func (w *work) setMode(it *item) error {
 	if now == nil || now.Mode == it.Before.Mode {
 		return err
 	}
-	return w.do(func() error { return w.chmod(it.dest, it.Before.Mode) }, func() error { return w.chmod(it.dest, now.Mode) })
+	return x.do(func() error { return x.chmod(it.dest, it.Before.Mode) }, func() error { return x.chmod(it.dest, now.Mode) })
 }

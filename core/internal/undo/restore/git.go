@@ -14,7 +14,7 @@ import (
 // A git folder needs more care than other files, because its files name each
 // other: putting one back as it was can break another that has not changed.
 
-// A repository is a git folder in which the change has entries.
+// A repository is a git folder in which the change did something.
 type repository struct {
 	root  string
 	items []*item
@@ -37,13 +37,13 @@ func (p *Plan) findRepositories(gaps []record.Gap) (found []*repository) {
 		}
 	}
 	for _, gap := range gaps {
-		removed[gap.Path] = !exists(gap.Path)
+		removed[gap.Path] = !disk.Exists(gap.Path)
 	}
 	byFolder := map[string]*repository{}
 	holder := func(path string) *repository {
 		for dir := range record.Parents(path) {
 			r, known := byFolder[dir]
-			if !known && gitdir.Is(dir, func(path string) bool { return made[path] || removed[path] || exists(path) }) {
+			if !known && gitdir.Is(dir, func(path string) bool { return made[path] || removed[path] || disk.Exists(path) }) {
 				r = &repository{root: dir, made: made[dir+"/HEAD"] && made[dir+"/objects"], removed: removed[dir+"/objects"]}
 				found = append(found, r)
 			}
@@ -96,8 +96,8 @@ func (p *Plan) leaveObjects(r *repository) {
 				p.ObjectsLeft = append(p.ObjectsLeft, r.root)
 			}
 		case !gitdir.IsCache(name) || it.Survives():
-		case it.Before != nil && it.After.Is(disk.File) && it.After.Matches(it.Path(), look(it.Path())):
-			it.Entry = record.Entry{After: it.After} // the change may have spoilt it
+		case it.Before != nil && it.After.Is(disk.File) && it.After.Matches(it.Path(), disk.Peek(it.Path())):
+			it.FileChange = record.FileChange{After: it.After} // the change may have spoilt it
 		default:
 			it.status = done
 		}
@@ -116,7 +116,7 @@ func (p *Plan) removeLeftObjects(r *repository) {
 	for _, folder := range []string{"/objects", "/lfs"} {
 		_ = disk.Walk(r.root+folder, func(path string, info *disk.Info, err error) error { // what it misses is a conflict
 			if name := r.name(path); err == nil && !own[path] && (gitdir.IsCache(name) || gitdir.HoldsObjects(name) && p.later.Made(path)) {
-				p.items = append(p.items, &item{Entry: record.Entry{After: record.Stamp(path, info)}, status: undecided})
+				p.items = append(p.items, &item{FileChange: record.FileChange{After: record.StateOf(path, info)}, status: undecided})
 			}
 			return nil
 		})
@@ -139,7 +139,7 @@ func (p *Plan) checkRepositories(repositories []*repository) {
 				for _, side := range it.Sides() {
 					undo.Changed = append(undo.Changed, side.Path)
 				}
-			} else if it.status == done && it.Before == nil && !exists(it.Path()) {
+			} else if it.status == done && it.Before == nil && !disk.Exists(it.Path()) {
 				undo.Vanished[it.Path()] = it.After.Hash
 			}
 		}
@@ -182,7 +182,7 @@ type outcome struct {
 
 func (p *Plan) outcome() *outcome {
 	o := &outcome{p, map[string]string{}}
-	for _, it := range p.having(pending, byDestination) {
+	for _, it := range p.withStatus(pending, byDestination) {
 		if it.Survives() {
 			o.restored[it.dest] = it.After.Path
 		} else {
@@ -197,7 +197,7 @@ func (o *outcome) Source(path string) string {
 	if source, ok := o.restored[path]; ok {
 		return source
 	}
-	if path = o.plan.present(path); path != "" && !o.plan.vacated[path] && exists(path) {
+	if path = o.plan.present(path); path != "" && !o.plan.vacated[path] && disk.Exists(path) {
 		return path
 	}
 	return ""
@@ -219,10 +219,3 @@ func (o *outcome) List(dir string) []string {
 	}
 	return slices.Sorted(maps.Keys(paths))
 }
-
-func look(path string) *disk.Info {
-	info, _ := disk.Look(path)
-	return info
-}
-
-func exists(path string) bool { return look(path) != nil }

@@ -70,9 +70,9 @@ const (
 	blocked
 )
 
-// An item is an entry and what the plan does about it.
+// An item is a file change and what the plan does about it.
 type item struct {
-	record.Entry
+	record.FileChange
 	status status
 	// found is what the plan saw at After's path.
 	found *disk.Info
@@ -80,8 +80,8 @@ type item struct {
 	dest string
 	// inPlace says that the content is written into the present file, which has other links.
 	inPlace bool
-	// ready is the prepared file, and parked the name that a moving one waits under.
-	ready, parked string
+	// prepared is the copy of the blob, and tempPath the name that a moving file waits under.
+	prepared, tempPath string
 }
 
 // keeps reports whether the present file is the one that ends up at dest.
@@ -90,7 +90,7 @@ func (it *item) keeps() bool { return it.Survives() || it.inPlace }
 // wroteThroughLinks reports whether the change wrote to a file with several hard
 // links, and found is still that file, or one that an undo put in its place.
 func (it *item) wroteThroughLinks() bool {
-	return it.Before != nil && !it.Survives() && it.Before.Shared() && it.After.Shared() && it.found.Shared() &&
+	return it.Before != nil && !it.Survives() && it.Before.HasOtherLinks() && it.After.HasOtherLinks() && it.found.HasOtherLinks() &&
 		it.Before.SameFile(&it.After.Info) && (it.found.SameFile(&it.After.Info) || it.found.MTime == it.After.MTime)
 }
 
@@ -99,18 +99,18 @@ func (it *item) leaves() bool { return it.After != nil && (it.Moved || !it.keeps
 
 // New plans to undo the parts of a change at or below the chosen paths, or all of it if there are none.
 // Blobs is the change's folder in the store.
-func New(c *record.Change, blobs string, chosen []string, within *scope.Scope, later Later) (*Plan, error) {
+func New(c *record.Change, blobs string, chosen []string, covered *scope.Scope, later Later) (*Plan, error) {
 	p := &Plan{
-		scope: within, later: later, blobs: blobs,
+		scope: covered, later: later, blobs: blobs,
 		folders: map[string]*item{}, links: map[disk.ID]uint64{}, vacated: map[string]bool{},
 	}
-	for _, e := range c.Entries {
-		it := &item{Entry: e}
-		if p.items = append(p.items, it); e.Before.Is(disk.Dir) {
-			p.folders[e.Before.Path] = it
+	for _, fc := range c.FileChanges {
+		it := &item{FileChange: fc}
+		if p.items = append(p.items, it); fc.Before.Is(disk.Dir) {
+			p.folders[fc.Before.Path] = it
 		}
-		if e.After.Is(disk.File) {
-			p.links[e.After.ID] = max(p.links[e.After.ID], e.After.Links)
+		if fc.After.Is(disk.File) {
+			p.links[fc.After.ID] = max(p.links[fc.After.ID], fc.After.Links)
 		}
 	}
 	p.choose(chosen)
@@ -118,21 +118,21 @@ func New(c *record.Change, blobs string, chosen []string, within *scope.Scope, l
 	if p.adjustForGit(repositories); len(p.Conflicts) > 0 {
 		return p, nil
 	}
-	for _, it := range p.having(undecided, nil) {
+	for _, it := range p.withStatus(undecided, nil) {
 		if it.Before != nil {
 			it.dest = p.destination(it.Before.Path)
 		}
-		if p.Refusal = p.judge(it); p.Refusal != nil {
+		if p.Refusal = p.checkRules(it); p.Refusal != nil {
 			return p, nil
 		}
 	}
-	for _, it := range slices.Backward(p.having(undecided, byPresentPath)) {
+	for _, it := range slices.Backward(p.withStatus(undecided, byPresentPath)) {
 		if err := p.checkPresent(it); err != nil {
 			return nil, err
 		}
 	}
 	for _, it := range p.sorted(byDestination) {
-		if err := p.checkReturn(it); err != nil {
+		if err := p.checkDestination(it); err != nil {
 			return nil, err
 		}
 	}
@@ -143,17 +143,17 @@ func New(c *record.Change, blobs string, chosen []string, within *scope.Scope, l
 	return p, nil
 }
 
-// Entries returns the entries that the plan takes back.
-func (p *Plan) Entries() (entries []record.Entry) {
-	for _, it := range p.having(pending, nil) {
-		entries = append(entries, it.Entry)
+// FileChanges returns those that the plan takes back.
+func (p *Plan) FileChanges() (changes []record.FileChange) {
+	for _, it := range p.withStatus(pending, nil) {
+		changes = append(changes, it.FileChange)
 	}
-	return entries
+	return changes
 }
 
 // Displaced returns what the files that the plan removes or overwrites would cost to save.
 func (p *Plan) Displaced() (cost int64) {
-	for _, it := range p.having(pending, nil) {
+	for _, it := range p.withStatus(pending, nil) {
 		if it.After != nil && !it.Survives() {
 			cost += record.Cost(it.After.Size)
 		}
@@ -183,7 +183,7 @@ func (p *Plan) sorted(by key) []*item {
 	return items
 }
 
-func (p *Plan) having(s status, by key) []*item {
+func (p *Plan) withStatus(s status, by key) []*item {
 	return slices.DeleteFunc(p.sorted(by), func(it *item) bool { return it.status != s })
 }
 
@@ -207,7 +207,7 @@ func (p *Plan) choose(paths []string) {
 			p.Unmatched = append(p.Unmatched, path)
 		}
 	}
-	for _, it := range p.having(undecided, nil) {
+	for _, it := range p.withStatus(undecided, nil) {
 		if it.Before == nil {
 			continue
 		}
@@ -267,11 +267,11 @@ func (p *Plan) present(path string) string {
 	return path
 }
 
-// judge applies the fence's write rules. Only a name that returns to its own
+// checkRules applies the fence's write rules. Only a name that returns to its own
 // former state is excused from protected_writes.
-func (p *Plan) judge(it *item) *policy.Refusal {
+func (p *Plan) checkRules(it *item) *policy.Refusal {
 	paths := p.scope.Paths()
-	check := p.scope.CheckReturn
+	check := p.scope.CheckRestore
 	if it.Moved || it.Before != nil && it.dest != it.Before.Path {
 		check = paths.Check
 	}
@@ -326,7 +326,7 @@ func (p *Plan) checkPresent(it *item) (err error) {
 	switch {
 	case it.holds(it.After, path, it.found):
 		it.status = pending
-		it.inPlace = it.wroteThroughLinks() && p.scope.Free(path) && p.scope.Free(it.dest)
+		it.inPlace = it.wroteThroughLinks() && p.scope.Writable(path) && p.scope.Writable(it.dest)
 		if it.inPlace && it.found.Links > p.links[it.After.ID] {
 			p.block(it, path, "has a new hard link, which would change with it")
 		}
@@ -335,7 +335,7 @@ func (p *Plan) checkPresent(it *item) (err error) {
 		}
 		p.vacated[path] = it.status == pending && it.leaves()
 	case it.Before != nil:
-		// checkReturn tells a conflict from a file that is back already.
+		// checkDestination tells a conflict from a file that is back already.
 	case it.found == nil:
 		it.status = done
 	default:
@@ -351,7 +351,7 @@ func (p *Plan) checkEmptied(it *item) error {
 	for _, child := range children {
 		switch {
 		case p.vacated[child.Path]:
-		case it.Before == nil && p.excused(child.Path):
+		case it.Before == nil && p.ignorable(child.Path):
 			it.status = done
 		default:
 			p.conflict(child.Path, "is in a folder that the undo would remove")
@@ -363,14 +363,14 @@ func (p *Plan) checkEmptied(it *item) error {
 	return err
 }
 
-// excused reports whether a file is nobody's later work, though it is no part of the change.
-func (p *Plan) excused(path string) bool {
+// ignorable reports whether a file is nobody's later work, though it is no part of the change.
+func (p *Plan) ignorable(path string) bool {
 	name := filepath.Base(path)
 	return !p.scope.Covers(path) || name == ".DS_Store" || name == "__pycache__" || slices.Contains(p.Staying, path)
 }
 
-// checkReturn sees whether Before's name is free. Folders must be checked before their contents.
-func (p *Plan) checkReturn(it *item) error {
+// checkDestination sees whether Before's name is free. Folders must be checked before their contents.
+func (p *Plan) checkDestination(it *item) error {
 	if it.status != undecided && (it.status != pending || !it.Moved) {
 		return nil
 	}
@@ -392,7 +392,7 @@ func (p *Plan) checkReturn(it *item) error {
 		p.block(it, it.After.Path, "has changed since")
 	case occupant != nil:
 		p.block(it, path, "exists again")
-	case path != "" && !look(filepath.Dir(path)).Is(disk.Dir):
+	case path != "" && !disk.Peek(filepath.Dir(path)).Is(disk.Dir):
 		p.block(it, path, "has lost its folder")
 	default:
 		it.status = pending

@@ -15,51 +15,51 @@ import (
 // Each step announces itself, so an undo is journalled like any other change:
 // it can be undone, even if its process is killed half-way.
 
-func (w *work) move(from, to string) error {
-	w.Changing(fence.Change{Op: fence.Rename, Path: from, To: to})
-	return w.within(func() error { return disk.Move(from, to) }, filepath.Dir(from), filepath.Dir(to), from)
+func (x *execution) move(from, to string) error {
+	x.Changing(fence.Change{Op: fence.Rename, Path: from, To: to})
+	return x.withWriteAccess(func() error { return disk.Move(from, to) }, filepath.Dir(from), filepath.Dir(to), from)
 }
 
-func (w *work) mkdir(path string, owner *disk.Info, mode uint32) error {
-	w.Changing(fence.Change{Op: fence.Create, Path: path})
-	if err := w.within(func() error { return disk.Mkdir(path) }, filepath.Dir(path)); err != nil {
+func (x *execution) mkdir(path string, owner *disk.Info, mode uint32) error {
+	x.Changing(fence.Change{Op: fence.Create, Path: path})
+	if err := x.withWriteAccess(func() error { return disk.Mkdir(path) }, filepath.Dir(path)); err != nil {
 		return err
 	}
 	_ = disk.Chown(path, owner) // only root may give a folder away
 	return disk.Chmod(path, mode)
 }
 
-func (w *work) rmdir(path string) error {
-	w.Changing(fence.Change{Op: fence.Remove, Path: path})
-	return w.within(func() error { return disk.Rmdir(path) }, filepath.Dir(path))
+func (x *execution) rmdir(path string) error {
+	x.Changing(fence.Change{Op: fence.Remove, Path: path})
+	return x.withWriteAccess(func() error { return disk.Rmdir(path) }, filepath.Dir(path))
 }
 
-func (w *work) chmod(path string, mode uint32) error {
-	w.Changing(fence.Change{Op: fence.Attr, Path: path})
+func (x *execution) chmod(path string, mode uint32) error {
+	x.Changing(fence.Change{Op: fence.Attr, Path: path})
 	return disk.Chmod(path, mode)
 }
 
-// withdraw takes anything but a folder out of the user's tree, into scratch.
-func (w *work) withdraw(path, aside string) error {
-	w.Changing(fence.Change{Op: fence.Remove, Path: path})
-	return w.within(func() error { return transfer(path, aside) }, filepath.Dir(path))
+// moveToScratch takes anything but a folder out of the user's tree, into scratch.
+func (x *execution) moveToScratch(path, aside string) error {
+	x.Changing(fence.Change{Op: fence.Remove, Path: path})
+	return x.withWriteAccess(func() error { return transfer(path, aside) }, filepath.Dir(path))
 }
 
-// install is the reverse of withdraw. It replaces nothing.
-func (w *work) install(ready, path string) error {
-	w.Changing(fence.Change{Op: fence.Create, Path: path})
-	return w.within(func() error { return transfer(ready, path) }, filepath.Dir(path))
+// moveFromScratch is the reverse of withdraw. It replaces nothing.
+func (x *execution) moveFromScratch(prepared, path string) error {
+	x.Changing(fence.Change{Op: fence.Create, Path: path})
+	return x.withWriteAccess(func() error { return transfer(prepared, path) }, filepath.Dir(path))
 }
 
-func (w *work) overwrite(content, path string, like *disk.Info) error {
-	w.Changing(fence.Change{Op: fence.Write, Path: path})
+func (x *execution) overwrite(content, path string, like *disk.Info) error {
+	x.Changing(fence.Change{Op: fence.Write, Path: path})
 	if err := disk.Chmod(path, like.Mode&0o777|0o200); err != nil && !errors.Is(err, unix.EPERM) {
 		return err
 	}
 	if err := disk.Overwrite(content, path); err != nil {
 		return err
 	}
-	return dress(path, like)
+	return setMetadata(path, like)
 }
 
 // transfer moves anything but a folder, also between file systems.
@@ -82,7 +82,7 @@ func transfer(from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err = dress(to, info); err == nil {
+	if err = setMetadata(to, info); err == nil {
 		err = disk.Unlink(from)
 	}
 	if err != nil {
@@ -91,8 +91,8 @@ func transfer(from, to string) error {
 	return err
 }
 
-// dress gives a file the owner, mode and time of another.
-func dress(path string, like *disk.Info) error {
+// setMetadata gives a file the owner, mode and time of another.
+func setMetadata(path string, like *disk.Info) error {
 	mode := like.Mode
 	if disk.Chown(path, like) != nil {
 		mode &^= unix.S_ISUID | unix.S_ISGID // they would now stand for someone else
@@ -107,15 +107,15 @@ func dress(path string, like *disk.Info) error {
 	return err
 }
 
-// within takes a step that needs to write the given folders. If they are
+// withWriteAccess takes a step that needs to write the given folders. If they are
 // read-only, it opens them for just that long, as their owner could.
-func (w *work) within(step func() error, folders ...string) error {
+func (x *execution) withWriteAccess(step func() error, folders ...string) error {
 	err := step()
 	if !errors.Is(err, unix.EACCES) {
 		return err
 	}
 	for _, path := range folders {
-		if w.scope.CheckReturn(policy.Attr, path) != nil {
+		if x.scope.CheckRestore(policy.Attr, path) != nil {
 			continue
 		}
 		folder, err := disk.OpenDir(path)

@@ -10,9 +10,9 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
-// chatter lists what, relative to home, changes with almost any command and is
+// noise lists what, relative to home, changes with almost any command and is
 // nobody's work. Each item also stands for the names that start with it.
-var chatter = [...]string{
+var noise = [...]string{
 	".bash_history", ".zsh_history", ".zsh_sessions", ".bash_sessions", ".lesshst",
 	".config/go/telemetry", "Library/Application Support/go/telemetry",
 }
@@ -40,7 +40,7 @@ func (s *Scope) Paths() *policy.Paths { return s.paths }
 // Covers reports whether changes to path are recorded. Temp, caches and package
 // folders are left out, but not a home or a writable root that lies inside one.
 func (s *Scope) Covers(path string) bool {
-	return !s.inTemp(path) && !s.inPackages(path) && !s.isChatter(path)
+	return !s.inTemp(path) && !s.inPackages(path) && !s.isNoise(path)
 }
 
 // IsPackageFolder reports whether path is a package folder or a cache, in a
@@ -68,10 +68,10 @@ func (s *Scope) inPackages(path string) bool {
 	})
 }
 
-func (s *Scope) isChatter(path string) bool {
+func (s *Scope) isNoise(path string) bool {
 	rest, ok := strings.CutPrefix(path, s.home)
 	return ok && rest != "" && rest[0] == '/' &&
-		slices.ContainsFunc(chatter[:], func(start string) bool { return strings.HasPrefix(rest[1:], start) })
+		slices.ContainsFunc(noise[:], func(start string) bool { return strings.HasPrefix(rest[1:], start) })
 }
 
 // HoldsHome reports whether path is the home folder or one above it.
@@ -80,15 +80,15 @@ func (s *Scope) HoldsHome(path string) bool { return policy.Within(s.home, path)
 // Readable reports whether the bytes at path may enter the store, or be shown.
 func (s *Scope) Readable(path string) bool { return s.paths.Check(policy.Read, path) == nil }
 
-// Free reports whether a fenced command may write the file at path.
-func (s *Scope) Free(path string) bool { return s.paths.Check(policy.Write, path) == nil }
+// Writable reports whether a fenced command may write the file at path.
+func (s *Scope) Writable(path string) bool { return s.paths.Check(policy.Write, path) == nil }
 
-// Editable reports whether undo could put back the file at path, or files below it.
-func (s *Scope) Editable(path string) bool { return s.CheckReturn(policy.Attr, path) == nil }
+// Restorable reports whether undo could put back the file at path, or files below it.
+func (s *Scope) Restorable(path string) bool { return s.CheckRestore(policy.Attr, path) == nil }
 
-// CheckReturn judges an operation that returns path to a state that it had
+// CheckRestore judges an operation that returns path to a state that it had
 // itself. The fence's rules apply, but for protected_writes: nothing new can
 // reach such a path this way, and a repository could not come back without it.
-func (s *Scope) CheckReturn(op policy.Op, path string) *policy.Refusal {
+func (s *Scope) CheckRestore(op policy.Op, path string) *policy.Refusal {
 	return s.lenient().Check(op, path)
 }

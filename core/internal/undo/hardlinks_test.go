@@ -27,7 +27,7 @@ func reuse(t *testing.T, w *world, gone *disk.Info) string {
 	for i := range 500 {
 		name := fmt.Sprint("mine", i)
 		w.put(name, "mine")
-		if info, _ := disk.Look(w.path(name)); info.ID == gone.ID && info.Born != 0 {
+		if info := disk.Peek(w.path(name)); info.ID == gone.ID && info.Born != 0 {
 			return name
 		}
 	}

@@ -13,11 +13,11 @@ import (
 // A span is one path's state before the first of several changes and after the last.
 type span struct{ before, after *record.State }
 
-// absorb brings a manifest up to date with what other calls are known to have
+// excludeOthers brings a manifest up to date with what other calls are known to have
 // changed since it was taken, so that its job is not blamed for that too. A path
 // that the job has also changed stays as it was. It reports whether it did anything.
-func (k *Keeper) absorb(m *manifest, session bool) (changed bool) {
-	spans := k.spans(m, session)
+func (mgr *Manager) excludeOthers(m *manifest, session bool) (changed bool) {
+	spans := mgr.spans(m, session)
 	if len(spans) == 0 {
 		return false
 	}
@@ -49,25 +49,25 @@ func (k *Keeper) absorb(m *manifest, session bool) (changed bool) {
 
 // spans passes over other checkpoints' changes unless this one is a session's.
 // They only guess at their author, and a single command is the better guess.
-func (k *Keeper) spans(m *manifest, session bool) map[string]span {
+func (mgr *Manager) spans(m *manifest, session bool) map[string]span {
 	spans := map[string]span{}
-	for _, c := range k.Since(m.Taken) {
+	for _, c := range mgr.Since(m.Taken) {
 		if len(c.Watched) > 0 && !session {
 			continue
 		}
-		for _, e := range c.Entries {
-			if e.Moved && e.Before.Kind == disk.Dir {
+		for _, fc := range c.FileChanges {
+			if fc.Moved && fc.Before.Kind == disk.Dir {
 				continue // its contents are not listed
 			}
-			if e.Before != nil {
-				s, known := spans[e.Before.Path]
+			if fc.Before != nil {
+				s, known := spans[fc.Before.Path]
 				if !known {
-					s.before = e.Before
+					s.before = fc.Before
 				}
-				spans[e.Before.Path] = span{before: s.before}
+				spans[fc.Before.Path] = span{before: s.before}
 			}
-			if e.After != nil {
-				spans[e.After.Path] = span{spans[e.After.Path].before, e.After}
+			if fc.After != nil {
+				spans[fc.After.Path] = span{spans[fc.After.Path].before, fc.After}
 			}
 		}
 	}
@@ -81,11 +81,11 @@ func describes(state *record.State, info *disk.Info) bool {
 	return state.ID == info.ID && state.Size == info.Size && state.MTime == info.MTime && state.Mode == info.Mode
 }
 
-// refresh makes the copies that a manifest's trees lack, and returns the room left.
-func (k *Keeper) refresh(ctx context.Context, name string, m *manifest) int64 {
-	room := k.MaxBytes
+// copyTrees makes the copies that a manifest's trees lack, and returns the room left.
+func (mgr *Manager) copyTrees(ctx context.Context, name string, m *manifest) int64 {
+	room := mgr.MaxBytes
 	for i := range m.Trees {
-		k.copyTree(ctx, name, &m.Trees[i], &room)
+		mgr.copyTree(ctx, name, &m.Trees[i], &room)
 	}
 	return room
 }

@@ -13,16 +13,16 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
 
-// A fate is what a change does to the file that a name holds.
-type fate int
+// An effect is what a change does to the file that a name holds.
+type effect int
 
 const (
-	named     fate = iota // gets another name
-	moved                 // leaves this name for another that is covered
-	retouched             // gets another mode or attributes
-	rewritten             // gets other content
-	removed               // loses this name
-	exported              // moves to where its changes are not seen
+	linkedTo  effect = iota // gets another name
+	moved                   // leaves this name for another that is covered
+	modeSet                 // gets another mode or attributes
+	rewritten               // gets other content
+	removed                 // loses this name
+	exported                // moves to where its changes are not seen
 )
 
 // ErrDenied says that a file must not enter the store.
@@ -34,24 +34,24 @@ var (
 	errRemote   = errors.New("its content is not on this disk")
 )
 
-// enter records one change in the active segment.
-func (j *Journal) enter(c fence.Change) {
+// announce records one change in the active segment.
+func (j *Journal) announce(c fence.Change) {
 	switch c.Op {
 	case fence.Rename:
-		j.enterRename(c.Path, c.To)
+		j.announceRename(c.Path, c.To)
 	case fence.Remove:
 		j.touch(c.Path, removed)
 	case fence.Attr:
-		j.touch(c.Path, retouched)
+		j.touch(c.Path, modeSet)
 	default:
-		j.touch(c.To, named)
+		j.touch(c.To, linkedTo)
 		j.touch(c.Path, rewritten)
 	}
 }
 
-func (j *Journal) enterRename(from, to string) {
+func (j *Journal) announceRename(from, to string) {
 	if !j.covers(from) || !j.covers(to) {
-		j.enterTransfer(from, to, exported)
+		j.announceTransfer(from, to, exported)
 		return
 	}
 	s := j.active
@@ -63,9 +63,9 @@ func (j *Journal) enterRename(from, to string) {
 	}
 }
 
-// enterTransfer records a move that cannot be followed, as the removal of one
+// announceTransfer records a move that cannot be followed, as the removal of one
 // tree and the making of another.
-func (j *Journal) enterTransfer(from, to string, source fate) {
+func (j *Journal) announceTransfer(from, to string, source effect) {
 	err := disk.Walk(from, func(path string, _ *disk.Info, err error) error {
 		arrival := to + path[len(from):]
 		switch {
@@ -91,18 +91,18 @@ func (j *Journal) gap(path string, err error) {
 	}
 }
 
-// notePackages enters a gap if path, which is about to go, is a package folder
+// notePackages logs a gap if path, which is about to go, is a package folder
 // that is not known to be the segment's own work.
 func (j *Journal) notePackages(path string) {
-	if j.scope.IsPackageFolder(path) && look(path) != nil && j.active.slot(path).newParent() == nil {
+	if j.scope.IsPackageFolder(path) && disk.Peek(path) != nil && j.active.node(path).newParent() == nil {
 		j.active.add(&event{Op: opGap, Path: path, Reason: record.PackagesLeftOut})
 	}
 }
 
 // touch notes what path holds, and saves its content if that is at stake.
-func (j *Journal) touch(path string, f fate) (*slot, *disk.Info) {
+func (j *Journal) touch(path string, does effect) (*node, *disk.Info) {
 	if !j.covers(path) {
-		if f >= removed {
+		if does >= removed {
 			j.notePackages(path)
 		}
 		return nil, nil
@@ -115,18 +115,18 @@ func (j *Journal) touch(path string, f fate) (*slot, *disk.Info) {
 	}
 	s.add(&event{
 		Op: opTouch, Path: path, Info: info,
-		Leaving: f == moved || f >= removed, Alters: f == retouched || f == rewritten,
+		Leaving: does == moved || does >= removed, Alters: does == modeSet || does == rewritten,
 	})
-	at := s.slot(path)
+	at := s.node(path)
 	// A link is no longer enough once the file lives on to be written.
-	if o := s.originalOf(at, info); o != nil && f >= rewritten && (!o.needed || o.linked && f != removed) {
-		j.keep(path, info, o, f)
+	if o := s.originalOf(at, info); o != nil && does >= rewritten && (!o.needed || o.linked && does != removed) {
+		j.keep(path, info, o, does)
 	}
 	return at, info
 }
 
 // keep saves the content of the regular file at path.
-func (j *Journal) keep(path string, info *disk.Info, o *original, f fate) {
+func (j *Journal) keep(path string, info *disk.Info, o *original, does effect) {
 	s := j.active
 	e := &event{Op: opKeep, Path: path, Info: info, Blob: strconv.Itoa(s.blobs)}
 	blob := filepath.Join(s.dir, e.Blob)
@@ -139,7 +139,7 @@ func (j *Journal) keep(path string, info *disk.Info, o *original, f fate) {
 		err = ErrDenied
 	case !o.linked && record.Cost(info.Size) > j.room():
 		err = errTooLarge
-	case f == removed && j.link(path, info, blob):
+	case does == removed && j.link(path, info, blob):
 		e.Linked = true
 	case info.Remote:
 		err = errRemote
@@ -158,10 +158,10 @@ func (j *Journal) room() int64 { return j.settings.MaxBytes - j.spent - j.active
 // store. It declines whenever the file could still be written: through another
 // link or a descriptor. It never trusts that with a file that only undo may write.
 func (j *Journal) link(path string, info *disk.Info, blob string) bool {
-	if info.Shared() || !j.scope.Free(path) || !info.Remote && writers(path) == disk.Busy || disk.Link(path, blob) != nil {
+	if info.HasOtherLinks() || !j.scope.Writable(path) || !info.Remote && writers(path) == disk.Busy || disk.Link(path, blob) != nil {
 		return false
 	}
-	if kept, _ := disk.Look(blob); kept == nil || kept.ID != info.ID {
+	if kept := disk.Peek(blob); kept == nil || kept.ID != info.ID {
 		os.Remove(blob)
 		return false
 	}
