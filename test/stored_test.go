@@ -52,11 +52,7 @@ func TestChangesStoredInVersion1AreShownAndUndone(t *testing.T) {
 	t.Parallel()
 	m := unpackVersion1(t)
 	s := m.Start()
-	var history rig.Reply
-	rig.Eventually(t, "the killed server's journal to be stored", func() bool {
-		history = s.Call("history", rig.Args{"limit": 50}).OK().Has("delete_path", "undo: of", "run: rm two")
-		return strings.Contains(history.Text, "rm work/interrupted")
-	})
+	history := s.Call("history", rig.Args{"limit": 50}).OK().Has("rm work/interrupted", "delete_path", "undo: of", "run: rm two")
 	changes := regexp.MustCompile(`(?m)^(\w{8})  `).FindAllStringSubmatch(history.Text, -1)
 	if len(changes) != 16 {
 		t.Fatalf("want 16 changes in:\n%s", history.Text)

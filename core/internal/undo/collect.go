@@ -85,8 +85,8 @@ func (s *Store) collectJournal(name string, meta Meta, summary *Summary) error {
 // are in the history and under the store's limits. The next Collect, if one
 // ever comes, still reports them.
 func (s *Store) collectAbandoned(name string) {
-	if disk.IsLocked(filepath.Join(s.dir, journal.Folder, name)) {
-		return // it is in use, perhaps for as long as a large copy takes
+	if journal.Busy(s.dir, name) {
+		return
 	}
 	reader, err := journal.Read(name, s.settings(record.Label{}), s.scope)
 	if err != nil {

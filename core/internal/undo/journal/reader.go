@@ -36,6 +36,13 @@ func Read(name string, settings Settings, within *scope.Scope) (*Reader, error) 
 	return &Reader{j: j, Alive: disk.IsLocked(filepath.Join(j.dir, aliveName))}, nil
 }
 
+// Busy reports whether the writer of the journal with the given name may be keeping
+// it locked, perhaps for as long as a large copy takes. Another reader is worth waiting for.
+func Busy(store, name string) bool {
+	dir := filepath.Join(store, Folder, name)
+	return disk.IsLocked(dir) && disk.IsLocked(filepath.Join(dir, aliveName))
+}
+
 // Dir is the journal's folder, where the reader may keep files of its own.
 func (r *Reader) Dir() string { return r.j.dir }
 
