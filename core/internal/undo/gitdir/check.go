@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,7 +109,7 @@ func (u *Undo) lostBranches(packedRefs map[string]string) (faults []Fault) {
 		head := dir + "/HEAD"
 		ref, symbolic := strings.CutPrefix(strings.TrimSpace(string(read(u.Files.Source(head)))), "ref: ")
 		path := u.Root + "/" + ref
-		if !symbolic || packedRefs[ref] != "" || u.Files.Source(path) != "" {
+		if !symbolic || !filepath.IsLocal(ref) || packedRefs[ref] != "" || u.Files.Source(path) != "" {
 			continue
 		}
 		existsNow, restored := packedNow[ref] != "" || read(path) != nil, slices.Contains(u.Changed, head)
