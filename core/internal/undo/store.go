@@ -68,9 +68,9 @@ type Store struct {
 
 // Open returns the store in cfg's state folder. It creates nothing.
 func Open(cfg *config.Config, paths *policy.Paths) *Store {
-	home := realPath(cfg.Home)
+	home := policy.Real(cfg.Home)
 	return &Store{
-		dir:      filepath.Join(realPath(cfg.StateDir), "undo"),
+		dir:      filepath.Join(policy.Real(cfg.StateDir), "undo"),
 		enabled:  cfg.Undo.Enabled,
 		maxBytes: int64(cfg.Undo.MaxMB) << 20,
 		maxAge:   time.Duration(cfg.Undo.KeepDays) * 24 * time.Hour,
@@ -78,13 +78,6 @@ func Open(cfg *config.Config, paths *policy.Paths) *Store {
 		jail:     cfg.Jail,
 		scope:    scope.New(paths, home),
 	}
-}
-
-func realPath(path string) string {
-	if resolved, err := policy.Resolve(path); err == nil {
-		return resolved
-	}
-	return path
 }
 
 // Meta describes the call or job that a change belongs to.

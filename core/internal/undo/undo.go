@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/policy/near"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
@@ -79,10 +80,10 @@ func asRecorded(c *record.Change, paths []string) (spelled []string, notes strin
 	spelled = make([]string, len(paths))
 	for i, path := range paths {
 		if path = filepath.Clean(path); !known[path] {
-			path = filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+			path = filepath.Join(policy.Real(filepath.Dir(path)), filepath.Base(path))
 		}
-		if !known[path] && known[realPath(path)] {
-			path = realPath(path)
+		if !known[path] && known[policy.Real(path)] {
+			path = policy.Real(path)
 		}
 		if _, err := os.Lstat(path); !known[path] && errors.Is(err, fs.ErrNotExist) {
 			if found := near.Among(maps.Keys(known), path); found != path {
