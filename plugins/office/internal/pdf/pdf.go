@@ -134,7 +134,7 @@ func (s source) lines(ctx context.Context, spec string) ([]string, error) {
 		defer guard.Recover(&err)
 		defer doc.Close()
 		for i := int(next.Add(1)) - 1; i < len(pages) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			lines, err := doc.Text(pages[i])
+			lines, err := doc.Text(ctx, pages[i])
 			if err != nil {
 				return err
 			}

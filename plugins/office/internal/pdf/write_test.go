@@ -28,7 +28,7 @@ func TestMarkdownReadsBack(t *testing.T) {
 	c := start(t, nil)
 	c.write(report)
 	shows(t, c.text(file, ""), "Zürich", `R&D (net) \ Привет κόσμε ✓ site bad`, "3. three", "nested", "quoted", "code",
-		"Region Total", "North 1250", "Link: https://example.org/a")
+		"| Region | Total |", "| North | 1250 |", "Link: https://example.org/a")
 	if strings.Contains(c.File(file), "javascript") {
 		t.Error("a script became a link")
 	}

@@ -10,36 +10,22 @@ import (
 	"github.com/klippa-app/go-pdfium/responses"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/layout"
 )
 
 // annotations lists a page's form fields, its comments, and the addresses of
 // those links that its text does not spell out.
 func (d *Document) annotations(page requests.Page, text []string) ([]string, error) {
-	count, err := d.pdf.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
-	if err != nil {
-		return nil, err
-	}
 	var notes []string
 	hasFields := false
-	for i := range count.Count {
-		found, err := d.pdf.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
-		if err != nil {
-			continue // The list can have holes.
-		}
-		kind, err := d.pdf.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: found.Annotation})
-		if err != nil {
-			return nil, err
-		}
-		hasFields = hasFields || kind.Subtype == enums.FPDF_ANNOT_SUBTYPE_WIDGET
-		if note := d.note(found.Annotation, kind.Subtype, text); note != "" && !slices.Contains(notes, note) {
+	err := d.eachAnnotation(page, func(a references.FPDF_ANNOTATION, kind enums.FPDF_ANNOTATION_SUBTYPE) {
+		hasFields = hasFields || kind == enums.FPDF_ANNOT_SUBTYPE_WIDGET
+		if note := d.note(a, kind, text); note != "" && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
-		if _, err := d.pdf.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: found.Annotation}); err != nil {
-			return nil, err
-		}
-	}
-	if !hasFields {
-		return notes, nil
+	})
+	if err != nil || !hasFields {
+		return notes, err
 	}
 	form, err := d.pdf.GetForm(&requests.GetForm{Page: page})
 	if err != nil {
@@ -52,6 +38,51 @@ func (d *Document) annotations(page requests.Page, text []string) ([]string, err
 		}
 	}
 	return append(fields, notes...), nil
+}
+
+func (d *Document) eachAnnotation(page requests.Page, visit func(references.FPDF_ANNOTATION, enums.FPDF_ANNOTATION_SUBTYPE)) error {
+	count, err := d.pdf.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
+	if err != nil {
+		return err
+	}
+	for i := range count.Count {
+		found, err := d.pdf.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: page, Index: i})
+		if err != nil {
+			continue // The list can have holes.
+		}
+		kind, err := d.pdf.FPDFAnnot_GetSubtype(&requests.FPDFAnnot_GetSubtype{Annotation: found.Annotation})
+		if err != nil {
+			return err
+		}
+		visit(found.Annotation, kind.Subtype)
+		if _, err := d.pdf.FPDFPage_CloseAnnot(&requests.FPDFPage_CloseAnnot{Annotation: found.Annotation}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// strikes gives the boxes around the text that a reviewer has struck out.
+func (d *Document) strikes(page requests.Page, upright matrix) ([]layout.Box, error) {
+	var boxes []layout.Box
+	err := d.eachAnnotation(page, func(a references.FPDF_ANNOTATION, kind enums.FPDF_ANNOTATION_SUBTYPE) {
+		if kind != enums.FPDF_ANNOT_SUBTYPE_STRIKEOUT {
+			return
+		}
+		var lines uint64
+		for ; ; lines++ {
+			found, err := d.pdf.FPDFAnnot_GetAttachmentPoints(&requests.FPDFAnnot_GetAttachmentPoints{Annotation: a, Index: lines})
+			if err != nil {
+				break
+			}
+			q := found.QuadPoints
+			boxes = append(boxes, upright.point(q.X1, q.Y1).Union(upright.point(q.X2, q.Y2)).Union(upright.point(q.X3, q.Y3)))
+		}
+		if found, err := d.pdf.FPDFAnnot_GetRect(&requests.FPDFAnnot_GetRect{Annotation: a}); err == nil && lines == 0 {
+			boxes = append(boxes, upright.box(found.Rect))
+		}
+	})
+	return boxes, err
 }
 
 func (d *Document) note(a references.FPDF_ANNOTATION, kind enums.FPDF_ANNOTATION_SUBTYPE, text []string) string {

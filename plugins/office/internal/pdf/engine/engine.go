@@ -98,12 +98,16 @@ type Document struct {
 	// Pages is the number of pages.
 	Pages int
 
+	pool   pdfium.Pool
+	data   []byte
 	pdf    pdfium.Pdfium
 	handle references.FPDF_DOCUMENT
 	// page stays open until the next is, or PDFium would parse their fonts again.
 	page references.FPDF_PAGE
 	// isWhole is set if the file has its end, so that a bad page is no sign of truncation.
 	isWhole bool
+	// handles counts those of shapes, which the library frees only with the instance.
+	handles int
 }
 
 // Open starts the engine if need be, and opens a document.
@@ -111,21 +115,27 @@ func (e *Engine) Open(ctx context.Context, cacheDir string, data []byte) (*Docum
 	if err := e.start(ctx, cacheDir); err != nil {
 		return nil, err
 	}
-	instance, err := e.pool.GetInstanceWithContext(ctx)
+	return open(ctx, e.pool, data)
+}
+
+func open(ctx context.Context, pool pdfium.Pool, data []byte) (*Document, error) {
+	instance, err := pool.GetInstanceWithContext(ctx)
 	if err != nil {
 		return nil, errors.Join(ctx.Err(), err)
 	}
-	d := &Document{pdf: instance, isWhole: bytes.Contains(data[max(len(data)-1024, 0):], []byte("%%EOF"))}
+	d := &Document{pool: pool, data: data, pdf: instance, isWhole: bytes.Contains(data[max(len(data)-1024, 0):], []byte("%%EOF"))}
 	if err := d.open(data); err != nil {
 		d.Close()
 		if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
 			return nil, ErrPassword
 		}
-		return nil, sdk.Errorf(sdk.Unsupported, "the PDF is damaged or truncated, and cannot be opened").
-			WithHint("if it was downloaded or synced, get it again")
+		return nil, errDamaged
 	}
 	return d, nil
 }
+
+var errDamaged = sdk.Errorf(sdk.Unsupported, "the PDF is damaged or truncated, and cannot be opened").
+	WithHint("if it was downloaded or synced, get it again")
 
 // ErrPassword is the failure to open an encrypted document.
 var ErrPassword = sdk.Errorf(sdk.Unsupported, "the PDF is protected by a password").
@@ -142,6 +152,35 @@ func (d *Document) open(data []byte) error {
 		d.Pages = count.PageCount
 	}
 	return err
+}
+
+// renew moves to a new instance before the handles of a long document fill the memory.
+func (d *Document) renew(ctx context.Context) error {
+	const maxHandles = 200_000
+	if d.handles < maxHandles {
+		return nil
+	}
+	d.Close()
+	fresh, err := open(ctx, d.pool, d.data)
+	if err == nil {
+		*d = *fresh
+	}
+	return err
+}
+
+// Copy writes the document afresh, which leaves out the faults that PDFium overlooks
+// in reading it. A file that is cut off must still have all its pages.
+func (d *Document) Copy() ([]byte, error) {
+	for number := 1; !d.isWhole && number <= d.Pages; number++ {
+		if _, err := d.load(number); err != nil {
+			return nil, errDamaged
+		}
+	}
+	saved, err := d.pdf.FPDF_SaveWithVersion(&requests.FPDF_SaveWithVersion{Document: d.handle, Flags: requests.SaveFlagNoIncremental, FileVersion: 17})
+	if err != nil || saved.FileBytes == nil {
+		return nil, errDamaged
+	}
+	return *saved.FileBytes, nil
 }
 
 // Close frees the instance.
