@@ -44,7 +44,7 @@ func EditTool(g guard.Guard) sdk.Tool {
 			if err != nil {
 				return "", err
 			}
-			e, err := guard.Run(ctx, g, func(ctx context.Context) (edited, error) { return edit(ctx, files, args) })
+			e, err := guard.Run(ctx, g, func(ctx context.Context) (edited, error) { return edit(ctx, c.CacheDir(), files, args) })
 			if err != nil {
 				return "", err
 			}
@@ -97,8 +97,16 @@ type edited struct {
 }
 
 // edit makes the changes to the first file. The others are those to append.
-func edit(ctx context.Context, files [][]byte, args editArgs) (edited, error) {
-	doc, err := amend.Open(ctx, files[0])
+func edit(ctx context.Context, cacheDir string, files [][]byte, args editArgs) (edited, error) {
+	repair := func(data []byte) ([]byte, error) {
+		doc, err := pdfium.Open(ctx, cacheDir, data)
+		if err != nil {
+			return nil, err
+		}
+		defer doc.Close()
+		return doc.Copy()
+	}
+	doc, err := amend.Open(ctx, files[0], repair)
 	if err != nil {
 		return edited{}, err
 	}
@@ -123,7 +131,11 @@ func edit(ctx context.Context, files [][]byte, args editArgs) (edited, error) {
 		}
 	}
 	for i, path := range args.Append {
-		if err := doc.Append(ctx, files[i+1]); err != nil {
+		other, err := amend.Open(ctx, files[i+1], repair)
+		if err == nil {
+			err = doc.Append(ctx, other)
+		}
+		if err != nil {
 			return edited{}, fmt.Errorf("append: %s: %w", path, err)
 		}
 		done = append(done, "appended "+path)

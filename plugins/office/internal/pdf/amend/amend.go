@@ -26,22 +26,22 @@ type Document struct {
 	// Notes tells of side effects that the user should hear about.
 	Notes []string
 
-	pdf *model.Context
+	pdf   *model.Context
+	pages []types.IndirectRef
 }
 
-// Open parses a PDF.
-func Open(ctx context.Context, data []byte) (*Document, error) {
-	pdf, err := parse(ctx, data)
-	if err == nil && api.ValidateContext(ctx, pdf) != nil {
-		// Many files that every viewer shows break some rule, so start over without the check.
-		if pdf, err = parse(ctx, data); err == nil {
-			err = pdf.EnsurePageCount()
+// Open parses a PDF. It does not validate it, since many files that every viewer
+// shows break some rule. If it cannot be parsed, the copy that repair gives is tried.
+func Open(ctx context.Context, data []byte, repair func([]byte) ([]byte, error)) (*Document, error) {
+	d, err := parse(ctx, data)
+	if err != nil {
+		if data, err = repair(data); err != nil {
+			return nil, err
+		}
+		if d, err = parse(ctx, data); err != nil {
+			return nil, failure(ctx, err)
 		}
 	}
-	if err != nil {
-		return nil, failure(ctx, err)
-	}
-	d := &Document{pdf: pdf}
 	for _, f := range d.fields() {
 		if f.kind == "Sig" && f.dict["V"] != nil {
 			d.note("the digital signature no longer holds, since the file has changed")
@@ -50,7 +50,7 @@ func Open(ctx context.Context, data []byte) (*Document, error) {
 	return d, nil
 }
 
-func parse(ctx context.Context, data []byte) (*model.Context, error) {
+func parse(ctx context.Context, data []byte) (*Document, error) {
 	config := model.NewStatelessConfiguration() // The default reads and writes a folder in the user's home.
 	config.Cmd = model.VALIDATE                 // Under other commands it refuses every encrypted file.
 	config.CreateBookmarks = false
@@ -63,7 +63,27 @@ func parse(ctx context.Context, data []byte) (*model.Context, error) {
 	for number := range pdf.Table {
 		_, _ = pdf.Dereference(*types.NewIndirectRef(number, 0)) // A broken one matters only if it is used.
 	}
-	return pdf, nil
+	for _, entry := range pdf.Table {
+		switch o := entry.Object.(type) {
+		case types.StreamDict:
+			if pdf.E == nil && !endsInPlace(o, data) {
+				return nil, errors.New("a stream is not as long as it says")
+			}
+		case types.ObjectStreamDict, types.XRefStreamDict:
+			entry.Object = nil // A stale reference can lead here, and pdfcpu would refuse to write it.
+		}
+	}
+	if _, err := pdf.Catalog(); err != nil {
+		return nil, err
+	}
+	d := &Document{pdf: pdf}
+	return d, d.flatten()
+}
+
+// endsInPlace reports whether pdfcpu, which believes a stream's stated length, has read all of it.
+func endsInPlace(stream types.StreamDict, data []byte) bool {
+	rest := data[min(max(stream.StreamOffset, 0)+int64(len(stream.Raw)), int64(len(data))):]
+	return bytes.HasPrefix(bytes.TrimLeft(rest, " \t\r\n\x00"), []byte("endstream"))
 }
 
 func failure(ctx context.Context, err error) error {
@@ -100,16 +120,28 @@ func (d *Document) note(text string) {
 // Pages is the number of pages.
 func (d *Document) Pages() int { return d.pdf.PageCount }
 
-// Append adds the pages of another PDF.
-func (d *Document) Append(ctx context.Context, data []byte) error {
-	other, err := Open(ctx, data)
-	if err != nil {
-		return err
-	}
+// Append adds the pages and bookmarks of another PDF, which is of no use afterwards.
+func (d *Document) Append(ctx context.Context, other *Document) error {
 	if err := cmp.Or(d.permit(mayArrange), other.permit(mayArrange)); err != nil {
 		return err
 	}
+	other.pinDestinations()
+	// pdfcpu would join these only for files that break no rule, and let the names of one replace the other's.
+	kept := types.Dict{}
+	for _, key := range []string{"Outlines", "Names"} {
+		kept[key] = other.pdf.RootDict[key]
+		delete(other.pdf.RootDict, key)
+	}
+	for name := range d.destinations() {
+		delete(other.dict(other.pdf.RootDict["Dests"]), name)
+	}
+	if _, err := other.pdf.IndRefForNewObject(kept); err != nil { // As an object, it is renumbered with the rest.
+		return failure(ctx, err)
+	}
 	if err := pdfcpu.MergeXRefTables(ctx, "appended", other.pdf, d.pdf, false, false); err != nil {
+		return failure(ctx, err)
+	}
+	if err := cmp.Or(d.appendBookmarks(d.dict(kept["Outlines"])), d.appendNames(d.dict(kept["Names"])), d.flatten()); err != nil {
 		return failure(ctx, err)
 	}
 	return nil

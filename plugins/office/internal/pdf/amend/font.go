@@ -37,11 +37,11 @@ func (d *Document) fontFor(text string) (font, bool) {
 	if err != nil {
 		return font{}, false
 	}
-	specimen, err := Open(context.Background(), file)
+	specimen, err := parse(context.Background(), file)
 	if err != nil {
 		return font{}, false
 	}
-	page := specimen.dict(specimen.pagesUnder(specimen.pdf.RootDict["Pages"], map[types.IndirectRef]bool{})[0])
+	page := specimen.dict(specimen.pages[0])
 	for _, only := range specimen.dict(specimen.dict(page["Resources"])["Font"]) {
 		return font{d.adopt(specimen, only), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), width}, true
 	}

@@ -3,6 +3,7 @@ package amend
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
@@ -13,25 +14,15 @@ func (d *Document) Arrange(ctx context.Context, numbers []int, degrees int) erro
 	if err := d.permit(mayArrange); err != nil {
 		return err
 	}
-	rootRef := d.pdf.RootDict["Pages"]
-	pages := d.pagesUnder(rootRef, map[types.IndirectRef]bool{})
-	if len(pages) != d.Pages() {
-		return failure(ctx, errors.New("its list of pages does not match their count"))
-	}
-	for _, ref := range pages {
-		page := d.dict(ref)
-		for _, key := range []string{"Resources", "MediaBox", "CropBox", "Rotate"} {
-			if value := d.inherited(page, key); value != nil {
-				page[key] = value
-			}
-		}
-		if degrees != 0 {
+	pages := d.pages
+	d.pinDestinations()
+	if degrees != 0 {
+		for _, ref := range pages {
+			page := d.dict(ref)
 			page["Rotate"] = types.Integer(((int(d.number(page["Rotate"]))+degrees%360)%360 + 360) % 360)
 		}
-		page["Parent"] = rootRef
 	}
-
-	var kids types.Array
+	var kids []types.IndirectRef
 	kept := make([]bool, len(pages))
 	for _, n := range numbers {
 		ref := pages[n-1]
@@ -43,8 +34,9 @@ func (d *Document) Arrange(ctx context.Context, numbers []int, degrees int) erro
 		}
 		kids, kept[n-1] = append(kids, ref), true
 	}
-	root := d.dict(rootRef)
-	root["Kids"], root["Count"], d.pdf.PageCount = kids, types.Integer(len(kids)), len(kids)
+	if err := d.setPages(kids); err != nil {
+		return failure(ctx, err)
+	}
 	if len(numbers) != len(pages) || !slices.IsSorted(numbers) {
 		delete(d.pdf.RootDict, "PageLabels") // They go by position.
 	}
@@ -52,20 +44,63 @@ func (d *Document) Arrange(ctx context.Context, numbers []int, degrees int) erro
 	return nil
 }
 
-func (d *Document) pagesUnder(node types.Object, seen map[types.IndirectRef]bool) []types.IndirectRef {
-	ref, ok := node.(types.IndirectRef)
-	if !ok || seen[ref] || d.dict(ref) == nil {
+// setPages replaces the tree of pages with a plain list.
+func (d *Document) setPages(pages []types.IndirectRef) error {
+	kids := make(types.Array, len(pages))
+	root, err := d.pdf.IndRefForNewObject(types.Dict{"Type": types.Name("Pages"), "Kids": kids, "Count": types.Integer(len(pages))})
+	if err != nil {
+		return err
+	}
+	for i, ref := range pages {
+		kids[i], d.dict(ref)["Parent"] = ref, *root
+	}
+	d.pages, d.pdf.PageCount, d.pdf.RootDict["Pages"] = pages, len(pages), *root
+	return nil
+}
+
+// flatten gives each page what it inherits, and mends the faults of the tree that viewers overlook.
+func (d *Document) flatten() error {
+	var pages []types.IndirectRef
+	seen := map[types.IndirectRef]bool{}
+	var walk func(types.Object, types.Dict, int) error
+	walk = func(o types.Object, parent types.Dict, depth int) (err error) {
+		ref, indirect := o.(types.IndirectRef)
+		node, again := d.dict(o), indirect && seen[ref]
+		seen[ref] = true
+		if node["Kids"] != nil && (again || depth > maxDepth) {
+			return nil
+		}
+		// A page that is lost becomes a blank one, so that the others keep their numbers.
+		if node == nil || !indirect || again {
+			own := types.Dict{}
+			maps.Copy(own, node)
+			if ref, node, err = d.copyOf(own); err != nil {
+				return err
+			}
+		}
+		for _, key := range []string{"Resources", "MediaBox", "CropBox", "Rotate"} {
+			if node[key] == nil && parent[key] != nil {
+				node[key] = parent[key].Clone()
+			}
+		}
+		if node["Kids"] == nil {
+			node["Type"], pages = types.Name("Page"), append(pages, ref)
+		}
+		for _, kid := range d.array(node["Kids"]) {
+			if err := walk(kid, node, depth+1); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
-	seen[ref] = true
-	if d.dict(ref)["Kids"] == nil {
-		return []types.IndirectRef{ref}
+	root, letter := d.pdf.RootDict["Pages"], types.Dict{"MediaBox": types.NewNumberArray(0, 0, 612, 792)}
+	if d.dict(root) == nil {
+		return errors.New("it has no list of pages")
 	}
-	var pages []types.IndirectRef
-	for _, kid := range d.array(d.dict(ref)["Kids"]) {
-		pages = append(pages, d.pagesUnder(kid, seen)...)
+	if err := walk(root, letter, 0); err != nil {
+		return err
 	}
-	return pages
+	return d.setPages(pages)
 }
 
 // discard empties the pages that were not kept. Links and tags may still point
@@ -114,61 +149,4 @@ func (d *Document) withoutFields(list types.Object, gone map[types.IndirectRef]b
 		left = append(left, o)
 	}
 	return left
-}
-
-// dropBookmarks removes the bookmarks under parent that lead only to dropped pages.
-func (d *Document) dropBookmarks(parent types.Dict, gone, seen map[types.IndirectRef]bool) {
-	var left []types.IndirectRef
-	for ref, ok := parent["First"].(types.IndirectRef); ok && !seen[ref]; ref, ok = d.dict(ref)["Next"].(types.IndirectRef) {
-		seen[ref] = true
-		item := d.dict(ref)
-		d.dropBookmarks(item, gone, seen)
-		if gone[d.target(item)] {
-			delete(item, "Dest")
-			delete(item, "A")
-			if item["First"] == nil {
-				continue
-			}
-		}
-		if item != nil {
-			left = append(left, ref)
-		}
-	}
-	closed := d.number(parent["Count"]) < 0
-	for _, key := range []string{"First", "Last", "Count"} {
-		delete(parent, key)
-	}
-	visible := len(left)
-	for i, ref := range left {
-		item := d.dict(ref)
-		visible += max(int(d.number(item["Count"])), 0)
-		delete(item, "Prev")
-		delete(item, "Next")
-		if i > 0 {
-			item["Prev"], d.dict(left[i-1])["Next"] = left[i-1], ref
-		}
-	}
-	if closed {
-		visible = -visible
-	}
-	if len(left) > 0 {
-		parent["First"], parent["Last"], parent["Count"] = left[0], left[len(left)-1], types.Integer(visible)
-	}
-}
-
-// target is the page that a bookmark leads to, if it leads to one.
-func (d *Document) target(item types.Dict) types.IndirectRef {
-	destination := item["Dest"]
-	if destination == nil {
-		destination = d.dict(item["A"])["D"]
-	}
-	place := d.array(destination)
-	if name := d.text(destination); name != "" {
-		place, _ = d.pdf.DereferenceDestArray(context.Background(), name)
-	}
-	if len(place) == 0 {
-		return types.IndirectRef{}
-	}
-	page, _ := place[0].(types.IndirectRef)
-	return page
 }
