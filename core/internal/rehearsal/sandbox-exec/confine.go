@@ -80,9 +80,9 @@ func forbidWrites(abi landlock.ABI) error {
 func filterOptions(profile *sbpl.Profile) filter.Options {
 	return filter.Options{
 		Brokered: broker.Calls(advisory(profile)), BrokerPID: os.Getpid(),
-		Listings: profile.MayDeny("file-read-data"),
-		Signals:  profile.MayDeny("signal"),
-		NoForks:  !profile.Allows("process-fork", sbpl.Request{}),
+		Listings: profile.MayDeny("file-read-data"), RestartAfterChild: true,
+		Signals: profile.MayDeny("signal"),
+		NoForks: !profile.Allows("process-fork", sbpl.Request{}),
 		// A datagram names its peer where the broker cannot see it. So unless every
 		// host is in reach, there is only TCP.
 		Network: true, Proxied: !profile.Allows("network-outbound", sbpl.Request{Host: sbpl.OtherHost}),

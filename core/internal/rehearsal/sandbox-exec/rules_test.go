@@ -70,6 +70,12 @@ func TestWhatLinuxProgramsNeed(t *testing.T) {
 	s.denies("(deny ipc-posix-sem)", "echo x > "+shared)
 }
 
+// dash's handler for SIGCHLD lacks SA_RESTART, and its globs take EINTR for an empty folder.
+func TestAChildsEndFailsNoCall(t *testing.T) {
+	newScratch(t).allows(`(deny file-read-data (subpath "@/guarded"))`,
+		`sh -ec 'for i in $(seq 300); do true & set -- free/*; test "$1" = free/file; done'`)
+}
+
 func TestTerminals(t *testing.T) {
 	s := newScratch(t)
 	master, name := newTerminal()

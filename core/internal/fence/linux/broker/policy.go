@@ -61,8 +61,8 @@ const (
 	Limit // read or set a resource limit
 )
 
-// ErrReadOnly, as the answer to an open of anything but a device, lets it
-// succeed with a descriptor that cannot write.
+// ErrReadOnly is an answer to an open of anything but a device. The open then
+// succeeds with a descriptor that cannot write.
 var ErrReadOnly = errors.New("open the file for reading only")
 
 // A File is one that exists, or that a call would make. Of the latter, Stat

@@ -3,6 +3,7 @@
 package broker
 
 import (
+	"encoding/binary"
 	"net/netip"
 	"os"
 	"strconv"
@@ -18,6 +19,9 @@ func (c *call) checkRegisters() error {
 		return continueUnless(c.policy.CheckAddress(NewSocket, netip.AddrPort{}))
 	case unix.SYS_EXECVE, unix.SYS_EXECVEAT:
 		return continueUnless(c.policy.CheckProcess(Exec, Target{Self: true, Inside: true}))
+	case unix.SYS_RT_SIGACTION: // nothing is decided, so it does not matter what the kernel reads
+		c.addRestartFlag(c.args[1])
+		return errContinue
 	case unix.SYS_KILL:
 		if c.int(1) == 0 {
 			return c.checkTarget(Probe, c.int(0))
@@ -37,6 +41,20 @@ func (c *call) checkRegisters() error {
 		return c.checkTarget(Signal, c.int(2))
 	}
 	return unix.ENOSYS
+}
+
+// addRestartFlag sets SA_RESTART in a struct sigaction in the caller's memory. A
+// call that the signal interrupts on its way to the broker is then made again,
+// instead of failing with EINTR. If the flag cannot be set, it is done without.
+func (c *call) addRestartFlag(address uint64) {
+	const flagsOffset, saRestart = 8, 0x10000000
+	flags := make([]byte, 4)
+	if address == 0 || c.read(address+flagsOffset, flags) != nil || c.beginAct() != nil {
+		return
+	}
+	binary.NativeEndian.PutUint32(flags, binary.NativeEndian.Uint32(flags)|saRestart)
+	local := []unix.Iovec{{Base: &flags[0], Len: uint64(len(flags))}}
+	_, _ = unix.ProcessVMWritev(int(c.tid), local, []unix.RemoteIovec{{Base: uintptr(address + flagsOffset), Len: len(flags)}}, 0)
 }
 
 // continueUnless leaves a call to the kernel, unless it has been refused.

@@ -24,6 +24,9 @@ type Options struct {
 	// Listings sends the opening of a folder to the broker too. A signal can then
 	// fail it with EINTR, which a shell's glob takes for an empty folder.
 	Listings bool
+	// RestartAfterChild sends the setting of a SIGCHLD handler to the broker, which
+	// adds SA_RESTART. That signal is the cause of nearly every such EINTR.
+	RestartAfterChild bool
 	// NoForks refuses new processes, but not new threads.
 	NoForks bool
 	// Signals sends signals to the broker, where Landlock cannot confine them.
@@ -182,6 +185,9 @@ func (r rules) processes(o Options) {
 	r[unix.SYS_PRLIMIT64] = []clause{when(allow, is(0, 0)), when(notify)}
 	if o.NoPrograms {
 		r.always(notify, unix.SYS_EXECVE, unix.SYS_EXECVEAT)
+	}
+	if o.RestartAfterChild {
+		r[unix.SYS_RT_SIGACTION] = []clause{when(notify, is(0, uint32(unix.SIGCHLD)))}
 	}
 	if o.NoForks {
 		r.always(fail(unix.EPERM), forks()...)
