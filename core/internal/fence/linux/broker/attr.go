@@ -13,59 +13,59 @@ import (
 
 // resolveFor finds a file, and asks the policy whether op may be done to it.
 func (c *call) resolveFor(op Op, r ref) (File, error) {
-	n, err := c.resolveFile(r)
+	f, err := c.resolveFile(r)
 	if err != nil {
-		return n, err
+		return f, err
 	}
-	return n, c.policy.CheckFile(op, n)
+	return f, c.policy.CheckFile(op, f)
 }
 
 func (c *call) truncate(r ref, size int64) error {
-	n, err := c.resolveFile(r)
+	f, err := c.resolveFile(r)
 	switch {
 	case err != nil:
 		return err
-	case n.Is(unix.S_IFDIR):
+	case f.Is(unix.S_IFDIR):
 		return unix.EISDIR
-	case !n.Is(unix.S_IFREG), size < 0:
+	case !f.Is(unix.S_IFREG), size < 0:
 		return unix.EINVAL
 	}
-	if err := c.policy.CheckFile(Truncate, n); err != nil {
+	if err := c.policy.CheckFile(Truncate, f); err != nil {
 		return err
 	}
-	if err := c.beginChangeOf(Write, n); err != nil {
+	if err := c.beginChangeOf(Write, f); err != nil {
 		return err
 	}
-	return unix.Truncate(fdPath(n.fd), size)
+	return unix.Truncate(fdPath(f.fd), size)
 }
 
 func (c *call) chmod(r ref, mode uint32) error {
-	n, err := c.resolveFile(r)
+	f, err := c.resolveFile(r)
 	if err != nil {
 		return err
 	}
-	n.NewMode = mode
-	if err := c.policy.CheckFile(Chmod, n); err != nil {
+	f.NewMode = mode
+	if err := c.policy.CheckFile(Chmod, f); err != nil {
 		return err
 	}
-	if n.Is(unix.S_IFLNK) {
+	if f.Is(unix.S_IFLNK) {
 		return unix.EOPNOTSUPP
 	}
-	if err := c.beginChangeOf(Chmod, n); err != nil {
+	if err := c.beginChangeOf(Chmod, f); err != nil {
 		return err
 	}
-	return unix.Chmod(fdPath(n.fd), mode)
+	return unix.Chmod(fdPath(f.fd), mode)
 }
 
 func (c *call) chown(r ref, uid, gid int) error {
-	n, err := c.resolveFor(Chown, r)
+	f, err := c.resolveFor(Chown, r)
 	if err == nil {
 		err = c.beginAct()
 	}
 	if err != nil {
 		return err
 	}
-	return unix.Fchownat(n.fd, "", uid, gid, unix.AT_EMPTY_PATH)
+	return unix.Fchownat(f.fd, "", uid, gid, unix.AT_EMPTY_PATH)
 }
 
 // A precision is the nanoseconds in the smaller unit of a pair of times.
@@ -83,17 +83,17 @@ func (c *call) touch(r ref, address uint64, unit precision) error {
 	if err != nil {
 		return err
 	}
-	n, err := c.resolveFile(r)
-	if err != nil || n.Path == os.DevNull { // scripts touch it when it stands in for a log
+	f, err := c.resolveFile(r)
+	if err != nil || f.Path == os.DevNull { // scripts touch it when it stands in for a log
 		return err
 	}
-	if err := c.policy.CheckFile(SetTimes, n); err != nil {
+	if err := c.policy.CheckFile(SetTimes, f); err != nil {
 		return err
 	}
 	if err := c.beginAct(); err != nil {
 		return err
 	}
-	return unix.UtimesNanoAt(n.fd, "", times, unix.AT_EMPTY_PATH)
+	return unix.UtimesNanoAt(f.fd, "", times, unix.AT_EMPTY_PATH)
 }
 
 // times copies the times of access and change. nil means now.
@@ -136,12 +136,12 @@ func (c *call) xattr(r ref, act func(path, name string) error) error {
 	if name == "system.posix_acl_access" {
 		op = SetACL
 	}
-	n, err := c.resolveFor(op, r)
+	f, err := c.resolveFor(op, r)
 	if err != nil {
 		return err
 	}
-	if err := c.beginChangeOf(op, n); err != nil {
+	if err := c.beginChangeOf(op, f); err != nil {
 		return err
 	}
-	return act(fdPath(n.fd), name)
+	return act(fdPath(f.fd), name)
 }

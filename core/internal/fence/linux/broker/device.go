@@ -16,22 +16,22 @@ const (
 	ptsMajor                      = 136
 )
 
-func (c *call) openDevice(n File, flags int) error {
-	is := func(major, minor uint32) bool { return n.Is(unix.S_IFCHR) && n.Stat.Rdev == unix.Mkdev(major, minor) }
+func (c *call) openDevice(f File, flags int) error {
+	is := func(major, minor uint32) bool { return f.Is(unix.S_IFCHR) && f.Stat.Rdev == unix.Mkdev(major, minor) }
 	switch {
 	case is(ttyMajor, ttyMinor):
 		return c.openOwnTerminal(flags)
 	case is(ttyMajor, ptmxMinor):
-		return c.openNewTerminal(n, flags)
+		return c.openNewTerminal(f, flags)
 	}
-	return c.reopenDevice(n, flags)
+	return c.reopenDevice(f, flags)
 }
 
-func (c *call) reopenDevice(n File, flags int) error {
-	if err := c.policy.CheckFile(accessOps(flags), n); err != nil {
+func (c *call) reopenDevice(f File, flags int) error {
+	if err := c.policy.CheckFile(accessOps(flags), f); err != nil {
 		return err
 	}
-	return c.returnFile(c.proc.reopen(n.fd, flags))
+	return c.returnFile(c.proc.reopen(f.fd, flags))
 }
 
 // openOwnTerminal serves /dev/tty, which to the kernel would mean the broker's.
@@ -44,17 +44,17 @@ func (c *call) openOwnTerminal(flags int) error {
 	if unix.Major(device) != ptsMajor {
 		return unix.ENXIO
 	}
-	n, err := c.findFile(unix.AT_FDCWD, terminalPath(unix.Minor(device)), false)
+	f, err := c.findFile(unix.AT_FDCWD, terminalPath(unix.Minor(device)), false)
 	if err != nil {
 		return unix.ENXIO
 	}
-	n.Path = "/dev/tty"
-	return c.reopenDevice(n, flags)
+	f.Path = "/dev/tty"
+	return c.reopenDevice(f, flags)
 }
 
-func (c *call) openNewTerminal(n File, flags int) error {
-	n.Path = "/dev/ptmx" // it has a second name, in /dev/pts
-	if err := c.reopenDevice(n, flags); err != nil {
+func (c *call) openNewTerminal(f File, flags int) error {
+	f.Path = "/dev/ptmx" // it has a second name, in /dev/pts
+	if err := c.reopenDevice(f, flags); err != nil {
 		return err
 	}
 	number, err := unix.IoctlGetUint32(c.file, unix.TIOCGPTN)
@@ -103,10 +103,10 @@ func (t *terminals) adopt(path string) {
 	t.held[stat.Rdev] = fd
 }
 
-func (t *terminals) has(n File) bool {
+func (t *terminals) has(f File) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	fd, ok := t.held[n.Stat.Rdev]
+	fd, ok := t.held[f.Stat.Rdev]
 	var stat unix.Stat_t
-	return ok && unix.Fstat(fd, &stat) == nil && stat.Nlink > 0 && stat.Dev == n.Stat.Dev
+	return ok && unix.Fstat(fd, &stat) == nil && stat.Nlink > 0 && stat.Dev == f.Stat.Dev
 }

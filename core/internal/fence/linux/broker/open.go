@@ -26,25 +26,25 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 	// Each round follows one dangling link, or loses one race to create.
 	for range maxLinks + 1 {
 		if flags&exclusive != exclusive && (flags&unix.O_CREAT == 0 || !strings.HasSuffix(name, "/")) {
-			n, err := c.findFile(dir, name, follow)
+			f, err := c.findFile(dir, name, follow)
 			if err == nil {
-				return c.openExisting(n, flags, mode)
+				return c.openExisting(f, flags, mode)
 			}
 			if flags&unix.O_CREAT == 0 || !errors.Is(err, unix.ENOENT) {
 				return err
 			}
 		}
-		s, err := c.findEntry(dir, name)
+		e, err := c.findEntry(dir, name)
 		if err != nil {
 			return err
 		}
-		if err = c.create(s, flags, mode); !errors.Is(err, unix.EEXIST) || flags&unix.O_EXCL != 0 {
+		if err = c.create(e, flags, mode); !errors.Is(err, unix.EEXIST) || flags&unix.O_EXCL != 0 {
 			return err
 		}
 		var stat unix.Stat_t
-		if follow && unix.Fstatat(s.dir, s.name, &stat, noFollow) == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK {
-			dir = s.dir
-			if name, err = linkTarget(s.dir, s.name, stat.Uid); err != nil {
+		if follow && unix.Fstatat(e.dir, e.name, &stat, noFollow) == nil && stat.Mode&unix.S_IFMT == unix.S_IFLNK {
+			dir = e.dir
+			if name, err = linkTarget(e.dir, e.name, stat.Uid); err != nil {
 				return err
 			}
 		}
@@ -81,68 +81,68 @@ func (c *call) checkOpen(op Op, f File, flags int) (int, error) {
 	return flags, err
 }
 
-func (c *call) create(s entry, flags int, mode uint32) error {
-	if s.rawName != s.name {
+func (c *call) create(e entry, flags int, mode uint32) error {
+	if e.rawName != e.name {
 		return unix.EISDIR
 	}
-	if err := s.checkAbsent(); err != nil {
+	if err := e.checkAbsent(); err != nil {
 		return err
 	}
-	flags, err := c.checkOpen(Create, s.planned(unix.S_IFREG|mode&^unix.S_IFMT), flags)
+	flags, err := c.checkOpen(Create, e.planned(unix.S_IFREG|mode&^unix.S_IFMT), flags)
 	if err != nil {
 		return err
 	}
 	if err := c.takeUmask(); err != nil {
 		return err
 	}
-	if err := c.beginChange(Create, s.path, ""); err != nil {
+	if err := c.beginChange(Create, e.path, ""); err != nil {
 		return err
 	}
 	c.closeFirst = executable(mode)
-	return c.returnFile(unix.Openat(s.dir, s.name, flags|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
+	return c.returnFile(unix.Openat(e.dir, e.name, flags|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
 }
 
 // executable tells the files that the caller may run as soon as it has closed
 // them. That fails with ETXTBSY while the broker still has one open to write.
 func executable(mode uint32) bool { return mode&0o111 != 0 }
 
-func (c *call) openExisting(n File, flags int, mode uint32) error {
+func (c *call) openExisting(f File, flags int, mode uint32) error {
 	switch {
-	case flags&unix.O_DIRECTORY != 0 && !n.Is(unix.S_IFDIR):
+	case flags&unix.O_DIRECTORY != 0 && !f.Is(unix.S_IFDIR):
 		return unix.ENOTDIR
-	case n.Is(unix.S_IFLNK):
+	case f.Is(unix.S_IFLNK):
 		return unix.ELOOP
 	case flags&(unix.O_TMPFILE&^unix.O_DIRECTORY) != 0:
-		return c.openUnnamed(n, flags, mode)
-	case n.Is(unix.S_IFDIR) && (writes(flags) || flags&unix.O_CREAT != 0):
+		return c.openUnnamed(f, flags, mode)
+	case f.Is(unix.S_IFDIR) && (writes(flags) || flags&unix.O_CREAT != 0):
 		return unix.EISDIR
-	case n.Is(unix.S_IFCHR), n.Is(unix.S_IFBLK):
-		return c.openDevice(n, flags)
+	case f.Is(unix.S_IFCHR), f.Is(unix.S_IFBLK):
+		return c.openDevice(f, flags)
 	}
-	flags, err := c.checkOpen(0, n, flags)
+	flags, err := c.checkOpen(0, f, flags)
 	if err != nil {
 		return err
 	}
 	switch {
-	case !c.procAllows(n):
+	case !c.procAllows(f):
 		return unix.EACCES
-	case n.Is(unix.S_IFIFO) && n.Path != "":
-		return c.openFIFO(n, flags)
-	case writes(flags) && n.Is(unix.S_IFREG):
-		if err := c.beginChangeOf(Write, n); err != nil {
+	case f.Is(unix.S_IFIFO) && f.Path != "":
+		return c.openFIFO(f, flags)
+	case writes(flags) && f.Is(unix.S_IFREG):
+		if err := c.beginChangeOf(Write, f); err != nil {
 			return err
 		}
-		c.closeFirst = executable(n.Stat.Mode)
+		c.closeFirst = executable(f.Stat.Mode)
 	}
-	return c.returnFile(c.proc.reopen(n.fd, flags))
+	return c.returnFile(c.proc.reopen(f.fd, flags))
 }
 
 // beginChangeOf is beginChange for a file that may have no name to restore it under.
-func (c *call) beginChangeOf(op Op, n File) error {
-	if n.unlinked || n.Own { // a terminal goes when its processes do
+func (c *call) beginChangeOf(op Op, f File) error {
+	if f.unlinked || f.Own { // a terminal goes when its processes do
 		return c.beginAct()
 	}
-	return c.beginChange(op, n.Path, "")
+	return c.beginChange(op, f.Path, "")
 }
 
 // openUnnamed serves O_TMPFILE. The file counts as lying in its folder, and
@@ -159,15 +159,15 @@ func (c *call) openUnnamed(folder File, flags int, mode uint32) error {
 
 // openFIFO waits for the other end without blocking in the kernel, where the
 // wait could not be cancelled.
-func (c *call) openFIFO(n File, flags int) error {
+func (c *call) openFIFO(f File, flags int) error {
 	c.closeFirst = true // or the next to open it could take the broker for the other end
 	access := flags & unix.O_ACCMODE
 	if flags&unix.O_NONBLOCK != 0 || access == unix.O_RDWR {
-		return c.returnFile(c.proc.reopen(n.fd, flags))
+		return c.returnFile(c.proc.reopen(f.fd, flags))
 	}
 	return c.retryUntilDone(func() error {
 		if c.file < 0 {
-			if err := c.returnFile(c.proc.reopen(n.fd, flags|unix.O_NONBLOCK)); errors.Is(err, unix.ENXIO) {
+			if err := c.returnFile(c.proc.reopen(f.fd, flags|unix.O_NONBLOCK)); errors.Is(err, unix.ENXIO) {
 				return errWait // no reader yet
 			} else if err != nil {
 				return err

@@ -133,16 +133,16 @@ func splitProcPath(path string) (pid int, rest string, ok bool) {
 
 // procAllows keeps the caller from reading, with the broker's rights, what
 // /proc holds on the broker or on any other process outside.
-func (c *call) procAllows(n File) bool {
-	if n.Stat.Dev != c.proc.device {
+func (c *call) procAllows(f File) bool {
+	if f.Stat.Dev != c.proc.device {
 		// Another mount of procfs. Only an empty file on no disk can be in one.
 		var fs unix.Statfs_t
-		return n.Stat.Size != 0 || unix.Major(n.Stat.Dev) != 0 ||
-			unix.Fstatfs(n.fd, &fs) == nil && fs.Type != unix.PROC_SUPER_MAGIC
+		return f.Stat.Size != 0 || unix.Major(f.Stat.Dev) != 0 ||
+			unix.Fstatfs(f.fd, &fs) == nil && fs.Type != unix.PROC_SUPER_MAGIC
 	}
-	pid, rest, ok := splitProcPath(n.Path)
+	pid, rest, ok := splitProcPath(f.Path)
 	if !ok {
-		return strings.HasPrefix(n.Path+"/", "/proc/")
+		return strings.HasPrefix(f.Path+"/", "/proc/")
 	}
 	if inTask, ok := strings.CutPrefix(rest, "task/"); ok {
 		_, rest, _ = strings.Cut(inTask, "/")

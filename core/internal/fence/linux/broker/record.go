@@ -60,11 +60,11 @@ func coarseNow() time.Time {
 
 // add records the socket that was just bound at an entry. One that is older than
 // the bind is somebody else's, moved there in the hope of being recorded.
-func (r *socketRecord) add(s entry, before time.Time) {
-	if r.except != "" && strings.HasPrefix(s.path, r.except+"/") {
+func (r *socketRecord) add(e entry, before time.Time) {
+	if r.except != "" && strings.HasPrefix(e.path, r.except+"/") {
 		return
 	}
-	id, born, ok := identify(s.dir, s.name)
+	id, born, ok := identify(e.dir, e.name)
 	if born.Nanosecond() == 0 { // a file system that keeps whole seconds
 		before = before.Truncate(time.Second)
 	}
@@ -75,12 +75,12 @@ func (r *socketRecord) add(s entry, before time.Time) {
 	if r.folder != "" {
 		r.prune()
 		// If this fails, only later commands are kept from connecting.
-		_ = os.WriteFile(filepath.Join(r.folder, id), []byte(s.path), 0o600)
+		_ = os.WriteFile(filepath.Join(r.folder, id), []byte(e.path), 0o600)
 	}
 }
 
-func (r *socketRecord) has(n File) bool {
-	id, _, ok := identify(n.fd, "")
+func (r *socketRecord) has(f File) bool {
+	id, _, ok := identify(f.fd, "")
 	return ok && (r.remembers(id) || r.folder != "" && unix.Access(filepath.Join(r.folder, id), unix.F_OK) == nil)
 }
 

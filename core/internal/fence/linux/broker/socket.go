@@ -112,7 +112,7 @@ func (c *call) bindPath(socket int, name string) error {
 	if err != nil {
 		return err
 	}
-	s, err := c.findEntry(dir, name)
+	e, err := c.findEntry(dir, name)
 	if err != nil {
 		return err
 	}
@@ -120,21 +120,21 @@ func (c *call) bindPath(socket int, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.beginCreate(s, Create|Bind, unix.S_IFSOCK|0o777); errors.Is(err, unix.EEXIST) {
+	if err := c.beginCreate(e, Create|Bind, unix.S_IFSOCK|0o777); errors.Is(err, unix.EEXIST) {
 		return unix.EADDRINUSE
 	} else if err != nil {
 		return err
 	}
 	// Programs read the address back and hand it on, so it should be the whole path.
-	spelled := s.path
-	if name == s.name || len(spelled) >= maxSocketPath {
-		spelled = s.name
+	spelled := e.path
+	if name == e.name || len(spelled) >= maxSocketPath {
+		spelled = e.name
 	}
 	before := coarseNow()
-	if err := bindIn(s.dir, socket, spelled, umask); err != nil {
+	if err := bindIn(e.dir, socket, spelled, umask); err != nil {
 		return err
 	}
-	c.sockets.add(s, before)
+	c.sockets.add(e, before)
 	return nil
 }
 
@@ -232,13 +232,13 @@ func (c *call) unixPeer(socket int, a address) (address, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, err := c.findFile(dir, name, true)
+	f, err := c.findFile(dir, name, true)
 	switch {
 	case err != nil:
 		return nil, err
-	case !n.Is(unix.S_IFSOCK):
+	case !f.Is(unix.S_IFSOCK):
 		return nil, unix.ECONNREFUSED
 	}
-	n.Own = c.sockets.has(n)
-	return unixAddress(fdPath(n.fd)), c.policy.CheckFile(Connect, n)
+	f.Own = c.sockets.has(f)
+	return unixAddress(fdPath(f.fd)), c.policy.CheckFile(Connect, f)
 }

@@ -25,20 +25,20 @@ type entry struct {
 }
 
 // stat describes what is under the name now, without holding it.
-func (s entry) stat() (File, error) {
-	f := File{Path: s.path, fd: -1}
-	err := unix.Fstatat(s.dir, s.name, &f.Stat, noFollow)
+func (e entry) stat() (File, error) {
+	f := File{Path: e.path, fd: -1}
+	err := unix.Fstatat(e.dir, e.name, &f.Stat, noFollow)
 	return f, err
 }
 
 // planned describes the file that a call would make under the name.
-func (s entry) planned(mode uint32) File {
-	return File{Path: s.path, Stat: unix.Stat_t{Mode: mode}, fd: -1}
+func (e entry) planned(mode uint32) File {
+	return File{Path: e.path, Stat: unix.Stat_t{Mode: mode}, fd: -1}
 }
 
 // checkAbsent returns nil if nothing is under the name.
-func (s entry) checkAbsent() error {
-	_, err := s.stat()
+func (e entry) checkAbsent() error {
+	_, err := e.stat()
 	switch {
 	case err == nil:
 		return unix.EEXIST
@@ -99,47 +99,47 @@ func (c *call) resolveEntry(r ref) (entry, error) {
 	return c.findEntry(dir, name)
 }
 
-func (c *call) findFile(dir int, name string, follow bool) (n File, err error) {
-	if n.fd, err = c.walk(dir, name, follow); err != nil {
-		return n, err
+func (c *call) findFile(dir int, name string, follow bool) (f File, err error) {
+	if f.fd, err = c.walk(dir, name, follow); err != nil {
+		return f, err
 	}
-	if n.Path, err = c.proc.pathOf(n.fd); err != nil {
-		return n, err
+	if f.Path, err = c.proc.pathOf(f.fd); err != nil {
+		return f, err
 	}
-	if err = unix.Fstat(n.fd, &n.Stat); err != nil {
-		return n, err
+	if err = unix.Fstat(f.fd, &f.Stat); err != nil {
+		return f, err
 	}
-	if last, marked := strings.CutSuffix(n.Path, " (deleted)"); marked {
+	if last, marked := strings.CutSuffix(f.Path, " (deleted)"); marked {
 		var named unix.Stat_t // the mark could be part of its name
-		if unix.Lstat(n.Path, &named) != nil || named.Dev != n.Stat.Dev || named.Ino != n.Stat.Ino || n.Stat.Nlink == 0 {
-			n.Path, n.unlinked = last, true
+		if unix.Lstat(f.Path, &named) != nil || named.Dev != f.Stat.Dev || named.Ino != f.Stat.Ino || f.Stat.Nlink == 0 {
+			f.Path, f.unlinked = last, true
 		}
 	}
-	if !path.IsAbs(n.Path) || n.unlinked && strings.HasPrefix(n.Path, "/memfd:") {
-		n.Path, n.unlinked = "", true
+	if !path.IsAbs(f.Path) || f.unlinked && strings.HasPrefix(f.Path, "/memfd:") {
+		f.Path, f.unlinked = "", true
 	}
-	n.Own = n.Is(unix.S_IFCHR) && c.terminals.has(n)
-	return n, nil
+	f.Own = f.Is(unix.S_IFCHR) && c.terminals.has(f)
+	return f, nil
 }
 
-func (c *call) findEntry(dir int, name string) (s entry, err error) {
+func (c *call) findEntry(dir int, name string) (e entry, err error) {
 	trimmed := strings.TrimRight(name, "/")
 	if trimmed == "" {
 		name, trimmed = "/.", "/."
 	}
 	parent, last := path.Split(trimmed)
-	if s.dir, err = c.walk(dir, parent, true); err != nil {
-		return s, err
+	if e.dir, err = c.walk(dir, parent, true); err != nil {
+		return e, err
 	}
-	folder, err := c.proc.pathOf(s.dir)
+	folder, err := c.proc.pathOf(e.dir)
 	if err != nil {
-		return s, err
+		return e, err
 	}
 	if !path.IsAbs(folder) {
-		return s, unix.ENOTDIR
+		return e, unix.ENOTDIR
 	}
-	s.name, s.rawName, s.path = last, name[len(parent):], path.Join(folder, last)
-	return s, nil
+	e.name, e.rawName, e.path = last, name[len(parent):], path.Join(folder, last)
+	return e, nil
 }
 
 // walk resolves name as the kernel would for the caller. The kernel itself
