@@ -28,7 +28,7 @@ func (e *edit) changes() changes {
 		old := e.book.Sheets[at.Sheet].Cell(at.Ref)
 		c, replaced := all[at.Sheet][at.Ref]
 		spill, spills := e.outcome.Spills[at]
-		if !replaced && v == old.Value() && (!spills || old.Formula != nil && old.Formula.Block == spill.Area) {
+		if !replaced && v == e.book.Sheets[at.Sheet].Value(at.Ref) && (!spills || old.Formula != nil && old.Formula.Block == spill.Area) {
 			continue
 		}
 		c.Value, c.Spill = v, spill.Area

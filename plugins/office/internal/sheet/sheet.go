@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
@@ -46,7 +47,8 @@ func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRe
 		return sdk.Excerpt{}, sdk.Errorf(sdk.InvalidArgument, "pages and as_image do not apply to a workbook").
 			WithHint("choose cells with sheet and range")
 	}
-	b, err := cache.Get(converted, data, "", func() (*book.Book, error) {
+	today := time.Now().Format(time.DateOnly) // on which a result that the file lacks may depend
+	b, err := cache.Get(converted, data, today, func() (*book.Book, error) {
 		b, err := book.Open(ctx, data)
 		if err != nil {
 			return nil, err
@@ -60,7 +62,7 @@ func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRe
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}
-	l, err := cache.Get(converted, data, fmt.Sprint(s), func() (*layout, error) { return layOut(ctx, b, s) })
+	l, err := cache.Get(converted, data, fmt.Sprint(today, s), func() (*layout, error) { return layOut(ctx, b, s) })
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}

@@ -62,6 +62,7 @@ func (s *sheetLoader) readRows() error {
 		}
 	}
 	s.sheet.DataEnd = s.Start()
+	slices.SortFunc(s.sheet.EmptyTexts, a1.Ref.Compare)
 	slices.SortStableFunc(s.sheet.Rows, func(a, b Row) int { return a.N - b.N })
 	return nil
 }
@@ -183,6 +184,9 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 	}
 	if c.text != "" || c.Formula != nil {
 		s.cells = append(s.cells, c)
+	} else if c.kind == Text {
+		s.sheet.EmptyTexts = append(s.sheet.EmptyTexts, s.at)
+		return s.count(1)
 	}
 	return nil
 }

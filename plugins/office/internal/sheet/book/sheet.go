@@ -22,6 +22,9 @@ type Sheet struct {
 	DataStart, DataEnd int
 	// Rows holds every stored row, even an empty one, in rising order.
 	Rows []Row
+	// EmptyTexts lists, in order, the cells that look blank but hold "". Only
+	// formulas can tell the difference.
+	EmptyTexts []a1.Ref
 
 	runs map[a1.Ref][]Run
 }
@@ -143,6 +146,14 @@ func (s *Sheet) Cell(ref a1.Ref) Cell {
 		return c
 	}
 	return Cell{}
+}
+
+// Value is the value of the cell at ref, be it empty text.
+func (s *Sheet) Value(ref a1.Ref) Value {
+	if _, found := slices.BinarySearchFunc(s.EmptyTexts, ref, a1.Ref.Compare); found {
+		return Value{Kind: Text}
+	}
+	return s.Cell(ref).Value()
 }
 
 // Merged lists the areas whose cells are shown as one.

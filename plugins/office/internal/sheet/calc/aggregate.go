@@ -11,7 +11,8 @@ var aggregates = family{
 		if v := c.args[0]; len(c.args) == 1 && v.kind == gridded && v.grid.isLargeRange() && v.grid.cols == 1 {
 			return number(c.runningSum(v.grid))
 		}
-		return number(sum(slices.Collect(c.numbers(c.args))))
+		terms := slices.DeleteFunc(slices.Clone(c.args), Value.isEmpty)
+		return number(sum(slices.Collect(c.numbers(terms))))
 	}),
 	"SUMSQ":      aggregate(func(xs []float64) float64 { return sumOf(xs, square) }),
 	"PRODUCT":    aggregate(product),
@@ -35,13 +36,14 @@ func (c *call) numbers(args []Value) iter.Seq[float64] {
 	return func(yield func(float64) bool) {
 		for _, arg := range args {
 			if arg.kind != gridded {
-				if arg.kind != blank && !yield(c.toNumber(arg)) {
+				vouch(arg.kind != blank) // Is one that VLOOKUP has found 0, or nothing?
+				if !yield(c.toNumber(arg)) {
 					return
 				}
 				continue
 			}
 			for v := range arg.grid.all() {
-				if v.sound().kind == numeric && !yield(v.num) {
+				if v.sound().counts() && !yield(v.num) {
 					return
 				}
 			}
@@ -134,7 +136,7 @@ func countNumbers(c *call) Value {
 			vouch(read != perhaps)
 			return read == yes
 		}
-		return v.kind == numeric || !inGrid && (v.kind == logical || v.kind == omitted)
+		return v.counts() || !inGrid && v.kind == logical
 	})
 }
 

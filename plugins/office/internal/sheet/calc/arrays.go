@@ -19,6 +19,8 @@ var arrays = family{
 	"CHOOSECOLS": def("a(a)", func(c *call) Value { return c.byRows(true, c.chosenRows) }).with(spills),
 	"VSTACK":     def("(a)", func(c *call) Value { return stack(c.args, func(g *grid) *grid { return g }) }).with(spills),
 	"HSTACK":     def("(a)", func(c *call) Value { return stack(c.args, (*grid).transposed) }).with(spills),
+	"TOCOL":      def("a|nb", func(c *call) Value { return c.flattened().value() }).with(spills),
+	"TOROW":      def("a|nb", func(c *call) Value { return c.flattened().transposed().value() }).with(spills),
 	"MMULT":      def("aa", matrixProduct).with(spills),
 }
 
@@ -209,6 +211,21 @@ func stack(args []Value, turn func(*grid) *grid) Value {
 		}
 		return errNA
 	}).grid).value()
+}
+
+// flattened gives the items as one column, without blanks (1), errors (2) or both (3).
+func (c *call) flattened() *grid {
+	g, ignored := c.grid(0), c.whole(1)
+	require(ignored >= 0 && ignored <= 3, errValue)
+	if c.flag(2) {
+		g = g.transposed()
+	}
+	vouch(ignored&1 != 0 || g.filled() == g.shape)
+	items := slices.DeleteFunc(slices.Collect(g.all()), func(v Value) bool {
+		return v.kind == blank && ignored&1 != 0 || v.kind == failed && ignored&2 != 0
+	})
+	require(len(items) > 0, errCalc)
+	return array(shape{len(items), 1}, func(row, _ int) Value { return items[row] }).grid
 }
 
 func matrixProduct(c *call) Value {

@@ -1,6 +1,7 @@
 package calc
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -118,6 +119,12 @@ func init() {
 	}
 }
 
+// Functions lists the functions that are calculated, in order.
+func Functions() []string {
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(functions)), func(name string) bool { return operators[name] != nil })
+	return slices.Sorted(slices.Values(append(names, "LET")))
+}
+
 // A call is what a function is given.
 type call struct {
 	*evaluation
@@ -183,7 +190,10 @@ func (c *call) lift(f *function, over []int) Value {
 		}
 		v := c.apply(f)
 		vouch(!v.isMany() && (!v.isReference() || !f.is(volatile))) // no arrays of arrays, or of references
-		return v.At(0, 0)
+		if v = v.At(0, 0); v.kind == blank && hasBranches && f.is(wary) {
+			v.kind = omitted
+		}
+		return v
 	})
 }
 

@@ -1,12 +1,10 @@
 package calc
 
 import (
+	"fmt"
 	"math"
-	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 )
 
 var conversions = family{
@@ -23,6 +21,7 @@ var conversions = family{
 		return c.fixed("#,##0", "#")
 	}),
 	"DOLLAR": def("n|n", func(c *call) Value { return c.fixed("$#,##0", "#;(#)") }),
+	"ROMAN":  def("n", roman),
 
 	// Outside Latin-1, the codes depend on the system.
 	"CHAR": def("n", func(c *call) Value {
@@ -84,47 +83,14 @@ func (c *call) fixed(whole, layout string) Value {
 	return text(c.formats.Format(x, strings.ReplaceAll(layout, "#", whole)))
 }
 
-// The format codes that TEXT applies. Others have padding, conditions or the
-// letters of another language, which numfmt does not show as TEXT would.
-const literal = `"[^"]*"|\\.|[-+$€£¥(): ]`
-
-var (
-	numberSection = regexp.MustCompile(`^(?:` + literal + `)*(?:[#0](?:[#0,]|` + literal + `)*)?(?:\.[#0]+,*)?(?:E\+0+)?(?:%|` + literal + `)*$`)
-	dateCode      = regexp.MustCompile(`^(?i:\[h+\]|[ymdhs/,.]|AM/PM|` + literal + `)+$`)
-)
-
-func formatted(c *call) Value {
-	v, code := c.args[0], c.str(1)
-	if v.kind == textual {
-		x, read := c.calendar.readNumber(v.text)
-		vouch(read != perhaps)
-		if read == yes {
-			v = number(x)
+func roman(c *call) Value {
+	require(c.num(0) >= 0 && c.whole(0) < 4000, errValue)
+	var out strings.Builder
+	for i, digit := range fmt.Sprintf("%04d", c.whole(0)) {
+		letters := [...]string{"M??", "CDM", "XLC", "IVX"}[i]
+		for _, letter := range [...]string{"", "0", "00", "000", "01", "1", "10", "100", "1000", "02"}[digit-'0'] {
+			out.WriteByte(letters[letter-'0'])
 		}
 	}
-	switch {
-	case code == "@" && c.args[0].kind == textual:
-		return c.args[0]
-	case v.kind == textual || v.kind == logical:
-		vouch(!strings.ContainsAny(code, "@;") && (numberSection.MatchString(code) || dateCode.MatchString(code)))
-		return text(toText(v))
-	case code == "":
-		return text("")
-	case code == "@" || strings.EqualFold(code, numfmt.General):
-		vouch(len(spell(v.num)) <= 11 && v.kind == numeric) // General shows no more.
-		return text(spell(v.num))
-	case numfmt.IsDate(code):
-		vouch(dateCode.MatchString(code) && v.num >= 0 && v.num < float64(c.calendar.lastDay()))
-		vouch(v.num > leapDay+1 || !numfmt.HasDay(code) && strings.ContainsAny(code, "hsHS"))
-	default:
-		sections := strings.Split(code, ";")
-		for _, s := range sections {
-			vouch(len(sections) <= 3 && s != "" && numberSection.MatchString(s))
-		}
-	}
-	// The marks keep the spaces at either end, and a result that is empty.
-	const mark = "\"\x01\""
-	result := c.formats.Format(v.num, mark+strings.ReplaceAll(code, ";", mark+";"+mark)+mark)
-	vouch(strings.Count(result, "\x01") == 2 && (v.num >= 0 || strings.ContainsAny(result, "123456789")))
-	return text(strings.ReplaceAll(result, "\x01", ""))
+	return text(out.String())
 }

@@ -87,8 +87,7 @@ func (c *Calculator) criterion(v Value) criterion {
 	case sign != "" && sign != "=" && sign != "<>":
 		vouch(read != perhaps && v.kind != failed)
 		return criterion{matches: func(cell Value) bool {
-			vouch(cell.kind != textual || v != text(""))
-			return cell.kind == v.kind && meets(order(cell, v), sign)
+			return cell.kind == v.kind && v != text("") && meets(order(cell, v), sign)
 		}}
 	case read == perhaps: // Whatever Excel makes of it, it makes the same of equal text.
 		test = criterion{matches: func(cell Value) bool {
@@ -148,10 +147,8 @@ func (c *call) eachMatch(all []condition, within shape, found func(row, col int)
 	var fewest []int32
 	indexed := false
 	for _, cond := range all {
-		if cond.equals.Known() {
-			if rows, ok := c.candidates(cond.grid, cond.equals); ok && (!indexed || len(rows) < len(fewest)) {
-				fewest, indexed = rows, true
-			}
+		if rows, ok := c.candidates(cond.grid, cond.equals); ok && (!indexed || len(rows) < len(fewest)) {
+			fewest, indexed = rows, true
 		}
 	}
 	if indexed {

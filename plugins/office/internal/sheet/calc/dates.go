@@ -16,6 +16,7 @@ var dates = family{
 		if year < 1900 {
 			year += 1900
 		}
+		require(c.calendar.serial(year, c.floor(1), 1) <= c.calendar.lastDay(), errNum)
 		return c.calendar.checked(c.calendar.serial(year, c.floor(1), c.floor(2)))
 	}),
 	"TIME": def("nnn", func(c *call) Value {

@@ -15,9 +15,11 @@ var finance = family{
 	"NPER": def("nnn|nn", periods),
 	"RATE": def("nnn|nnn", func(c *call) Value {
 		require(c.num(0) > 0, errNum)
-		return solve(func(rate float64) float64 {
+		v := solve(c.num(5), func(rate float64) float64 {
 			return annuity{rate, c.num(0), c.flag(4)}.future(c.num(2), c.num(1)) - c.num(3)
 		})
+		vouch(v.num < 0.5 && c.num(0) <= 1200) // Further out, Excel's search may fail.
+		return v
 	}),
 	"IPMT":     instalment(func(interest, _ float64) float64 { return interest }),
 	"PPMT":     instalment(func(interest, payment float64) float64 { return payment - interest }),
@@ -27,7 +29,7 @@ var finance = family{
 	"NPV": def("n(g)", func(c *call) Value {
 		return number(divide(presentValue(c.num(0), slices.Collect(c.numbers(c.args[1:])), nil), 1+c.num(0)))
 	}),
-	"IRR": def("a|n", func(c *call) Value { return internalRate(slices.Collect(c.numbers(c.args[:1])), nil) }),
+	"IRR": def("a|n", func(c *call) Value { return c.internalRate(slices.Collect(c.numbers(c.args[:1])), nil, c.num(1)) }),
 	"XNPV": def("daa", func(c *call) Value {
 		vouch(c.num(0) > 0)
 		flows, years := c.schedule(1)
@@ -36,7 +38,7 @@ var finance = family{
 	"XIRR": def("aa|d", func(c *call) Value {
 		flows, years := c.schedule(0)
 		vouch(flows[0] != 0)
-		return internalRate(flows, years)
+		return c.internalRate(flows, years, c.num(2))
 	}),
 	"MIRR": def("ann", modifiedRate),
 
@@ -54,6 +56,7 @@ var finance = family{
 		require(c.num(1) >= 0 && period > 0 && period <= life, errNum)
 		return number((c.num(0) - c.num(1)) * (life - period + 1) * 2 / (life * (life + 1)))
 	}),
+	"DB":  def("nnnn|n", fixedDecliningBalance),
 	"DDB": def("nnnn|n", decliningBalance),
 }
 
@@ -91,6 +94,7 @@ func (a annuity) interest(period, present, payment float64) float64 {
 		return 0
 	}
 	a.periods = period - 1
+	vouch(a.growth() < 1e5) // or the balance is lost in rounding
 	return a.future(present, payment) * a.rate / (1 + a.rate*boolean(a.early).num)
 }
 
@@ -151,15 +155,18 @@ func (c *call) schedule(i int) (flows, years []float64) {
 	return flows, years
 }
 
-func internalRate(flows, years []float64) Value {
+func (c *call) internalRate(flows, years []float64, guess float64) Value {
 	require(least(flows) < 0 && greatest(flows) > 0, errNum)
-	vouch(len(flows) <= 100_000)
-	return solve(func(rate float64) float64 { return presentValue(rate, flows, years) })
+	return solve(guess, func(rate float64) float64 {
+		vouch(c.stopped() == nil)
+		return presentValue(rate, flows, years)
+	})
 }
 
 // solve finds the rate from -90% to 10,000% at which f is 0. It gives up unless
 // there is exactly one, since which of several Excel finds depends on its method.
-func solve(f func(rate float64) float64) Value {
+func solve(guess float64, f func(rate float64) float64) Value {
+	vouch(guess > -1 && guess <= 1)
 	var low, high float64
 	roots, last, before := 0, math.NaN(), 0.0
 	for rate := -0.9; rate < 100; before, rate = rate, (1+rate)*1.02-1 {
@@ -189,8 +196,8 @@ func modifiedRate(c *call) Value {
 	for flow := range c.numbers(c.args[:1]) {
 		gains, costs = append(gains, max(flow, 0)), append(costs, min(flow, 0))
 	}
-	require(greatest(gains) > 0 && least(costs) < 0, errDiv)
-	vouch(c.num(1) > -1 && c.num(2) > -1)
+	require(least(costs) < 0, errDiv)
+	vouch(greatest(gains) > 0 && c.num(1) > -1 && c.num(2) > -1)
 	ratio := -presentValue(c.num(2), gains, nil) / presentValue(c.num(1), costs, nil)
 	return number(math.Pow(ratio, 1/float64(len(gains)-1))*(1+c.num(2)) - 1)
 }
@@ -212,4 +219,21 @@ func decliningBalance(c *call) Value {
 	rate := min(factor/life, 1)
 	left := cost * math.Pow(1-rate, period-1)
 	return number(max(0, min(left*rate, left-salvage)))
+}
+
+func fixedDecliningBalance(c *call) Value {
+	cost, life, period, months := c.num(0), c.whole(2), c.whole(3), float64(c.wholeOr(4, 12))
+	vouch(cost > 0 && c.num(1) >= 0 && c.num(1) <= cost && c.num(2) == float64(life) && c.num(3) == float64(period))
+	require(life >= 1 && period >= 1 && months >= 1 && months <= 12 && period <= life+1, errNum)
+	vouch(period <= life || months < 12)
+	rate := round(1-math.Pow(c.num(1)/cost, 1/c.num(2)), 3, math.Round)
+	first := cost * rate * months / 12
+	if period == 1 {
+		return number(first)
+	}
+	amount := (cost - first) * math.Pow(1-rate, c.num(3)-2) * rate
+	if period > life {
+		amount *= (12 - months) / 12
+	}
+	return number(amount)
 }

@@ -95,7 +95,7 @@ func (in *inspection) callGivesMany(c *formula.Call, m mode) bool {
 		p, m := f.param(i), f.modeOf(i, m, true)
 		argMany := in.givesMany(arg, m)
 		lifts := argMany && (p.isSingle() || c.Name == "ROW" || c.Name == "COLUMN")
-		in.differs = in.differs || lifts && m != lifting
+		in.differs = in.differs || lifts && m != lifting || c.Name == "TRANSPOSE"
 		many = many || lifts || argMany && (p == aBranch || f.is(transparent))
 	}
 	return many || in.picksMany(c)

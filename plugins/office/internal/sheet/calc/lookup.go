@@ -42,12 +42,8 @@ func (c *call) match(key Value, list *grid, direction int) int {
 // find gives the position of the first or last item that passes a test, or -1.
 func (c *call) find(test criterion, list *grid, last bool) int {
 	count, position := list.size(), func(i int) int { return i }
-	if test.equals.Known() {
-		if rows, ok := c.candidates(list, test.equals); ok {
-			count, position = len(rows), func(i int) int { return int(rows[i]) }
-		} else if !test.matches(list.rest) {
-			count = list.held.size()
-		}
+	if rows, ok := c.candidates(list, test.equals); ok {
+		count, position = len(rows), func(i int) int { return int(rows[i]) }
 	} else if !test.matches(list.rest) {
 		count = list.held.size()
 	}
@@ -115,13 +111,19 @@ func (c *call) search(key Value, list *grid, matchMode, searchMode int) int {
 	at := c.find(like(key, matchMode == 2), list, searchMode < 0)
 	if searchMode%2 == 0 { // A binary search finds the same in a list that is in order and has the key once.
 		l := c.ladderOf(list, key.kind)
-		vouch(matchMode != 2 && (searchMode > 0 && l.rising || searchMode < 0 && l.falling))
+		vouch(matchMode != 2 && len(l.rungs) == list.size() && (searchMode > 0 && l.rising || searchMode < 0 && l.falling))
 		vouch(at == c.find(like(key, false), list, searchMode > 0))
 	}
 	if at >= 0 || matchMode%2 == 0 {
 		return at
 	}
 	vouch(key.kind != blank)
+	if l := c.ladderOf(list, key.kind); l.rising {
+		n := sort.Search(len(l.rungs), func(i int) bool { return order(list.item(l.rungs[i]), key) > 0 }) + min(matchMode, 0)
+		if n >= 0 && n < len(l.rungs) {
+			return c.search(list.item(l.rungs[n]), list, 0, searchMode)
+		}
+	}
 	var nearest Value
 	ofOtherKind := false
 	for v := range list.all() {

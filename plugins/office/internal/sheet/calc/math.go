@@ -34,9 +34,12 @@ var mathematics = family{
 	"QUOTIENT": def("dd", func(c *call) Value { return number(math.Trunc(quotient(c.num(0), c.num(1)))) }),
 	"POWER":    binaryOf(power),
 	"SQRT":     unaryOf(math.Sqrt),
-	"EXP":      unaryOf(math.Exp),
-	"LN":       unaryOf(math.Log),
-	"LOG10":    unaryOf(func(x float64) float64 { return logarithm(x, 10) }),
+	"EXP": unaryOf(func(x float64) float64 {
+		vouch(x < 709 || x > 710) // Go overflows a little early.
+		return math.Exp(x)
+	}),
+	"LN":    unaryOf(math.Log),
+	"LOG10": unaryOf(func(x float64) float64 { return logarithm(x, 10) }),
 	"LOG": def("n|n", func(c *call) Value {
 		if len(c.args) == 1 {
 			return number(logarithm(c.num(0), 10))
@@ -148,6 +151,7 @@ func logarithm(x, base float64) float64 {
 func circular(f func(float64) float64) *function {
 	return unaryOf(func(x float64) float64 {
 		require(math.Abs(x) < 1<<27, errNum)
+		vouch(math.Abs(f(x)) < 1e6) // Near a pole, the last bits of pi decide.
 		return f(x)
 	})
 }

@@ -24,6 +24,7 @@ type memory struct {
 	totals  map[formula.Place]total  // likewise
 	sorted  map[formula.Range][]float64
 	ladders map[ladderKey]*ladder
+	codes   map[string][][]element
 	items   int
 }
 
@@ -32,7 +33,7 @@ func (m *memory) reserve(n int) {
 	if m.items += n; m.items > maxRemembered || m.results == nil {
 		*m = memory{
 			results: map[string]Value{}, indexes: map[formula.Place]*index{}, totals: map[formula.Place]total{},
-			sorted: map[formula.Range][]float64{}, ladders: map[ladderKey]*ladder{}, items: n,
+			sorted: map[formula.Range][]float64{}, ladders: map[ladderKey]*ladder{}, codes: map[string][][]element{}, items: n,
 		}
 	}
 }
@@ -101,9 +102,9 @@ func (c *Calculator) keyOf(v Value) indexKey {
 func fold(s string) string { return strings.ToLower(strings.ToUpper(s)) }
 
 // candidates gives, in order, the rows of a column that may equal v, which is not
-// blank. It fails for all but a large range that has been searched before.
+// blank. It fails unless v is known, and the range is large and has been searched before.
 func (c *Calculator) candidates(g *grid, v Value) ([]int32, bool) {
-	if !g.isLargeRange() || g.cols != 1 {
+	if !v.Known() || !g.isLargeRange() || g.cols != 1 {
 		return nil, false
 	}
 	ix := c.indexes[g.corner]

@@ -30,10 +30,11 @@ var (
 
 // readNumber reads a number, an amount, a percentage, a date or a time.
 func (cal calendar) readNumber(s string) (float64, reading) {
-	if s = strings.Trim(s, " "); !mayBeNumber(s) {
+	bare := strings.Trim(s, " ")
+	if !mayBeNumber(bare) {
 		return 0, no
 	}
-	if x, ok := readAmount(s); ok {
+	if x, ok := readAmount(bare); ok {
 		return x, yes
 	}
 	if day, fraction, ok := cal.readMoment(s); ok {
@@ -106,7 +107,7 @@ func (cal calendar) readMoment(s string) (day int, fraction float64, ok bool) {
 		}
 	}
 	for _, layout := range dateLayouts {
-		if t, err := time.Parse(layout, s); err == nil {
+		if t, err := time.Parse(layout, s); err == nil && s[0] != ' ' {
 			ambiguous := layout[0] == '1' && t.Day() <= 12 && t.Day() != int(t.Month())
 			day = cal.serial(t.Year(), int(t.Month()), t.Day())
 			return day, fraction, !ambiguous && t.Year() >= cal.firstYear()

@@ -57,7 +57,7 @@ func indexInto(c *call) Value {
 func offset(c *call) Value {
 	g := c.grid(0)
 	s := shape{c.option(3, g.rows), c.option(4, g.cols)}
-	vouch(s.rows >= 0 && s.cols >= 0)
+	vouch((s.rows > 0 || c.num(3) == 0) && (s.cols > 0 || c.num(4) == 0))
 	row, col := c.whole(1), c.whole(2)
 	require(s.size() > 0 && a1.Whole.Contains(g.place(row, col).Ref) && a1.Whole.Contains(g.place(row+s.rows-1, col+s.cols-1).Ref), errRef)
 	return g.part(row, col, s)

@@ -15,7 +15,7 @@ var statistics = family{
 	}),
 	"DEVSQ":     aggregate(func(xs []float64) float64 { return deviations(xs, square) }),
 	"AVEDEV":    aggregate(func(xs []float64) float64 { return deviations(xs, math.Abs) / float64(len(xs)) }),
-	"MODE.SNGL": aggregate(commonest),
+	"MODE.SNGL": def("(a)", commonest),
 	"VAR.S":     aggregate(func(xs []float64) float64 { return variance(xs, 1) }),
 	"VAR.P":     aggregate(func(xs []float64) float64 { return variance(xs, 0) }),
 	"STDEV.S":   aggregate(func(xs []float64) float64 { return math.Sqrt(variance(xs, 1)) }),
@@ -27,9 +27,15 @@ var statistics = family{
 	"PERCENTILE.EXC": ordered(exclusive),
 	"QUARTILE.INC":   ordered(func(xs []float64, k float64) float64 { return inclusive(xs, math.Floor(k)/4) }),
 	"QUARTILE.EXC":   ordered(func(xs []float64, k float64) float64 { return exclusive(xs, math.Floor(k)/4) }),
-	"RANK.EQ":        rank(0),
-	"RANK.AVG":       rank(0.5),
-	"FREQUENCY":      def("aa", frequency).with(spills),
+	"TRIMMEAN": ordered(func(xs []float64, share float64) float64 {
+		require(len(xs) > 0 && share >= 0 && share < 1, errNum)
+		cut := int(significant(share*float64(len(xs)))) / 2
+		return mean(xs[cut : len(xs)-cut])
+	}),
+	"PERCENTRANK.INC": def("gn|n", percentRank),
+	"RANK.EQ":         rank(0),
+	"RANK.AVG":        rank(0.5),
+	"FREQUENCY":       def("aa", frequency).with(spills),
 
 	"CORREL":       paired(func(m moments) float64 { return m.correlation() }),
 	"RSQ":          paired(func(m moments) float64 { return square(m.correlation()) }),
@@ -38,7 +44,12 @@ var statistics = family{
 	"COVARIANCE.P": paired(func(m moments) float64 { return m.xy / m.n }),
 	"COVARIANCE.S": paired(func(m moments) float64 { return divide(m.xy, m.n-1) }),
 	"FORECAST":     def("naa", func(c *call) Value { return number(momentsOf(c.args[1], c.args[2]).predict(c.num(0))) }),
+	"TREND":        def("aaa", trend).with(spills),
 
+	"STANDARDIZE": def("nnn", func(c *call) Value {
+		require(c.num(2) > 0, errNum)
+		return number((c.num(0) - c.num(1)) / c.num(2))
+	}),
 	"NORM.DIST":   def("nnnb", func(c *call) Value { return normal(c.num(0), c.num(1), c.num(2), c.flag(3)) }),
 	"NORM.S.DIST": def("nb", func(c *call) Value { return normal(c.num(0), 0, 1, c.flag(1)) }),
 	"NORMSDIST":   def("n", func(c *call) Value { return normal(c.num(0), 0, 1, true) }),
@@ -49,7 +60,8 @@ var statistics = family{
 // synonyms gives the other names under which Excel has the same functions.
 var synonyms = map[string]string{
 	"MODE": "MODE.SNGL", "VAR": "VAR.S", "VARP": "VAR.P", "STDEV": "STDEV.S", "STDEVP": "STDEV.P",
-	"PERCENTILE": "PERCENTILE.INC", "QUARTILE": "QUARTILE.INC", "RANK": "RANK.EQ", "PEARSON": "CORREL", "COVAR": "COVARIANCE.P",
+	"PERCENTILE": "PERCENTILE.INC", "QUARTILE": "QUARTILE.INC", "RANK": "RANK.EQ", "PERCENTRANK": "PERCENTRANK.INC",
+	"PEARSON": "CORREL", "COVAR": "COVARIANCE.P",
 	"FORECAST.LINEAR": "FORECAST", "NORMDIST": "NORM.DIST", "NORMINV": "NORM.INV", "NORMSINV": "NORM.S.INV",
 }
 
@@ -70,14 +82,15 @@ func variance(xs []float64, lost int) float64 {
 }
 
 // commonest gives the first of the numbers that occur most often.
-func commonest(xs []float64) float64 {
-	counts, most := map[float64]int{}, 0
+func commonest(c *call) Value {
+	vouch(!slices.ContainsFunc(c.args, func(v Value) bool { return !v.isMany() && v.At(0, 0).kind != numeric }))
+	xs, counts, most := slices.Collect(c.numbers(c.args)), map[float64]int{}, 0
 	for _, x := range xs {
 		counts[x]++
 		most = max(most, counts[x])
 	}
 	require(most > 1, errNA)
-	return xs[slices.IndexFunc(xs, func(x float64) bool { return counts[x] == most })]
+	return number(xs[slices.IndexFunc(xs, func(x float64) bool { return counts[x] == most })])
 }
 
 func ordered(f func(ascending []float64, k float64) float64) *function {
@@ -125,6 +138,19 @@ func countUpTo(ascending []float64, x float64) int {
 	return sort.Search(len(ascending), func(i int) bool { return ascending[i] > x })
 }
 
+func percentRank(c *call) Value {
+	xs, x := c.ascending(0), c.num(1)
+	vouch(len(xs) > 1)
+	require(c.wholeOr(2, 3) >= 1, errNum)
+	require(x >= xs[0] && x <= xs[len(xs)-1], errNA)
+	i := sort.SearchFloat64s(xs, x)
+	position := float64(i)
+	if xs[i] != x {
+		position -= (xs[i] - x) / (xs[i] - xs[i-1])
+	}
+	return number(round(position/float64(len(xs)-1), c.wholeOr(2, 3), math.Trunc))
+}
+
 func frequency(c *call) Value {
 	xs, bins := c.ascending(0), slices.Collect(c.numbers(c.args[1:]))
 	vouch(len(bins) > 0)
@@ -153,7 +179,7 @@ func momentsOf(dependent, independent Value) moments {
 	require(a.size() == b.size(), errNA)
 	var xs, ys []float64
 	for i := range max(a.filled().rows*a.cols, b.filled().rows*b.cols) {
-		if y, x := a.item(i).sound(), b.item(i).sound(); x.kind == numeric && y.kind == numeric {
+		if y, x := a.item(i).sound(), b.item(i).sound(); x.counts() && y.counts() {
 			xs, ys = append(xs, x.num), append(ys, y.num)
 		}
 	}
@@ -168,6 +194,17 @@ func momentsOf(dependent, independent Value) moments {
 func (m moments) correlation() float64 { return divide(m.xy, math.Sqrt(m.xx*m.yy)) }
 
 func (m moments) predict(x float64) float64 { return m.y + divide(m.xy, m.xx)*(x-m.x) }
+
+// trend fits a line. With several variables it is unknown.
+func trend(c *call) Value {
+	vouch(c.grid(0).shape == c.grid(1).shape)
+	m, xs := momentsOf(c.args[0], c.args[1]), c.grid(2)
+	vouch(int(m.n) == c.grid(0).size() && m.xx > 0)
+	return array(xs.shape, func(row, col int) Value {
+		vouch(xs.at(row, col).kind == numeric)
+		return number(m.predict(xs.at(row, col).num))
+	})
+}
 
 func paired(f func(moments) float64) *function {
 	return def("aa", func(c *call) Value { return number(f(momentsOf(c.args[0], c.args[1]))) })

@@ -1,6 +1,7 @@
 package calc
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -139,7 +140,9 @@ func joinTexts(args []Value, separator string, skipEmpty bool) Value {
 		}
 		vouch(within.size() <= maxItems)
 		for row, col := range within.positions() {
-			if s := toText(g.at(row, col)); s != "" || !skipEmpty {
+			v := g.at(row, col)
+			vouch(v.kind != omitted || arg.kind != gridded) // Is it 0, or nothing?
+			if s := toText(v); s != "" || !skipEmpty {
 				parts, length = append(parts, s), length+len(s)+len(separator)
 				vouch(length <= 4*maxText)
 			}
@@ -152,7 +155,8 @@ func joinTexts(args []Value, separator string, skipEmpty bool) Value {
 func cutting(side func(s string, bounds []int) string) *function {
 	return def("tg|nnne", func(c *call) Value {
 		s, delimiter, n := c.str(0), toText(c.only(1)), c.option(2, 1)
-		vouch(delimiter != "" && s != "" && max(n, -n) <= len(characters(s)))
+		vouch(delimiter != "" && max(n, -n, len(characters(delimiter))) <= len(characters(s)))
+		vouch(c.num(2) == math.Trunc(c.num(2)) && c.whole(3)&^1 == 0 && c.whole(4)&^1 == 0)
 		require(n != 0, errValue)
 		pattern := regexp.QuoteMeta(delimiter)
 		if c.flag(3) {
@@ -172,6 +176,7 @@ func cutting(side func(s string, bounds []int) string) *function {
 			return text(side(s, found[n-1]))
 		}
 		require(c.given(5), errNA)
+		vouch(c.args[5].kind != blank)
 		return c.args[5]
 	})
 }

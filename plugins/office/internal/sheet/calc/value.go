@@ -23,7 +23,7 @@ const (
 	logical
 	failed
 	blank
-	omitted // an empty argument
+	omitted // an empty argument, or a blank that IF has put in an array; both count as 0
 	gridded // an array or a reference
 )
 
@@ -143,6 +143,9 @@ func (v Value) At(row, col int) Value {
 }
 
 func (v Value) isEmpty() bool { return v.kind == blank || v.kind == omitted }
+
+// counts reports whether an item of a range or an array is taken for a number.
+func (v Value) counts() bool { return v.kind == numeric || v.kind == omitted }
 
 func (v Value) isReference() bool { return v.kind == gridded && v.grid.cells != nil }
 

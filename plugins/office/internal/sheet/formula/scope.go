@@ -79,6 +79,3 @@ func sheetName(prefix string) string {
 	}
 	return name
 }
-
-// maxNames bounds the names that one formula expands, since they can be circular.
-const maxNames = 200

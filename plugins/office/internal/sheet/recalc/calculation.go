@@ -60,6 +60,9 @@ func newCalculation(ctx context.Context, b *book.Book, scope *formula.Scope, edi
 	// Some libraries save 0 for every result, and ask for a calculation on opening.
 	doubtsZero := b.Root.Child("x:calcPr").Bool("fullCalcOnLoad")
 	for index, sheet := range b.Sheets {
+		for _, ref := range sheet.EmptyTexts {
+			c.reach(formula.Place{Sheet: index, Ref: ref})
+		}
 		for ref, cell := range sheet.Cells(a1.Whole) {
 			at := formula.Place{Sheet: index, Ref: ref}
 			if c.reach(at); cell.Formula == nil {

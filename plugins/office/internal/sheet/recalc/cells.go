@@ -102,7 +102,7 @@ func (c *calculation) plainValue(at formula.Place) book.Value {
 	if _, ok := c.vacated[at]; ok {
 		return book.Value{}
 	}
-	return c.stored(at).Value()
+	return c.book.Sheets[at.Sheet].Value(at.Ref)
 }
 
 func (c *calculation) stored(at formula.Place) book.Cell { return c.book.Sheets[at.Sheet].Cell(at.Ref) }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
@@ -15,10 +16,14 @@ import (
 )
 
 // agree allows for the last digits, and for iterative methods that stop early.
-func agree(a, b book.Value) bool {
+func agree(a, b book.Value, text string) bool {
+	margin := 1e-9
+	if strings.Contains(text, "IRR(") || strings.Contains(text, "RATE(") {
+		margin = 1e-7
+	}
 	x, okX := a.Float()
 	y, okY := b.Float()
-	return a == b || okX && okY && math.Abs(x-y) <= 1e-9*max(math.Abs(x), math.Abs(y), 1e-1)
+	return a == b || okX && okY && math.Abs(x-y) <= margin*max(math.Abs(x), math.Abs(y), 1e-1)
 }
 
 // TestResultsAreThoseThatExcelSaved calculates each formula of the workbooks that
@@ -69,11 +74,11 @@ func (c *calculation) check(at formula.Place, f *book.Formula) (verdict, detail 
 	}
 	result, _ := c.calculator.Evaluate(x, at, block)
 	for place := range places(at.Sheet, area) {
-		got, saved := result.At(place.Row-at.Row, place.Col-at.Col).Stored(), c.stored(place).Value()
+		got, saved := result.At(place.Row-at.Row, place.Col-at.Col).Stored(), c.book.Sheets[at.Sheet].Value(place.Ref)
 		switch {
 		case got.Kind == book.None:
 			return "stale", saved.Text
-		case agree(got, saved):
+		case agree(got, saved, f.Text):
 		case chancy.MatchString(f.Text):
 			return "by time or chance", ""
 		default:

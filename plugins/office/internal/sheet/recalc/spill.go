@@ -29,11 +29,9 @@ func (j *job) valueAt(ref a1.Ref) calc.Value {
 
 func places(sheet int, a a1.Area) iter.Seq[formula.Place] {
 	return func(yield func(formula.Place) bool) {
-		for row := a.From.Row; row <= a.To.Row; row++ {
-			for col := a.From.Col; col <= a.To.Col; col++ {
-				if !yield(formula.Place{Sheet: sheet, Ref: a1.Ref{Row: row, Col: col}}) {
-					return
-				}
+		for ref := range a.All() {
+			if !yield(formula.Place{Sheet: sheet, Ref: ref}) {
+				return
 			}
 		}
 	}
@@ -44,9 +42,18 @@ func (c *calculation) vacate(anchor formula.Place, f *book.Formula) {
 	if f.Block.From != anchor.Ref {
 		return
 	}
-	for ref, cell := range c.book.Sheets[anchor.Sheet].Cells(f.Block) {
+	sheet := c.book.Sheets[anchor.Sheet]
+	from, _ := slices.BinarySearchFunc(sheet.EmptyTexts, f.Block.From, a1.Ref.Compare)
+	to, _ := slices.BinarySearchFunc(sheet.EmptyTexts, a1.Ref{Row: f.Block.To.Row + 1}, a1.Ref.Compare)
+	refs := slices.Clone(sheet.EmptyTexts[from:to])
+	for ref, cell := range sheet.Cells(f.Block) {
+		if cell.Formula == nil {
+			refs = append(refs, ref)
+		}
+	}
+	for _, ref := range refs {
 		at := formula.Place{Sheet: anchor.Sheet, Ref: ref}
-		if _, edited := c.edits[at]; !edited && cell.Formula == nil {
+		if _, edited := c.edits[at]; !edited && f.Block.Contains(ref) {
 			c.vacated[at] = anchor
 		}
 	}
