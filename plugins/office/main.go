@@ -30,9 +30,9 @@ func plugin(g guard.Guard) *sdk.Plugin {
 		Needs: sdk.Needs{Write: true},
 		Tools: []sdk.Tool{sheet.EditTool(g), pdf.EditTool(g)},
 		Formats: []sdk.Format{
-			g.Format(word.Format(converted)),
+			g.Format(word.Type.Format(converted)),
 			g.Format(sheet.Format(converted)),
-			g.Format(slides.Format(converted)),
+			g.Format(slides.Type.Format(converted)),
 			g.Format(pdf.Format(converted)),
 		},
 	}

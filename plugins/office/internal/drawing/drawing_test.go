@@ -7,6 +7,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -95,7 +96,7 @@ func TestDiagramIsAnOutlineEvenIfItsLinksLoop(t *testing.T) {
 func TestTextIsBounded(t *testing.T) {
 	var line markdown.Line
 	r := Reading{size: maxText - 4}
-	if r.Add(&line, "a", markdown.Style{Link: "long"}); !errors.Is(r.Err, sdk.TooLarge) || line.Len() > 0 {
+	if r.Add(&line, nil, retext.Piece{Text: "a", Style: markdown.Style{Link: "long"}}); !errors.Is(r.Err, sdk.TooLarge) || line.Len() > 0 {
 		t.Errorf("the line has %d bytes, and the error is %v", line.Len(), r.Err)
 	}
 }

@@ -36,6 +36,8 @@ type Source struct {
 	Rels opc.Rels
 	// Mirror is set while reading a second copy of text that is shown once.
 	Mirror bool
+	// Locked, unless it is nil, is why the text that is being read cannot be edited.
+	Locked error
 }
 
 // Open parses a part. One that is missing or damaged has a nil Root.
@@ -72,11 +74,35 @@ func (r *Reading) Within(p *opc.Package, read func(*Reading)) {
 // Related opens the first part that s links to with a relationship of the type.
 func (s *Source) Related(relType string) *Source { return s.Open(s.Rels.First(relType).Target) }
 
-// Add puts a run on a line, counting it against the document's limit.
-func (r *Reading) Add(line *markdown.Line, text string, style markdown.Style) {
-	if r.Spend(len(text) + len(style.Link)); r.Err == nil {
-		line.Add(text, style)
+// Add puts a piece of a paragraph on its line, counting it against the document's limit.
+func (r *Reading) Add(line *markdown.Line, p *retext.Paragraph, piece retext.Piece) {
+	if r.Spend(len(piece.Text) + len(piece.Style.Link)); r.Err != nil || piece.Text == "" {
+		return
 	}
+	source := 0
+	if r.Editable != nil {
+		p.Pieces = append(p.Pieces, new(piece))
+		source = r.Editable.Source(p.Pieces[len(p.Pieces)-1])
+	}
+	if piece.Object {
+		line.AddVerbatim(piece.Text, source)
+	} else {
+		line.AddTagged(piece.Text, piece.Style, source)
+	}
+}
+
+// Blank is the Markdown of a paragraph without text where that is shown, as in an
+// empty cell. It is "", or a tag that lets an edit fill it.
+func (r *Reading) Blank(p *retext.Paragraph) string {
+	if r.Editable == nil || p == nil {
+		return ""
+	}
+	return markdown.Tag(r.Editable.Source(&p.Mark), 0, 0)
+}
+
+// LockedComment is why someone's comment cannot be edited.
+func LockedComment(author string) error {
+	return sdk.Errorf(sdk.InvalidArgument, "the text is in a comment by %s, and a change to it would stand under their name", author)
 }
 
 // Spend counts bytes of text against the document's limit.
@@ -87,9 +113,9 @@ func (r *Reading) Spend(bytes int) {
 }
 
 // Record notes an editable paragraph.
-func (s *Source) Record(p retext.Paragraph) {
+func (s *Source) Record(p *retext.Paragraph) {
 	if s.Editable != nil {
-		p.Part, p.Mirror = s.Name, s.Mirror
+		p.Part, p.Locked = s.Name, s.Locked
 		s.Editable.Add(p)
 	}
 }
@@ -130,7 +156,7 @@ func (s *Source) recordDrawn(model *xmltree.Node) {
 	}
 	id := model.Child("dgm:extLst").Find("dsp:dataModelExt").Attr("relId")
 	drawn := s.OpenOnce(s.Rels.ByID(id).Target)
-	drawn.Mirror = true
+	s.Editable.Mirror(drawn.Root, model)
 	drawn.Text(drawn.Root)
 }
 

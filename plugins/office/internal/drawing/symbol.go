@@ -9,7 +9,7 @@ func Symbol(font string, code rune) rune {
 	if code >= 0xF000 && code <= 0xF0FF {
 		low -= 0xF000
 	}
-	switch font = strings.ToLower(font); {
+	switch font = fontName(font); {
 	case low < ' ' || low > 0xFF:
 		return code
 	case font == "symbol" && low < 0x7F:
@@ -27,9 +27,19 @@ func Symbol(font string, code rune) rune {
 	return low
 }
 
+// IsSymbolFont reports whether a font draws signs in the place of letters.
+func IsSymbolFont(font string) bool {
+	font = fontName(font)
+	return font == "symbol" || font == "webdings" || strings.HasPrefix(font, "wingdings")
+}
+
+func fontName(font string) string {
+	return strings.TrimSpace(strings.TrimSuffix(strings.ToLower(font), "mt"))
+}
+
 // Symbols is text as a symbol font draws it. Text in any other font is unchanged.
 func Symbols(font, text string) string {
-	if font != "Symbol" && font != "Webdings" && !strings.HasPrefix(font, "Wingdings") {
+	if !IsSymbolFont(font) {
 		return text
 	}
 	return strings.Map(func(r rune) rune { return Symbol(font, r) }, text)

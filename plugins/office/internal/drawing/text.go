@@ -1,6 +1,8 @@
 package drawing
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
@@ -12,72 +14,97 @@ import (
 func (s *Source) Text(n *xmltree.Node) string {
 	var lines []string
 	for p := range n.Descendants("a:p") {
-		if text := strings.TrimSpace(s.Paragraph(p)); text != "" {
+		text, _ := s.Paragraph(p, []*xmltree.Node{p.Parent().Child("a:lstStyle")})
+		if text = strings.TrimSpace(text); text != "" {
 			lines = append(lines, text)
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// Paragraph is the Markdown of an a:p element.
-func (s *Source) Paragraph(p *xmltree.Node) string {
+// Level is how deep in a list an a:p element is, from 0 to 8.
+func Level(p *xmltree.Node) int { return min(max(p.Child("a:pPr").Int("lvl", 0), 0), 8) }
+
+// levels lists the properties that list styles have for a paragraph's level.
+func levels(p *xmltree.Node, styles []*xmltree.Node) []*xmltree.Node {
+	var found []*xmltree.Node
+	for _, style := range styles {
+		if level := style.Child("a:lvl" + strconv.Itoa(Level(p)+1) + "pPr"); level != nil {
+			found = append(found, level)
+		}
+	}
+	return found
+}
+
+// Bullet is the element that gives a paragraph its bullet or number, or nil.
+func Bullet(p *xmltree.Node, styles []*xmltree.Node) *xmltree.Node {
+	for _, properties := range append([]*xmltree.Node{p.Child("a:pPr")}, levels(p, styles)...) {
+		found := cmp.Or(properties.Child("a:buAutoNum"), properties.Child("a:buChar"), properties.Child("a:buBlip"))
+		if properties.Child("a:buNone") != nil {
+			return nil
+		} else if found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Paragraph reads an a:p element, to which the list styles apply, the nearest first.
+func (s *Source) Paragraph(p *xmltree.Node, styles []*xmltree.Node) (string, *retext.Paragraph) {
 	var line markdown.Line
-	s.Record(retext.Paragraph{Node: p, Pieces: s.runs(&line, p, nil), Dialect: dialect{}})
-	return line.Take()
+	var defaults []*xmltree.Node
+	for _, level := range levels(p, styles) {
+		defaults = append(defaults, level.Child("a:defRPr"))
+	}
+	kind := p.Parent().Parent().First().Child("p:nvPr", "p:ph").Attr("type")
+	title := kind == "title" || kind == "ctrTitle"
+	paragraph := &retext.Paragraph{Node: p, Dialect: dialect{bulleted: Bullet(p, styles) != nil}, Heading: title, Tight: !title}
+	s.runs(&line, paragraph, p, defaults)
+	s.Record(paragraph)
+	return line.Take(), paragraph
 }
 
 // breaks are the ways in which a line break gets into a:t.
 var breaks = strings.NewReplacer("_x000B_", "\n", "_x000D_", "", "\r", "")
 
-func (s *Source) runs(line *markdown.Line, parent *xmltree.Node, pieces []retext.Piece) []retext.Piece {
+func (s *Source) runs(line *markdown.Line, paragraph *retext.Paragraph, parent *xmltree.Node, defaults []*xmltree.Node) {
 	for n := range parent.Children() {
+		piece := retext.Piece{Node: n, Text: "\n", Unbroken: parent != paragraph.Node}
 		switch n.Name() {
 		case "a:r", "a:fld":
-			properties, text := n.Child("a:rPr"), breaks.Replace(n.Child("a:t").Text())
-			if font := properties.Child("a:sym"); font != nil {
-				text = PrivateSymbols(font.Attr("typeface"), text)
+			properties := n.Child("a:rPr")
+			strike, baseline, font := properties.Attr("strike"), properties.Attr("baseline"), properties.Child("a:latin")
+			for _, d := range defaults {
+				strike, baseline, font = cmp.Or(strike, d.Attr("strike")), cmp.Or(baseline, d.Attr("baseline")), cmp.Or(font, d.Child("a:latin"))
 			}
-			s.Add(line, text, markdown.Style{
+			piece.Text = Symbols(font.Attr("typeface"), PrivateSymbols(properties.Child("a:sym").Attr("typeface"), breaks.Replace(n.Child("a:t").Text())))
+			piece.Style = markdown.Style{
 				Link:        s.Address(properties.Child("a:hlinkClick").Rel("id")),
-				Strike:      properties.Attr("strike") == "sngStrike" || properties.Attr("strike") == "dblStrike",
-				Superscript: properties.Int("baseline", 0) > 0,
-				Subscript:   properties.Int("baseline", 0) < 0,
-			})
-			pieces = append(pieces, retext.Piece{Node: n, Text: text})
+				Strike:      strike == "sngStrike" || strike == "dblStrike",
+				Superscript: percent(baseline) >= leastOffset,
+				Subscript:   percent(baseline) <= -leastOffset,
+			}
+			s.Add(line, paragraph, piece)
 		case "a:br":
-			line.Add("\n", markdown.Style{})
-			pieces = append(pieces, retext.Piece{Node: n, Text: "\n"})
+			s.Add(line, paragraph, piece)
 		case "a14:m", "m:oMath", "m:oMathPara":
-			line.AddVerbatim(Math(n))
+			s.Add(line, paragraph, retext.Piece{Text: Math(n), Object: true})
 		case "mc:AlternateContent":
-			pieces = s.runs(line, n.Alternative(), pieces)
+			s.runs(line, paragraph, n.Alternative(), defaults)
 		}
 	}
-	return pieces
 }
 
-// dialect edits DrawingML text, where a piece is a whole run, field or break.
-type dialect struct{}
+// leastOffset is how far off the line, in percent of its size, text looks raised
+// or lowered. Converters nudge ordinary text by less.
+const leastOffset = 10
 
-func (dialect) LinesAreParagraphs(*xmltree.Node) bool { return true }
-
-// Rewrite turns an edited field into plain text, or PowerPoint would put its value back.
-func (dialect) Rewrite(p *xmltree.Node, piece retext.Piece, text string, _ bool) []xmltree.Edit {
-	run := piece.Node
-	properties := run.Child("a:rPr").XML()
-	element := func(name, content string) string {
-		return run.SiblingTag(name) + content + "</" + run.Qualify(name) + ">"
+// percent reads "30%", or the same in thousandths.
+func percent(value string) float64 {
+	digits, whole := strings.CutSuffix(value, "%")
+	number, _ := strconv.ParseFloat(digits, 64) // Anything else is no offset.
+	if whole {
+		return number
 	}
-	var xml strings.Builder
-	for segment, separator := range retext.Segments(text, "\n"+retext.NewParagraph) {
-		if t := run.Qualify("t"); segment != "" {
-			xml.WriteString(element("r", properties+"<"+t+">"+xmltree.Escape(segment)+"</"+t+">"))
-		}
-		if separator == retext.NewParagraph && run.Parent() == p {
-			xml.WriteString(p.EndTag() + p.FreshTag() + p.Child("a:pPr").XML())
-		} else if separator != "" {
-			xml.WriteString(element("br", properties))
-		}
-	}
-	return []xmltree.Edit{run.Replace(xml.String())}
+	return number / 1000
 }

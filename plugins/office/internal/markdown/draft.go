@@ -2,11 +2,12 @@ package markdown
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 )
 
-// Draft collects the blocks that a reader finds. Their text is not escaped, so
-// that what is read can be searched for and edited as it stands.
+// Draft collects the blocks that a reader finds. A line of text is escaped only
+// if it would read as the start of a block.
 type Draft struct{ chunks []chunk }
 
 type chunk struct {
@@ -23,6 +24,7 @@ const (
 	headingChunk
 	itemChunk
 	codeChunk
+	asideChunk
 	tableChunk
 )
 
@@ -43,10 +45,19 @@ func (d *Draft) Heading(level int, text string) {
 	d.add(headingChunk, "###### "[6-min(max(level, 1), 6):], OneLine(text))
 }
 
-// Item adds a list item, unless it is blank. Depth starts at 0, and an empty
-// label is a bullet.
+// Item adds a list item, unless it is a blank bullet. Depth starts at 0, and an
+// empty label is a bullet.
 func (d *Draft) Item(depth int, label, text string) {
-	d.add(itemChunk, strings.Repeat("    ", min(max(depth, 0), 8))+cmp.Or(label, "-")+" ", text)
+	if text = strings.TrimSpace(text); label+text != "" {
+		marker := strings.Repeat("    ", min(max(depth, 0), 8)) + cmp.Or(label, "-") + " "
+		d.chunks = append(d.chunks, chunk{kind: itemChunk, marker: marker, text: text})
+	}
+}
+
+// Aside adds another draft as one paragraph after a label, such as "Notes:". Its
+// later lines are indented so.
+func (d *Draft) Aside(label, indent string, other *Draft) {
+	d.add(asideChunk, "", label+" "+strings.ReplaceAll(other.flat(escapeBlocks), "\n", "\n"+indent))
 }
 
 // Code adds lines of code. Code that follows code shares its fence.
@@ -57,7 +68,7 @@ func (d *Draft) Code(text string) {
 // Table adds a table whose first row is its header, unless all cells are blank.
 func (d *Draft) Table(rows [][]string) {
 	for _, row := range rows {
-		if strings.Join(row, "") != "" {
+		if Untagged(strings.Join(row, "")) != "" {
 			d.chunks = append(d.chunks, chunk{kind: tableChunk, rows: rows})
 			return
 		}
@@ -96,8 +107,11 @@ func (d *Draft) Lines() []string {
 }
 
 func (c chunk) appendLines(lines []string) []string {
-	marker := c.marker
-	for line := range strings.SplitSeq(c.text, "\n") {
+	marker, text := c.marker, c.text
+	if c.kind == proseChunk || c.kind == itemChunk {
+		text = escapeBlocks(text)
+	}
+	for line := range strings.SplitSeq(text, "\n") {
 		lines = append(lines, strings.TrimRight(marker+line, " \t"))
 		if c.kind == itemChunk {
 			marker = strings.Repeat(" ", len(marker))
@@ -106,20 +120,37 @@ func (c chunk) appendLines(lines []string) []string {
 	return lines
 }
 
+// blockStart matches a line that reads as a heading, an item, a quotation, a row,
+// a rule or a fence.
+var blockStart = regexp.MustCompile(`^[ \t]*(?:(?:#{1,6}|[-+*]|\d{1,9}[.)])[ \t]|[>|]|(?:[-*_=][ \t]*){3,}$|` + "```)")
+
+func escapeBlocks(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if blockStart.MatchString(Untagged(line)) {
+			at := strings.IndexAny(line, "#-+*.)>|_=`")
+			lines[i] = line[:at] + `\` + line[at:]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Flat is the draft with no blank lines, headings or table syntax, for a place
 // that cannot hold blocks, such as a table's cell.
-func (d *Draft) Flat() string {
+func (d *Draft) Flat() string { return d.flat(func(text string) string { return text }) }
+
+func (d *Draft) flat(escape func(string) string) string {
 	var lines []string
 	for _, c := range d.chunks {
 		switch c.kind {
 		case tableChunk:
 			for _, row := range c.rows {
-				lines = append(lines, strings.Join(row, "; "))
+				lines = append(lines, escape(strings.Join(row, "; ")))
 			}
 		case itemChunk:
-			lines = append(lines, c.marker+c.text)
+			lines = append(lines, strings.TrimRight(c.marker+escape(c.text), " "))
 		default:
-			lines = append(lines, c.text)
+			lines = append(lines, escape(c.text))
 		}
 	}
 	return strings.Join(lines, "\n")

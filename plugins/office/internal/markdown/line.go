@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Line joins the runs of a paragraph or a cell into Markdown. It is how every
@@ -32,13 +33,23 @@ type run struct {
 	Style
 	start, end int
 	verbatim   bool
+	// source, unless it is 0, has the text that starts at origin.
+	source, origin int
 }
 
 // Add appends a run of text.
 func (l *Line) Add(text string, style Style) { l.add(text, run{Style: style}) }
 
+// AddTagged is like [Line.Add], and gives the text a [Tag] unless source is 0.
+func (l *Line) AddTagged(text string, style Style, source int) {
+	l.add(text, run{Style: style, source: source, origin: len(l.text)})
+}
+
 // AddVerbatim appends what is Markdown already, such as the mark of a footnote.
-func (l *Line) AddVerbatim(text string) { l.add(text, run{verbatim: true}) }
+// It is tagged unless source is 0.
+func (l *Line) AddVerbatim(text string, source int) {
+	l.add(text, run{verbatim: true, source: source, origin: len(l.text)})
+}
 
 func (l *Line) add(text string, r run) {
 	if text != "" {
@@ -136,9 +147,11 @@ func (w *lineWriter) write(runs []run, marks []mark) {
 		from := start + strings.Index(w.text[start:end], text)
 		to := from + len(text)
 		opening, closing := marks[0].signs(style, w.text[:from], text, w.text[to:])
-		w.out.WriteString(w.text[start:from] + opening)
+		w.write(clip(group, start, from), nil)
+		w.out.WriteString(opening)
 		w.write(clip(group, from, to), marks[1:])
-		w.out.WriteString(closing + w.text[to:end])
+		w.out.WriteString(closing)
+		w.write(clip(group, to, end), nil)
 	}
 }
 
@@ -156,22 +169,49 @@ func clip(runs []run, start, end int) []run {
 func (w *lineWriter) run(r run) {
 	for ; len(w.escapes) > 0 && w.escapes[0] < r.end; w.escapes = w.escapes[1:] {
 		if at := w.escapes[0]; !r.verbatim {
-			w.out.WriteString(w.text[r.start:at] + `\`)
+			w.tagged(r, at)
+			w.out.WriteString(`\`)
 			r.start = at
 		}
 	}
-	w.out.WriteString(w.text[r.start:r.end])
+	w.tagged(r, r.end)
 }
 
-var linkLike = regexp.MustCompile(`\[\^\w+\]|\[[^\[\]]*\]\([^\s()]*\)`)
+// tagged writes a run up to end. The white space at the ends of lines gets no
+// tag, which would keep it from being trimmed.
+func (w *lineWriter) tagged(r run, end int) {
+	for at := r.start; r.source != 0 && at < end; {
+		stop := at + len(strings.SplitAfterN(w.text[at:end], "\n", 2)[0])
+		from, to := at, stop
+		if before := strings.TrimRightFunc(w.text[:at], isIndent); before == "" || strings.HasSuffix(before, "\n") {
+			from = stop - len(strings.TrimLeftFunc(w.text[at:stop], unicode.IsSpace))
+		}
+		if after := strings.TrimLeftFunc(w.text[stop:], isIndent); after == "" || after[0] == '\n' || w.text[stop-1] == '\n' {
+			to = at + len(strings.TrimRightFunc(w.text[at:stop], unicode.IsSpace))
+		}
+		if from < to {
+			w.out.WriteString(w.text[r.start:from] + Tag(r.source, from-r.origin, to-r.origin))
+			r.start = from
+		}
+		at = stop
+	}
+	w.out.WriteString(w.text[r.start:end])
+}
 
-// lookalikes finds where text would be taken for a link, a note's mark or struck
-// text. Beside text that is struck, one tilde is enough to mislead.
+func isIndent(r rune) bool { return r != '\n' && unicode.IsSpace(r) }
+
+var linkLike = regexp.MustCompile(`\[\^\w+\]|\[[^\[\]]*\]\([^\s()]*\)|<br>`)
+
+// lookalikes finds where text would be taken for a link, a note's mark, a break
+// or struck text. Beside text that is struck, one tilde is enough to mislead.
 func lookalikes(text string, struck bool) []int {
 	var found []int
-	if strings.Contains(text, "[") {
+	if strings.ContainsAny(text, "[<") {
 		for _, match := range linkLike.FindAllStringIndex(text, -1) {
 			found = append(found, match[0])
+			if end := strings.IndexByte(text[match[0]:match[1]], ']'); end >= 0 {
+				found = append(found, match[0]+end)
+			}
 		}
 	}
 	if struck || strings.Contains(text, "~~") {

@@ -32,6 +32,8 @@ type Package struct {
 
 	archive *zip.Reader
 	parts   map[string]*zip.File
+	// pending holds content that is read in the place of what is stored.
+	pending map[string][]byte
 }
 
 // Open checks that data is a sound package of the wanted kind. If it is not, the
@@ -107,6 +109,9 @@ func (p *Package) Has(name string) bool { return name != "" && p.parts[key(name)
 
 // Size is a part's unpacked size, and 0 if it is missing.
 func (p *Package) Size(name string) int64 {
+	if content, ok := p.pending[key(name)]; ok {
+		return int64(len(content))
+	}
 	if f := p.parts[key(name)]; f != nil {
 		return int64(f.UncompressedSize64)
 	}

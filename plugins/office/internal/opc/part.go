@@ -42,6 +42,9 @@ func (p *Package) Stream(name string) (io.ReadCloser, error) {
 }
 
 func (p *Package) open(name string) (io.ReadCloser, error) {
+	if content, ok := p.pending[key(name)]; ok {
+		return io.NopCloser(bytes.NewReader(content)), nil
+	}
 	f := p.parts[key(name)]
 	if f == nil {
 		return nil, Damaged(name, errors.New("it is missing"))

@@ -1,94 +1,189 @@
 // Package retext replaces the visible text of Word and PowerPoint documents.
 //
-// Text is matched as a person reads it, across runs and adjacent paragraphs.
-// Only the words that differ are rewritten, so the others keep their formatting,
-// and the XML around them stays byte for byte.
+// Text is matched as a person reads it, across runs and adjacent paragraphs, or
+// as read_file shows it, with its Markdown. Only the words that differ are
+// rewritten, so the others keep their formatting, and the XML around them stays
+// byte for byte.
 package retext
 
 import (
 	"iter"
-	"slices"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
-// NewParagraph stands in the text given to [Dialect.Rewrite] where a paragraph
-// is to be split. A newline there is a line break.
-const NewParagraph = "\r"
-
 // A Dialect knows how one vocabulary of XML stores text.
 type Dialect interface {
-	// Rewrite makes a piece of a paragraph hold other text. Last tells whether the
-	// paragraph's mark comes next.
-	Rewrite(paragraph *xmltree.Node, piece Piece, text string, last bool) []xmltree.Edit
-	// LinesAreParagraphs reports whether the paragraph is read with no blank line
-	// after it, so that a single newline in it means a new paragraph.
-	LinesAreParagraphs(paragraph *xmltree.Node) bool
+	// Rewrite gives the edits that make a change.
+	Rewrite(Change) ([]xmltree.Edit, error)
 }
 
 // Piece is an element and the text that it shows.
 type Piece struct {
-	Node *xmltree.Node
-	Text string
+	Node  *xmltree.Node
+	Text  string
+	Style markdown.Style
+	// Object is set if Text only stands for a picture, a note's mark or the like. That
+	// is matched only as Markdown, and can be removed but not changed. With no Node
+	// it cannot be removed either.
+	Object bool
+	// Owns, unless it is nil, is an element of the part OwnedPart that goes with the object.
+	Owns      *xmltree.Node
+	OwnedPart string
+	// Sealed is set for a check box, which takes no text beside its own.
+	Sealed bool
+	// Unbroken is set if the paragraph cannot be split here.
+	Unbroken bool
+
+	paragraph *Paragraph
+	start     int // in the flow's text
+	// An edit works from the end. So many bytes of Text are yet to be looked at,
+	// and tail is what has become of the others.
+	head int
+	tail []Segment
 }
+
+func (p *Piece) end() int { return p.start + len(p.Text) }
+
+func (p *Piece) isMark() bool { return p == &p.paragraph.Mark }
+
+// Paragraph is the one that the piece is in.
+func (p *Piece) Paragraph() *Paragraph { return p.paragraph }
+
+// Changed reports whether an edit touched the piece.
+func (p *Piece) Changed() bool { return len(p.tail) > 0 }
+
+// Now is what has become of the piece's text.
+func (p *Piece) Now() []Segment {
+	if p.head == 0 {
+		return p.tail
+	}
+	return append([]Segment{{Text: p.Text[:p.head]}}, p.tail...)
+}
+
+// Segment is a stretch of a piece's text, or of text that is new.
+type Segment struct {
+	Kind Kind
+	Text string // A newline in it is a line break.
+	// Style is what added text is to have, whatever its piece has.
+	Style markdown.Style
+	like  *Paragraph
+}
+
+// Kind says what an edit does with a segment.
+type Kind int
+
+// The kinds of segment.
+const (
+	Kept Kind = iota
+	Removed
+	Added
+	Split // the start of another paragraph
+	// These stand at the start of a line, and never reach a dialect.
+	ownMarker // the marker of the paragraph that is edited
+	newMarker // one that asks for a paragraph like another
+)
 
 // Paragraph is a w:p or a:p element with its visible text.
 type Paragraph struct {
 	Part    string
 	Node    *xmltree.Node
-	Pieces  []Piece
+	Pieces  []*Piece
 	Dialect Dialect
-	// Mirror marks a copy that is kept for other programs to show. It is changed
-	// along with the original, but does not count as a match.
-	Mirror bool
-	// RunsOn is set if a tracked change deletes the paragraph's mark.
-	RunsOn bool
+	// Mark stands for the paragraph's end. Text that is added to it comes after all
+	// that the paragraph holds.
+	Mark Piece
+
+	Heading bool
+	// Tight is set if a single newline in new text starts another paragraph.
+	Tight bool
+	// Holds is set if the paragraph is needed without its text, as for a floating picture.
+	Holds bool
+	// Revised is set if it has tracked changes, and RunsOn if one deletes its mark.
+	Revised, RunsOn bool
+	// Locked, unless it is nil, is why the paragraph cannot be edited.
+	Locked error
+
+	// Emptied is set if the edit leaves no text, and Gone if the paragraph is to go for that.
+	Emptied, Gone bool
+
+	flow *flow
+	// marked is set if the edit quotes its heading mark or list marker, and unmarked if it removes that.
+	marked, unmarked bool
 }
 
-// Document is the text that can be edited. The zero value is empty.
+// Document is the text that one edit can change. The zero value is empty.
 type Document struct {
 	flows []*flow
 	// awaited holds, by the element that follows it, each flow that may go on.
 	awaited map[*xmltree.Node]*flow
+	// sources holds the pieces by the number in their tags, less one.
+	sources   []*Piece
+	originals map[*xmltree.Node]*xmltree.Node
 }
 
-// A flow is a stretch of adjacent paragraphs. A match lies within one.
-type flow struct{ paragraphs []*paragraph }
-
-type paragraph struct {
-	Paragraph
-	// now holds the present text of each piece, and last that of the paragraph's
-	// mark: a newline, or nothing once it has been joined to the next.
-	now []string
+// A flow is a stretch of adjacent paragraphs.
+type flow struct {
+	paragraphs []*Paragraph
+	pieces     []*Piece // with the marks, and without the objects
+	text       strings.Builder
+	splices    []splice
 }
 
-func (p *paragraph) joined() bool { return p.now[len(p.Pieces)] == "" && !p.RunsOn }
-func (p *paragraph) empty() bool  { return strings.Join(p.now[:len(p.Pieces)], "") == "" }
+// Source gives a piece its number for [markdown.Tag].
+func (d *Document) Source(p *Piece) int {
+	d.sources = append(d.sources, p)
+	return len(d.sources)
+}
+
+// Mirror notes that an element holds a copy of the text in another. The copy is
+// changed along with the original, but does not count as a match.
+func (d *Document) Mirror(mirror, original *xmltree.Node) {
+	if d == nil || mirror == nil {
+		return
+	}
+	if d.originals == nil {
+		d.originals = map[*xmltree.Node]*xmltree.Node{}
+	}
+	d.originals[mirror] = original
+}
+
+// mirrorOf is the element around a flow that is a copy, or nil.
+func (d *Document) mirrorOf(f *flow) *xmltree.Node {
+	n := f.paragraphs[0].Node
+	for n != nil && d.originals[n] == nil {
+		n = n.Parent()
+	}
+	return n
+}
 
 // Add appends a paragraph. Those of one story must come in order.
-func (d *Document) Add(p Paragraph) {
+func (d *Document) Add(p *Paragraph) {
 	f := d.awaited[p.Node]
 	if f == nil {
 		f = &flow{}
 		d.flows = append(d.flows, f)
 	}
 	delete(d.awaited, p.Node)
-	now := make([]string, 0, len(p.Pieces)+1)
-	for _, piece := range p.Pieces {
-		now = append(now, piece.Text)
+	if p.flow = f; !p.RunsOn {
+		p.Mark.Text = "\n"
 	}
-	mark := "\n"
-	if p.RunsOn {
-		mark = ""
+	f.paragraphs = append(f.paragraphs, p)
+	for _, piece := range p.all() {
+		piece.paragraph, piece.start, piece.head = p, f.text.Len(), len(piece.Text)
+		if !piece.Object {
+			f.pieces = append(f.pieces, piece)
+			f.text.WriteString(piece.Text)
+		}
 	}
-	f.paragraphs = append(f.paragraphs, &paragraph{p, append(now, mark)})
 
 	next := p.Node.Next()
 	for strings.HasPrefix(next.Local(), "bookmark") {
 		next = next.Next()
 	}
-	if next.Name() == p.Node.Name() && properties(p.Node).Child("w:sectPr") == nil {
+	if next.Name() == p.Node.Name() && p.Node.Child("w:pPr", "w:sectPr") == nil {
 		if d.awaited == nil {
 			d.awaited = map[*xmltree.Node]*flow{}
 		}
@@ -96,93 +191,8 @@ func (d *Document) Add(p Paragraph) {
 	}
 }
 
-func properties(paragraph *xmltree.Node) *xmltree.Node {
-	return paragraph.Child(paragraph.Name() + "Pr")
-}
-
-// Changes gives the new content of each part that was changed.
-func (d *Document) Changes() map[string][]byte {
-	edits, inPart := map[string][]xmltree.Edit{}, map[string]*xmltree.Node{}
-	for _, f := range d.flows {
-		if found := f.edits(); len(found) > 0 {
-			first := f.paragraphs[0]
-			edits[first.Part], inPart[first.Part] = append(edits[first.Part], found...), first.Node
-		}
-	}
-	changes := map[string][]byte{}
-	for part, n := range inPart {
-		changes[part] = []byte(xmltree.Splice(n, edits[part]...))
-	}
-	return changes
-}
-
-func (f *flow) edits() []xmltree.Edit {
-	// The last paragraph has nothing to be joined to. If it was deleted with its
-	// mark, the mark before it goes instead.
-	if last := len(f.paragraphs) - 1; f.paragraphs[last].joined() && f.paragraphs[last].empty() {
-		for _, p := range slices.Backward(f.paragraphs) {
-			if !p.joined() || !p.empty() {
-				p.now[len(p.Pieces)] = ""
-				break
-			}
-		}
-	}
-	var edits []xmltree.Edit
-	start := 0
-	for i, p := range f.paragraphs {
-		edits = append(edits, p.rewrites()...)
-		if !p.joined() || i == len(f.paragraphs)-1 {
-			if i > start {
-				edits = append(edits, join(f.paragraphs[start:i+1])...)
-			}
-			start = i + 1
-		}
-	}
-	return edits
-}
-
-func (p *paragraph) rewrites() []xmltree.Edit {
-	var edits []xmltree.Edit
-	for i, piece := range p.Pieces {
-		if p.now[i] != piece.Text {
-			last := p.now[len(p.Pieces)] != "" && !slices.ContainsFunc(p.now[i+1:len(p.Pieces)], func(text string) bool { return text != "" })
-			edits = append(edits, p.Dialect.Rewrite(p.Node, piece, p.now[i], last)...)
-		}
-	}
-	return edits
-}
-
-// join makes one paragraph of several, in the style of the first that still has
-// text. Whatever else they hold, such as pictures and bookmarks, is kept.
-func join(group []*paragraph) []xmltree.Edit {
-	var nodes []*xmltree.Node
-	for _, p := range group {
-		nodes = append(nodes, p.Node)
-	}
-	last := nodes[len(nodes)-1]
-	leader := last
-	markMatters := group[len(group)-1].RunsOn || properties(last).Child("w:sectPr") != nil
-	if at := slices.IndexFunc(group, func(p *paragraph) bool { return !p.empty() }); at >= 0 && !markMatters {
-		leader = nodes[at]
-	}
-	var edits []xmltree.Edit
-	for i, n := range nodes {
-		var startTag, endTag string
-		if i == 0 {
-			startTag = leader.FreshTag(nodes...) + properties(leader).XML()
-		}
-		if n == last {
-			endTag = leader.EndTag()
-		} else if trailing := n.Child("a:endParaRPr"); trailing != nil {
-			edits = append(edits, trailing.Replace(""))
-		}
-		if own := properties(n); own != nil {
-			edits = append(edits, own.Replace(""))
-		}
-		edits = append(edits, n.Retag(startTag, endTag)...)
-	}
-	return edits
-}
+// all lists the pieces and the mark.
+func (p *Paragraph) all() []*Piece { return append(p.Pieces[:len(p.Pieces):len(p.Pieces)], &p.Mark) }
 
 // Segments yields the stretches of text between any of the separators, each with
 // the one that follows it, and the last with "".

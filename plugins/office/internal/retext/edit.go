@@ -1,42 +1,66 @@
 package retext
 
 import (
+	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// A Reader gives a package's lines of Markdown, and adds its paragraphs to the
-// document if that is not nil.
+// A Reader gives the Markdown of each of a package's pages. If the document is not
+// nil, it adds its paragraphs to that and tags their text.
 type Reader func(*opc.Package, *Document) ([]string, error)
 
-// Edit makes the replacements in a file of the kind. It reads the result back, so
-// a file that it returns is one that opens.
+// Edit makes the replacements in a file of the kind, each on the result of the
+// last. It reads the result back, so a file that it returns is one that opens.
 func Edit(data []byte, kind opc.Kind, read Reader, edits []sdk.Replacement) (sdk.Edited, error) {
 	p, err := opc.Open(data, kind)
 	if err != nil {
 		return sdk.Edited{}, err
 	}
-	var text Document
-	before, err := read(p, &text)
+	before, err := read.lines(p)
 	if err != nil {
 		return sdk.Edited{}, err
 	}
-	if err := text.Replace(edits, before); err != nil {
+	changes := map[string][]byte{}
+	for i, edit := range edits {
+		changed, err := read.replace(p.Preview(changes), edit)
+		if err != nil {
+			if len(edits) > 1 {
+				err = fmt.Errorf("edit %d: %w", i+1, err)
+			}
+			return sdk.Edited{}, err
+		}
+		maps.Copy(changes, changed)
+	}
+	if len(changes) == 0 {
+		return sdk.Edited{Data: data, Before: before, After: before}, nil
+	}
+	if data, err = p.Rewrite(changes); err != nil {
 		return sdk.Edited{}, err
 	}
-	after := before
-	if changes := text.Changes(); len(changes) > 0 {
-		if data, err = p.Rewrite(changes); err != nil {
-			return sdk.Edited{}, err
-		}
-		if p, err = opc.Open(data, kind); err != nil {
-			return sdk.Edited{}, err
-		}
-		if after, err = read(p, nil); err != nil {
-			return sdk.Edited{}, err
-		}
+	if p, err = opc.Open(data, kind); err != nil {
+		return sdk.Edited{}, err
 	}
-	return sdk.Edited{Data: data, Before: strings.Join(before, "\n") + "\n", After: strings.Join(after, "\n") + "\n"}, nil
+	after, err := read.lines(p)
+	return sdk.Edited{Data: data, Before: before, After: after}, err
+}
+
+func (read Reader) lines(p *opc.Package) (string, error) {
+	pages, err := read(p, nil)
+	return strings.Join(sdk.WrapLines(strings.Join(pages, "\n\n")), "\n") + "\n", err
+}
+
+func (read Reader) replace(p *opc.Package, edit sdk.Replacement) (map[string][]byte, error) {
+	var d Document
+	pages, err := read(p, &d)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.replace(edit, strings.Join(pages, "\n\n")+"\n"); err != nil {
+		return nil, err
+	}
+	return d.changes()
 }

@@ -7,31 +7,27 @@ import (
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-func ambiguous(old string, count int, lines []string) error {
-	return sdk.Errorf(sdk.Conflict, "old_string occurs %d times in the document%s", count, where(old, lines, 20)).
+func ambiguous(old string, count int, shown string) error {
+	return sdk.Errorf(sdk.Conflict, "old_string occurs %d times in the document%s", count, where(old, shown, 20)).
 		WithHint("add some of the text around it, or set replace_all")
 }
 
-func notFound(old []string, views []*view, lines []string) error {
-	const hint = "give the text as a person sees it, without the Markdown that read_file adds (#, list markers, |, link and note marks); " +
-		"it cannot run from one cell, text box or shape into another"
-	near := closest(old, views)
+func notFound(old []token, shown string) error {
+	const hint = "quote it exactly as read_file shows it, without the line numbers"
+	near := closest(old, shown)
 	if near == nil {
 		return sdk.Errorf(sdk.NotFound, "old_string is not in the document's text").WithHint(hint)
 	}
 	return sdk.Errorf(sdk.NotFound, "old_string is not in the document's text; the closest%s, as {-sent-}{+file+}:\n%s",
-		where(strings.Join(near, ""), lines, 1), contrast(old, near)).WithHint(hint)
+		where(join(near), shown, 1), contrast(old, near)).WithHint(hint)
 }
 
 // where names up to so many lines that hold the start of the text.
-func where(text string, lines []string, most int) string {
-	var first string
-	for segment := range Segments(strings.Trim(text, blank), "\n"+NewParagraph) {
-		first = strings.TrimSpace(segment)
-		break
-	}
+func where(text, shown string, most int) string {
+	first, _, _ := strings.Cut(strings.Trim(text, blank), "\n")
+	first = strings.TrimSpace(first)
 	var numbers []string
-	for i, line := range lines {
+	for i, line := range sdk.WrapLines(shown) {
 		if first != "" && len(numbers) < most && strings.Contains(line, first) {
 			numbers = append(numbers, strconv.Itoa(i+1))
 		}
@@ -47,50 +43,48 @@ func where(text string, lines []string, most int) string {
 
 // closest is the stretch of the document that lines up best with the old text,
 // or nil if none has a third of it.
-func closest(old []string, views []*view) []string {
+func closest(old []token, shown string) []token {
 	places, total := map[string][]int{}, 0
-	for i, token := range old {
-		if word := strings.ToLower(token); class(rune(token[0])) != ' ' && len(places[word]) < 4 {
-			places[word] = append(places[word], i)
-			total += len(word)
+	for i, t := range old {
+		if text := strings.ToLower(t.text); t.kind == word && len(places[text]) < 4 {
+			places[text] = append(places[text], i)
+			total += len(text)
 		}
 	}
-	var best []string
+	tokens := tokenize(strings.TrimRight(shown, blank))
+	var best []token
 	bestScore := total / 3
-	for _, v := range views {
-		if v.mirror {
-			continue
-		}
-		tokens := tokenize(strings.TrimRight(v.text, blank))
-		scores := map[int]int{} // by where the old text would start
-		for i, token := range tokens {
-			for _, place := range places[strings.ToLower(token)] {
-				start := i - place
-				scores[start] += len(token)
-				// A word that is added or missing shifts the rest by two tokens.
-				if score := scores[start] + scores[start-2] + scores[start+2]; score > bestScore {
-					best, bestScore = tokens[max(start, 0):min(start+len(old), len(tokens))], score
-				}
+	scores := map[int]int{} // by where the old text would start
+	for i, t := range tokens {
+		for _, place := range places[strings.ToLower(t.text)] {
+			start := i - place
+			scores[start] += len(t.text)
+			// A word that is added or missing shifts the rest by two tokens.
+			if score := scores[start] + scores[start-2] + scores[start+2]; score > bestScore {
+				best, bestScore = tokens[max(start, 0):min(start+len(old), len(tokens))], score
 			}
 		}
+	}
+	if len(best) > 1 && best[0].isBreak() && !old[0].isBreak() {
+		return best[1:]
 	}
 	return best
 }
 
-func contrast(sent, file []string) string {
+func contrast(sent, file []token) string {
 	var text strings.Builder
-	mark := func(open string, tokens []string, end string) {
+	mark := func(open string, tokens []token, end string) {
 		if len(tokens) > 0 {
-			text.WriteString(open + strings.Join(tokens, "") + end)
+			text.WriteString(open + join(tokens) + end)
 		}
 	}
 	at := 0
 	for _, h := range diff(sent, file) {
-		mark("", sent[at:max(at, h.start)], "")
+		mark("", sent[at:h.start], "")
 		mark("{-", sent[h.start:h.end], "-}")
 		mark("{+", h.tokens, "+}")
-		at = max(at, h.end)
+		at = h.end
 	}
 	mark("", sent[at:], "")
-	return strings.ReplaceAll(text.String(), NewParagraph, "\n")
+	return text.String()
 }

@@ -10,7 +10,7 @@ import (
 // A pattern is old text. It matches exactly, but for the white space around its
 // line breaks, which reading does not show faithfully.
 type pattern struct {
-	tokens []string
+	tokens []token
 	// lead is the first line, which is searched for. opensWithBreak tells whether
 	// a break comes before it.
 	lead           string
@@ -20,13 +20,13 @@ type pattern struct {
 func newPattern(old string) pattern {
 	p := pattern{tokens: tokenize(old)}
 	line := p.tokens
-	if p.opensWithBreak = isBreak(line[0]); p.opensWithBreak {
+	if p.opensWithBreak = line[0].isBreak(); p.opensWithBreak {
 		line = line[1:]
 	}
-	if end := slices.IndexFunc(line, isBreak); end >= 0 {
+	if end := slices.IndexFunc(line, token.isBreak); end >= 0 {
 		line = line[:end]
 	}
-	p.lead = strings.Join(line, "")
+	p.lead = join(line)
 	return p
 }
 
@@ -56,18 +56,18 @@ func (p pattern) find(text string) [][]int {
 
 func (p pattern) matchAt(text string, at int) []int {
 	bounds := []int{at}
-	for i, token := range p.tokens {
+	for i, t := range p.tokens {
 		switch {
-		case isBreak(token):
-			space := text[at : len(text)-len(strings.TrimLeft(text[at:], blank))]
-			if end := strings.IndexAny(space, "\n"+NewParagraph); end >= 0 && i == len(p.tokens)-1 {
-				space = space[:end+1] // The empty paragraphs after a match are not part of it.
-			} else if end < 0 && (token != "\n" || i == 0 || !wrappedAt(text, at)) {
+		case t.isBreak():
+			gap := text[at : len(text)-len(strings.TrimLeft(text[at:], blank))]
+			if end := strings.IndexByte(gap, '\n'); end >= 0 && i == len(p.tokens)-1 {
+				gap = gap[:end+1] // The empty paragraphs after a match are not part of it.
+			} else if end < 0 && (t.text != "\n" || i == 0 || !wrappedAt(text, at)) {
 				return nil
 			}
-			at += len(space)
-		case strings.HasPrefix(text[at:], token):
-			at += len(token)
+			at += len(gap)
+		case strings.HasPrefix(text[at:], t.text):
+			at += len(t.text)
 		default:
 			return nil
 		}
@@ -79,5 +79,5 @@ func (p pattern) matchAt(text string, at int) []int {
 // wrappedAt reports whether reading could have wrapped a long line there. It
 // allows for links, which make a line longer than its text.
 func wrappedAt(text string, at int) bool {
-	return at >= sdk.MaxLine/2 && !isBreak(text[at-sdk.MaxLine/2:at])
+	return at >= sdk.MaxLine/2 && !strings.Contains(text[at-sdk.MaxLine/2:at], "\n")
 }

@@ -1,154 +1,139 @@
 package retext
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// Replace makes the replacements in order, each on the result of the last. Lines
-// is the document as it is read, which errors refer to.
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// replace notes the splices that make a replacement. Tagged is the Markdown that
+// reading gave.
 //
 // In the old text, a newline matches any break between lines or paragraphs. In
 // the new, a blank line starts a paragraph.
-func (d *Document) Replace(edits []sdk.Replacement, lines []string) error {
-	for i, edit := range edits {
-		if err := d.replace(edit, lines); err != nil {
-			if len(edits) > 1 {
-				return fmt.Errorf("edit %d: %w", i+1, err)
-			}
-			return err
-		}
-	}
-	return nil
-}
-
-var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func (d *Document) replace(edit sdk.Replacement, lines []string) error {
-	old := lineEndings.Replace(edit.Old)
-	if strings.Trim(old, blank) == "" && (old == "" || isBreak(old)) {
+func (d *Document) replace(edit sdk.Replacement, tagged string) error {
+	edit.Old, edit.New = lineEndings.Replace(edit.Old), lineEndings.Replace(edit.New)
+	if strings.Trim(edit.Old, blank) == "" && (edit.Old == "" || strings.Contains(edit.Old, "\n")) {
 		return sdk.Errorf(sdk.InvalidArgument, "old_string must hold some of the document's text")
 	}
 	if at := strings.IndexFunc(edit.New, func(r rune) bool { return !xmltree.Allowed(r) }); at >= 0 {
 		return sdk.Errorf(sdk.InvalidArgument, "new_string has the character %U, which a document cannot hold", []rune(edit.New[at:])[0])
 	}
-	wanted := newPattern(old)
-	var views []*view
-	count := 0
+	wanted, shown := newPattern(edit.Old), d.transcript(tagged)
+	matches, count := map[*flow][][]int{}, 0
 	for _, f := range d.flows {
-		v := f.view()
-		v.matches = wanted.find(v.text)
-		if views = append(views, v); !f.paragraphs[0].Mirror {
-			count += len(v.matches)
+		matches[f] = slices.DeleteFunc(wanted.find(f.text.String()), func(bounds []int) bool { return f.misreads(wanted, bounds) })
+		if d.mirrorOf(f) == nil {
+			count += len(matches[f])
 		}
 	}
-	switch {
+	quoted := shown.find(wanted, count, edit.All)
+	switch count = cmp.Or(len(quoted), count); {
 	case count == 0:
-		return notFound(wanted.tokens, views, lines)
+		return notFound(wanted.tokens, shown.text)
 	case count > 1 && !edit.All:
-		return ambiguous(old, count, lines)
+		return ambiguous(edit.Old, count, shown.text)
+	case len(quoted) > 0:
+		if err := shown.replace(wanted, quoted, edit.New); err != nil {
+			return err
+		}
+		d.copyToMirrors()
+		return d.dropLocked()
 	}
-	hunks := diff(wanted.tokens, tokenize(lineEndings.Replace(edit.New)))
-	for _, v := range views {
-		for _, bounds := range slices.Backward(v.matches) {
-			for _, h := range slices.Backward(hunks) {
-				// Text that is only inserted continues what is before it, if that is part of the match.
-				v.splice(bounds[h.start], bounds[h.end], h.tokens, h.start > 0 && !isBreak(wanted.tokens[h.start-1]))
+	hunks := diff(wanted.tokens, tokenize(edit.New))
+	for _, f := range d.flows {
+		for _, bounds := range matches[f] {
+			old := slices.Clone(wanted.tokens)
+			for i := range old {
+				old[i].flow, old[i].start, old[i].end = f, bounds[i], bounds[i+1]
+			}
+			if err := (passage{old: old}).apply(hunks); err != nil {
+				return err
 			}
 		}
 	}
-	return nil
+	return d.dropLocked()
 }
 
-// A view is a flow's present text, with the way back to where it is stored.
-type view struct {
-	mirror bool
-	text   string
-	slots  []slot
-	// matches holds, for each match, where each of its tokens starts and the last ends.
-	matches [][]int
+// misreads reports whether a match takes a word or a number for one that is partly
+// raised or lowered, as 106 is not 10⁶.
+func (f *flow) misreads(old pattern, bounds []int) bool {
+	for i, t := range old.tokens {
+		first, last := f.pieces[f.at(bounds[i])].Style, f.pieces[f.at(bounds[i+1]-1)].Style
+		if t.kind == word && (first.Superscript != last.Superscript || first.Subscript != last.Subscript) {
+			return true
+		}
+	}
+	return false
 }
 
-// A slot is a piece or a paragraph mark that is not empty.
-type slot struct {
-	paragraph  *paragraph
-	index      int
-	start, end int
+// dropLocked passes over the text that cannot be edited, unless there is no other.
+func (d *Document) dropLocked() error {
+	var locked error
+	others := false
+	for _, f := range d.flows {
+		if reason := f.paragraphs[0].Locked; reason != nil && len(f.splices) > 0 {
+			locked, f.splices = reason, nil
+		}
+		others = others || len(f.splices) > 0
+	}
+	if others {
+		return nil
+	}
+	return locked
 }
 
-func (s slot) isMark() bool { return s.index == len(s.paragraph.Pieces) }
-
-func (f *flow) view() *view {
-	v := &view{mirror: f.paragraphs[0].Mirror}
-	var text strings.Builder
-	for _, p := range f.paragraphs {
-		for i, now := range p.now {
-			if now != "" {
-				v.slots = append(v.slots, slot{p, i, text.Len(), text.Len() + len(now)})
-				text.WriteString(now)
+// copyToMirrors makes each splice also in the copies of its paragraphs.
+func (d *Document) copyToMirrors() {
+	type content struct {
+		within *xmltree.Node
+		text   string
+	}
+	isOriginal := map[*xmltree.Node]bool{}
+	for _, n := range d.originals {
+		isOriginal[n] = true
+	}
+	originals := map[content][]*flow{}
+	copies := map[content]int{} // that were met so far
+	for _, f := range d.flows {
+		if mirror := d.mirrorOf(f); mirror != nil {
+			// A diagram is drawn with the text of several points in one shape.
+			for start, rest := 0, f.text.String(); rest != ""; {
+				length := len(rest)
+				if originals[content{d.originals[mirror], rest}] == nil {
+					length = strings.IndexByte(rest, '\n') + 1
+				}
+				if length == 0 {
+					break
+				}
+				if like := originals[content{d.originals[mirror], rest[:length]}]; like != nil {
+					f.copySplices(like[copies[content{mirror, rest[:length]}]%len(like)], start)
+					copies[content{mirror, rest[:length]}]++
+				}
+				start, rest = start+length, rest[length:]
+			}
+		}
+		for n := f.paragraphs[0].Node; n != nil; n = n.Parent() {
+			if c := (content{n, f.text.String()}); isOriginal[n] {
+				originals[c] = append(originals[c], f)
 			}
 		}
 	}
-	v.text = text.String()
-	return v
 }
 
-// splice replaces a stretch of the text. Splices must go from the end backwards.
-func (v *view) splice(start, end int, tokens []string, continues bool) {
-	first := sort.Search(len(v.slots), func(i int) bool { return v.slots[i].end > start })
-	home := -1 // the slot whose formatting the new text takes
-	for i := first; start < end && i < len(v.slots) && v.slots[i].start < end; i++ {
-		s := v.slots[i]
-		now := &s.paragraph.now[s.index]
-		*now = (*now)[:max(start-s.start, 0)] + (*now)[min(end, s.end)-s.start:]
-		if home < 0 && !s.isMark() {
-			home = i
+func (f *flow) copySplices(original *flow, offset int) {
+	for _, s := range original.splices {
+		if s.start, s.end, s.object = s.start+offset, s.end+offset, nil; len(s.tokens) > 0 || s.start < s.end {
+			f.splices = append(f.splices, s)
 		}
 	}
-	if len(tokens) == 0 {
-		return
+	for _, p := range original.paragraphs {
+		twin := f.pieces[f.at(p.Mark.start+offset)].paragraph
+		twin.marked, twin.unmarked = p.marked, p.unmarked
 	}
-	if home < 0 {
-		home = v.neighbour(start, continues)
-	}
-	s := v.slots[home]
-	now := &s.paragraph.now[s.index]
-	at := min(max(start-s.start, 0), s.end-s.start, len(*now))
-	*now = (*now)[:at] + s.paragraph.stored(tokens) + (*now)[at:]
-}
-
-// neighbour is the piece that ends at or spans a position, or else the next one.
-func (v *view) neighbour(position int, before bool) int {
-	if before {
-		position--
-	}
-	at := sort.Search(len(v.slots), func(i int) bool { return v.slots[i].end > position })
-	if next := slices.IndexFunc(v.slots[at:], func(s slot) bool { return !s.isMark() }); next >= 0 {
-		return at + next
-	}
-	for at--; v.slots[at].isMark(); {
-		at--
-	}
-	return at
-}
-
-// stored is new text with its breaks as a [Dialect] takes them.
-func (p *paragraph) stored(tokens []string) string {
-	var text strings.Builder
-	for _, token := range tokens {
-		switch breaks := strings.Count(token, "\n"); {
-		case breaks == 0:
-			text.WriteString(token)
-		case breaks > 1 || p.Dialect.LinesAreParagraphs(p.Node):
-			text.WriteString(NewParagraph)
-		default:
-			text.WriteString(token[strings.IndexByte(token, '\n'):])
-		}
-	}
-	return text.String()
 }

@@ -78,7 +78,7 @@ func TestWhatDoesNotFitGoesOnWithNothingLost(t *testing.T) {
 }
 
 func TestFormat(t *testing.T) {
-	client := sdktest.Start(t, &sdk.Plugin{Name: "office", Version: "1", Needs: sdk.Needs{Read: true}, Formats: []sdk.Format{Format(cache.New(1 << 20))}}, nil)
+	client := sdktest.Start(t, &sdk.Plugin{Name: "office", Version: "1", Needs: sdk.Needs{Read: true}, Formats: []sdk.Format{Type.Format(cache.New(1 << 20))}}, nil)
 	path := client.Path("a.pptm")
 	if err := client.Write(sdk.WriteRequest{Path: path, Content: "# One\n# Two\n# Three"}); err != nil {
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/numeral"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -17,26 +18,51 @@ type page struct {
 	layout, master *template // nil except on a slide
 	// background is set for a template, whose placeholders hold only prompts.
 	background bool
+	// rightToLeft is set if the slide's columns are read from the right.
+	rightToLeft bool
 }
 
-// write gives the title, and then the shapes in the order that a screen reader takes.
+// write gives the title, the other shapes in reading order, and then the footers.
 func (p page) write(out *markdown.Draft) {
-	var rest markdown.Draft
-	p.shapes(out, &rest, p.Root.Child("p:cSld", "p:spTree"))
-	out.Append(&rest)
+	var footers markdown.Draft
+	p.rightToLeft = drawing.RightToLeft(p.Root.Find("a:t").Text())
+	out.Append(p.group(out, &footers, p.Root.Child("p:cSld", "p:spTree")))
+	out.Append(&footers)
 }
 
-func (p page) shapes(titles, out *markdown.Draft, group *xmltree.Node) {
-	for n := range group.Children() {
+// group reads the shapes of a group together.
+func (p page) group(titles, footers *markdown.Draft, group *xmltree.Node) *markdown.Draft {
+	blocks := p.shapes(titles, footers, group)
+	transform := group.Child("p:grpSpPr", "a:xfrm")
+	for i, b := range blocks {
+		if transform.Bool("flipH") != p.rightToLeft {
+			blocks[i].x = extent{-b.x.to, -b.x.from}
+		}
+		if transform.Bool("flipV") {
+			blocks[i].y = extent{-b.y.to, -b.y.from}
+		}
+	}
+	var out markdown.Draft
+	for _, b := range readingOrder(blocks, 0) {
+		out.Append(b.text)
+	}
+	return &out
+}
+
+// shapes gives a block for each shape that says something, but for titles and footers.
+func (p page) shapes(titles, footers *markdown.Draft, parent *xmltree.Node) []block {
+	var blocks []block
+	for n := range parent.Children() {
 		identity, ph := n.First().Child("p:cNvPr"), placeholder(n)
 		if p.Err != nil || identity.Bool("hidden") || p.background && ph != nil {
 			continue
 		}
+		out := &markdown.Draft{}
 		switch n.Name() {
 		case "p:grpSp":
-			p.shapes(titles, out, n)
+			out = p.group(titles, footers, n)
 		case "mc:AlternateContent":
-			p.shapes(titles, out, n.Alternative())
+			blocks = append(blocks, p.shapes(titles, footers, n.Alternative())...)
 		case "p:graphicFrame":
 			p.frame(out, n.Child("a:graphic", "a:graphicData"))
 		case "p:pic":
@@ -48,6 +74,8 @@ func (p page) shapes(titles, out *markdown.Draft, group *xmltree.Node) {
 			case "title", "ctrTitle":
 				titles.Heading(3, p.Text(body))
 			case "sldNum", "sldImg":
+			case "ftr", "dt":
+				p.paragraphs(footers, body, p.listStyles(n))
 			default:
 				p.paragraphs(out, body, p.listStyles(n))
 			}
@@ -56,7 +84,11 @@ func (p page) shapes(titles, out *markdown.Draft, group *xmltree.Node) {
 			p.Spend(len(address))
 			out.Paragraph(drawing.Label("link", address))
 		}
+		if !out.Empty() {
+			blocks = append(blocks, placed(out, p.transform(n)))
+		}
 	}
+	return blocks
 }
 
 func pictureKind(picture *xmltree.Node) string {
@@ -87,10 +119,11 @@ func (p page) table(out *markdown.Draft, table *xmltree.Node) {
 		var row []string
 		for tc := range tr.All("a:tc") {
 			var cell markdown.Draft
+			var last *retext.Paragraph
 			if !tc.Bool("hMerge") && !tc.Bool("vMerge") {
-				p.paragraphs(&cell, tc.Child("a:txBody"), nil)
+				last = p.paragraphs(&cell, tc.Child("a:txBody"), nil)
 			}
-			row = append(row, cell.Flat())
+			row = append(row, cmp.Or(cell.Flat(), p.Blank(last)))
 		}
 		rows = append(rows, row)
 	}
@@ -105,16 +138,17 @@ type count struct {
 	start, next int
 }
 
-func (p page) paragraphs(out *markdown.Draft, body *xmltree.Node, styles []*xmltree.Node) {
+// paragraphs writes those of a text body, and returns the last.
+func (p page) paragraphs(out *markdown.Draft, body *xmltree.Node, styles []*xmltree.Node) (last *retext.Paragraph) {
 	var counts [listLevels]count
 	for n := range body.All("a:p") {
-		text := p.Paragraph(n)
-		if strings.TrimSpace(text) == "" {
+		var text string
+		if text, last = p.Paragraph(n, styles); strings.TrimSpace(text) == "" {
 			continue
 		}
-		depth := min(max(n.Child("a:pPr").Int("lvl", 0), 0), listLevels-1)
+		depth := drawing.Level(n)
 		clear(counts[depth+1:])
-		switch b, c := bullet(n, depth, styles), &counts[depth]; b.Name() {
+		switch b, c := drawing.Bullet(n, styles), &counts[depth]; b.Name() {
 		case "a:buAutoNum":
 			if scheme, start := b.Attr("type"), b.Int("startAt", 1); c.scheme != scheme || c.start != start {
 				*c = count{scheme, start, start}
@@ -129,20 +163,7 @@ func (p page) paragraphs(out *markdown.Draft, body *xmltree.Node, styles []*xmlt
 			out.Paragraph(text)
 		}
 	}
-}
-
-// bullet is the nearest element that says what a paragraph's bullet is.
-func bullet(paragraph *xmltree.Node, depth int, styles []*xmltree.Node) *xmltree.Node {
-	in := func(properties *xmltree.Node) *xmltree.Node {
-		return cmp.Or(properties.Child("a:buNone"), properties.Child("a:buAutoNum"), properties.Child("a:buChar"), properties.Child("a:buBlip"))
-	}
-	found := in(paragraph.Child("a:pPr"))
-	for _, style := range styles {
-		if found == nil {
-			found = in(style.Child("a:lvl" + strconv.Itoa(depth+1) + "pPr"))
-		}
-	}
-	return found
+	return last
 }
 
 var schemeFormats = map[string]string{

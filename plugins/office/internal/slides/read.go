@@ -11,48 +11,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
-	"github.com/paddock-mcp/paddock/sdk"
 )
-
-// A transcript holds the lines of each slide, in presentation order.
-type transcript [][]string
-
-// Size estimates the memory that the transcript takes.
-func (t transcript) Size() int {
-	const header = 16
-	size := 0
-	for _, lines := range t {
-		for _, line := range lines {
-			size += header + len(line)
-		}
-	}
-	return size
-}
-
-// lines joins the slides with these numbers, from 1.
-func (t transcript) lines(numbers []int) []string {
-	if len(t) == 0 {
-		return []string{"(This presentation has no slides.)"}
-	}
-	var lines []string
-	for i, number := range numbers {
-		if i > 0 {
-			lines = append(lines, "")
-		}
-		lines = append(lines, t[number-1]...)
-	}
-	return lines
-}
-
-// readAll is a [retext.Reader].
-func readAll(p *opc.Package, editable *retext.Document) ([]string, error) {
-	t, err := read(p, editable)
-	numbers := make([]int, len(t))
-	for i := range numbers {
-		numbers[i] = i + 1
-	}
-	return t.lines(numbers), err
-}
 
 // deck is what the slides of one file share.
 type deck struct {
@@ -61,7 +20,8 @@ type deck struct {
 	authors   map[string]string    // of comments, by id
 }
 
-func read(p *opc.Package, editable *retext.Document) (transcript, error) {
+// read is a [retext.Reader].
+func read(p *opc.Package, editable *retext.Document) ([]string, error) {
 	reading := &drawing.Reading{Package: p, Editable: editable}
 	d := deck{main: reading.Open(p.Main), templates: map[string]*template{}, authors: map[string]string{}}
 	if reading.Err == nil && d.main.Root.Name() != "p:presentation" {
@@ -72,19 +32,22 @@ func read(p *opc.Package, editable *retext.Document) (transcript, error) {
 			d.authors[author.Attr("id")] = drawing.Clip(author.Attr("name"), 100)
 		}
 	}
-	var t transcript
+	var pages []string
 	for id := range d.main.Root.Child("p:sldIdLst").All("p:sldId") {
-		draft := d.slide(len(t)+1, reading.OpenOnce(d.main.Rels.ByID(id.Rel("id")).Target))
+		draft := d.slide(len(pages)+1, reading.OpenOnce(d.main.Rels.ByID(id.Rel("id")).Target))
 		const overhead = 128 // so that the number of slides is bounded too
 		if reading.Spend(overhead); reading.Err != nil {
 			break
 		}
-		t = append(t, sdk.WrapLines(strings.Join(draft.Lines(), "\n")))
+		pages = append(pages, strings.Join(draft.Lines(), "\n"))
 	}
 	if reading.Err != nil {
 		return nil, reading.Err
 	}
-	return t, nil
+	if pages == nil {
+		return []string{"(This presentation has no slides.)"}, nil
+	}
+	return pages, nil
 }
 
 func (d *deck) slide(number int, part *drawing.Source) *markdown.Draft {
@@ -111,7 +74,7 @@ func (d *deck) slide(number int, part *drawing.Source) *markdown.Draft {
 	var notes markdown.Draft
 	page{Source: part.OpenOnce(part.Rels.First("notesSlide").Target)}.write(&notes)
 	if !notes.Empty() {
-		out.Paragraph("Notes: " + notes.Flat())
+		out.Aside("Notes:", "", &notes)
 	}
 	d.comments(&out, part)
 	return &out
@@ -127,8 +90,10 @@ func (d *deck) comments(out *markdown.Draft, slide *drawing.Source) {
 	for _, rel := range slide.Rels.All("comments") {
 		part := slide.OpenOnce(rel.Target)
 		add := func(depth int, n *xmltree.Node) {
+			author := cmp.Or(d.authors[n.Attr("authorId")], "Unknown")
+			part.Locked = drawing.LockedComment(author)
 			if text := cmp.Or(n.Child("p:text").Text(), part.Text(n.Child("p188:txBody"))); text != "" {
-				list.Item(depth, "", cmp.Or(d.authors[n.Attr("authorId")], "Unknown")+": "+text)
+				list.Item(depth, "", author+": "+text)
 			}
 		}
 		for comment := range part.Root.Children() {

@@ -51,13 +51,11 @@ func fixture(shapes string) opctest.Parts {
 	}
 }
 
+func convert(data []byte) ([]string, error) { return Type.Lines(data, sdk.ReadRequest{}, nil) }
+
 func text(t *testing.T, data []byte) string {
 	t.Helper()
-	p, err := opc.Open(data, opc.Slides)
-	if err != nil {
-		t.Fatal(err)
-	}
-	lines, err := readAll(p, nil)
+	lines, err := convert(data)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,9 +143,11 @@ func TestEditChangesOnlyWhatItMust(t *testing.T) {
 		{paraWith(`lvl="1"`, "", "a"), "a", "a\nb", paraWith(`lvl="1"`, "", "a") + paraWith(`lvl="1"`, "", "b")},
 		{"<a:p>" + run("a") + "<a:endParaRPr/></a:p>" + paraWith(`lvl="1"`, "", "b"), "a\nb", "a b", "<a:p>" + run("a ") + run("b") + "</a:p>"},
 		{"<a:p>" + run("a") + "<a:br/>" + run("b") + "</a:p>", "a\nb", "c\nd", "<a:p>" + run("c") + "<a:br/>" + run("d") + "</a:p>"},
+		{para("a") + para("b"), "b", "", para("a")},
+		{para("a"), "a", "", "<a:p></a:p>"},
 		{`<a:p><a:fld id="{1}" type="datetime"><a:t>May</a:t></a:fld></a:p>`, "May", "June", para("June")},
 	} {
-		result, err := retext.Edit(fixture(shape("", c.before)).Zip(), opc.Slides, readAll, []sdk.Replacement{{Old: c.old, New: c.new}})
+		result, err := retext.Edit(fixture(shape("", c.before)).Zip(), opc.Slides, read, []sdk.Replacement{{Old: c.old, New: c.new}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -159,14 +159,14 @@ func TestEditChangesOnlyWhatItMust(t *testing.T) {
 }
 
 func TestEditReachesNotesAndBothCopiesOfSmartArt(t *testing.T) {
-	result, err := retext.Edit(full.Zip(), opc.Slides, readAll, []sdk.Replacement{{Old: "Step", New: "Stage"}, {Old: "Smile", New: "Pause"}})
+	result, err := retext.Edit(full.Zip(), opc.Slides, read, []sdk.Replacement{{Old: "Step", New: "Stage"}, {Old: "Smile", New: "Pause"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if got, want := full.Changed(opctest.Unzip(t, result.Data)), []string{"data.xml", "drawn.xml", "notes.xml"}; !slices.Equal(got, want) {
 		t.Errorf("changed %q, want %q", got, want)
 	}
-	if _, err := retext.Edit(full.Zip(), opc.Slides, readAll, []sdk.Replacement{{Old: "Click to edit"}}); !errors.Is(err, sdk.NotFound) {
+	if _, err := retext.Edit(full.Zip(), opc.Slides, read, []sdk.Replacement{{Old: "Click to edit"}}); !errors.Is(err, sdk.NotFound) {
 		t.Errorf("a layout's prompt gave %v", err)
 	}
 }

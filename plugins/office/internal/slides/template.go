@@ -22,7 +22,7 @@ func (d *deck) template(from *drawing.Source, relType string) *template {
 		return t
 	}
 	t := &template{Source: from.OpenOnce(name), byIndex: map[string]*xmltree.Node{}, byType: map[string]*xmltree.Node{}}
-	for shape := range t.Root.Child("p:cSld", "p:spTree").All("p:sp") {
+	for shape := range t.Root.Child("p:cSld", "p:spTree").Children() {
 		if ph := placeholder(shape); ph != nil {
 			t.byIndex[cmp.Or(ph.Attr("idx"), "0")] = shape
 			t.byType[placeholderType(ph)] = cmp.Or(t.byType[placeholderType(ph)], shape)
@@ -46,6 +46,23 @@ func placeholder(shape *xmltree.Node) *xmltree.Node { return shape.First().Child
 
 func placeholderType(ph *xmltree.Node) string { return cmp.Or(ph.Attr("type"), "obj") }
 
+// placeholder is the layout's shape that a slide's placeholder inherits from.
+func (t *template) placeholder(ph *xmltree.Node) *xmltree.Node {
+	return cmp.Or(t.byIndex[ph.Attr("idx")], t.byType[placeholderType(ph)])
+}
+
+// transform says where a shape is. A placeholder may leave that to its layout or master.
+func (p page) transform(shape *xmltree.Node) *xmltree.Node {
+	own := func(shape *xmltree.Node) *xmltree.Node {
+		return cmp.Or(shape.Child("p:spPr", "a:xfrm"), shape.Child("p:grpSpPr", "a:xfrm"), shape.Child("p:xfrm"))
+	}
+	ph := placeholder(shape)
+	if ph == nil || p.layout == nil {
+		return own(shape)
+	}
+	return cmp.Or(own(shape), own(p.layout.placeholder(ph)), own(p.master.byType[placeholderType(ph)]), own(p.master.byType["body"]))
+}
+
 // listStyles holds the sources of a shape's paragraph properties, the nearest first.
 func (p page) listStyles(shape *xmltree.Node) []*xmltree.Node {
 	own := func(shape *xmltree.Node) *xmltree.Node { return shape.Child("p:txBody", "a:lstStyle") }
@@ -55,7 +72,7 @@ func (p page) listStyles(shape *xmltree.Node) []*xmltree.Node {
 		return styles
 	}
 	kind := placeholderType(ph)
-	inherited := cmp.Or(p.layout.byIndex[ph.Attr("idx")], p.layout.byType[kind])
+	inherited := p.layout.placeholder(ph)
 	styles = append(styles, own(inherited))
 	switch kind {
 	case "title", "ctrTitle", "dt", "ftr", "hdr", "sldNum":

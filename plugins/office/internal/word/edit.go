@@ -1,119 +1,256 @@
 package word
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
-// dialect edits one paragraph of WordprocessingML, where a piece is a child of a run.
-type dialect struct{ listed, heading bool }
-
-func (d dialect) LinesAreParagraphs(*xmltree.Node) bool { return d.listed }
-
-func (d dialect) Rewrite(p *xmltree.Node, piece retext.Piece, text string, last bool) []xmltree.Edit {
-	element, run := piece.Node, piece.Node.Parent()
-	edits := releaseControls(element)
-	if text == "" && run.Name() == "w:r" && element.Next() == nil && (run.First() == element || run.Child("w:rPr").Next() == element) {
-		return append(edits, run.Replace(""))
-	}
-	// A paragraph that ends a section cannot be split, nor can a link, a content
-	// control or a tracked insertion. They get a line break instead.
-	endsSection := p.Child("w:pPr", "w:sectPr") != nil
-	splits := run.Parent() == p && !endsSection
-	// New paragraphs go after whatever ends this one, such as a footnote's mark.
-	if own, added, ok := strings.Cut(text, retext.NewParagraph); ok && last && !endsSection && (!splits || !strings.HasSuffix(added, piece.Text)) {
-		text = own
-		for paragraph := range strings.SplitSeq(added, retext.NewParagraph) {
-			edits = append(edits, p.After(d.following(p, element, paragraph)))
-		}
-	}
-	between := emptyElement(element, "br")
-	if splits {
-		between = run.EndTag() + p.EndTag() + p.FreshTag() + untracked(p.Child("w:pPr")) + run.FreshTag() + untracked(run.Child("w:rPr"))
-	}
-	var paragraphs []string
-	for paragraph := range strings.SplitSeq(text, retext.NewParagraph) {
-		paragraphs = append(paragraphs, runContent(element, paragraph))
-	}
-	xml := strings.Join(paragraphs, between)
-	if element.Name() == "w:br" && strings.Contains(text, "\n") { // It is still there, and may be a page break.
-		xml = strings.Replace(xml, emptyElement(element, "br"), element.XML(), 1)
-	}
-	return append(edits, element.Replace(xml))
+// dialect edits a paragraph of WordprocessingML, where a piece is a child of a run.
+type dialect struct {
+	doc    *document
+	format paragraphFormat
+	runs   runFormat // that the paragraph gives its runs
 }
 
-// following is a new paragraph like p. As in Word, body text follows a heading,
-// and the style of a link does not carry on.
-func (d dialect) following(p, element *xmltree.Node, text string) string {
-	run := element.Parent()
-	var paragraphProperties, runProperties string
-	if !d.heading {
-		paragraphProperties, runProperties = untracked(p.Child("w:pPr")), untracked(p.Child("w:pPr", "w:rPr"))
-		if run.Ancestor("w:hyperlink") == nil && run.Child("w:rPr", "w:rStyle") == nil {
-			runProperties = untracked(run.Child("w:rPr"))
-		}
-	}
-	var wrappers []*xmltree.Node
-	for n := run.Parent(); n != p; n = n.Parent() {
-		wrappers = append(wrappers, n)
-	}
-	return p.FreshTag(wrappers...) + paragraphProperties + run.FreshTag() + runProperties + runContent(element, text) + run.EndTag() + p.EndTag()
+func dialectOf(p *retext.Paragraph) dialect { return p.Dialect.(dialect) } //nolint:forcetypeassert // A flow has one dialect.
+
+// A rewriter writes a change's paragraphs anew. It opens a run, a link or another
+// wrapper only when there is something to put in it, so none is left empty.
+type rewriter struct {
+	*retext.Writer
+	retext.Change
+	doc *document
+
+	pieces map[*xmltree.Node]*retext.Piece // that changed
+	// entered holds the elements that have such a piece inside, and dropped those that go.
+	entered, dropped map[*xmltree.Node]bool
+
+	inParagraph bool
+	paragraphs  int             // how many of the change's looks are used
+	open        []*xmltree.Node // inside the paragraph, the outermost first
+	opened      map[*xmltree.Node]bool
+	// splits tells, for each split, whether it is inside someone's insertion.
+	splits []bool
+
+	// boxes holds the new state of each check box control, which is "" if it goes.
+	boxes map[*xmltree.Node]string
+	// outside holds the edits to a control around the paragraphs.
+	outside []xmltree.Edit
+	// afterField writes the text that follows a form field's mark, once the field has ended.
+	afterField []func()
 }
 
-// runContent is text as siblings of an element.
-func runContent(sibling *xmltree.Node, text string) string {
-	var xml strings.Builder
-	for segment, separator := range retext.Segments(text, "\t\n") {
-		if segment != "" {
-			xml.WriteString(strings.TrimSuffix(sibling.SiblingTag("t"), ">") + ` xml:space="preserve">` + xmltree.Escape(segment) + "</" + sibling.Qualify("t") + ">")
-		}
-		switch separator {
-		case "\t":
-			xml.WriteString(emptyElement(sibling, "tab"))
-		case "\n":
-			xml.WriteString(emptyElement(sibling, "br"))
+func (d dialect) Rewrite(c retext.Change) ([]xmltree.Edit, error) {
+	w := &rewriter{
+		Writer: retext.NewWriter(c), Change: c, doc: d.doc, pieces: map[*xmltree.Node]*retext.Piece{},
+		entered: map[*xmltree.Node]bool{}, dropped: map[*xmltree.Node]bool{}, opened: map[*xmltree.Node]bool{}, boxes: map[*xmltree.Node]string{},
+	}
+	for _, p := range c.Paragraphs {
+		if err := w.survey(p); err != nil {
+			return nil, err
 		}
 	}
-	return xml.String()
-}
-
-func emptyElement(sibling *xmltree.Node, local string) string {
-	return strings.TrimSuffix(sibling.SiblingTag(local), ">") + "/>"
-}
-
-// untracked copies properties without their tracked changes, whose ids must be unique.
-func untracked(properties *xmltree.Node) string {
-	if properties == nil {
-		return ""
+	w.additions(c.Before)
+	if !w.removable() {
+		w.enter(nil)
 	}
-	xml := properties.FreshTag()
-	for n := range properties.Children() {
-		switch n.Name() {
-		case "w:pPrChange", "w:rPrChange", "w:numberingChange", "w:ins", "w:del", "w:moveFrom", "w:moveTo":
-		case "w:rPr", "w:numPr":
-			xml += untracked(n)
+	for i, p := range c.Paragraphs {
+		w.children(p, p.Node, nil)
+		w.segments(&p.Mark, nil)
+		for n := p.Node.Next(); i+1 < len(c.Paragraphs) && n != c.Paragraphs[i+1].Node; n = n.Next() {
+			w.keep(n, nil)
+		}
+	}
+	w.endParagraph()
+	w.additions(c.After)
+	return append(w.Edits(), w.outside...), nil
+}
+
+func (w *rewriter) survey(p *retext.Paragraph) error {
+	if p.Gone && !p.Revised {
+		w.dropFields(p.Node)
+	}
+	for _, piece := range append(slices.Clone(p.Pieces), &p.Mark) {
+		if !piece.Changed() && !p.Gone {
+			continue
+		}
+		for _, s := range piece.Now() {
+			if s.Kind == retext.Split {
+				w.splits = append(w.splits, insertedByOther(cmp.Or(piece.Node, p.Node)))
+			}
+		}
+		if piece.Node == nil {
+			continue
+		}
+		w.pieces[piece.Node] = piece
+		for n := piece.Node.Parent(); n != p.Node; n = n.Parent() {
+			w.entered[n] = true
+		}
+		if err := w.surveyBox(piece); err != nil {
+			return err
+		}
+	}
+	for control := p.Node.Ancestor("w:sdt"); control != nil; control = control.Ancestor("w:sdt") {
+		if settings := control.Child("w:sdtPr"); settings != nil {
+			w.outside = append(w.outside, settings.Replace(released(settings, w.boxes[control])))
+		}
+	}
+	return nil
+}
+
+// removable reports whether the change may leave no paragraph at all. Word needs one
+// at the end of a cell or of the body, between two tables, and to end a section.
+func (w *rewriter) removable() bool {
+	first, last := w.Paragraphs[0].Node, w.Paragraphs[len(w.Paragraphs)-1].Node
+	if !w.Leader.Gone || w.Leader.Revised || last.Child("w:pPr", "w:sectPr") != nil {
+		return false
+	}
+	isBlock := func(n *xmltree.Node) bool { return n.Name() == "w:p" || n.Name() == "w:tbl" || n.Name() == "w:sdt" }
+	var before, after *xmltree.Node
+	for n := first.Parent().First(); n != first; n = n.Next() {
+		if isBlock(n) {
+			before = n
+		}
+	}
+	for after = last.Next(); after != nil && !isBlock(after); {
+		after = after.Next()
+	}
+	return after != nil && (before == nil || before.Name() == "w:p" || after.Name() == "w:p")
+}
+
+// children writes what is inside an element, which path leads to.
+func (w *rewriter) children(p *retext.Paragraph, parent *xmltree.Node, path []*xmltree.Node) {
+	clears := p.Gone && !p.Revised
+	for n := range parent.Children() {
+		switch inner := append(slices.Clip(path), n); {
+		case isProperties(n) || w.dropped[n]:
+		case w.pieces[n] != nil:
+			w.segments(w.pieces[n], path)
+		case clears && (n.Name() == "w:proofErr" || n.Name() == "w:lastRenderedPageBreak" || n.Name() == "w:t" && n.Text() == ""):
+		case w.entered[n] || clears && (n.Name() == "w:r" || n.Name() == "w:hyperlink"):
+			// A control or a field that is emptied is still there to be filled.
+			if !clears && !mayRepeat(n) && !w.leaves(n) {
+				w.enter(inner)
+			}
+			w.children(p, n, inner)
 		default:
-			xml += n.XML()
+			w.keep(n, path)
+		}
+		if w.afterField != nil && n.Child("w:fldChar").Attr("fldCharType") == "end" {
+			for _, write := range w.afterField {
+				write()
+			}
+			w.afterField = nil
 		}
 	}
-	return xml + properties.EndTag()
 }
 
-// releaseControls lets the content controls around edited text keep it. Word
-// would refill one that is bound to data, and treat a prompt as no content.
-func releaseControls(element *xmltree.Node) []xmltree.Edit {
-	var edits []xmltree.Edit
-	for control := element.Ancestor("w:sdt"); control != nil; control = control.Ancestor("w:sdt") {
-		for n := range control.Child("w:sdtPr").Children() {
-			if n.Local() == "dataBinding" || n.Local() == "showingPlcHdr" {
-				edits = append(edits, n.Replace(""))
+func isProperties(n *xmltree.Node) bool { return strings.HasSuffix(n.Name(), "Pr") }
+
+func (w *rewriter) keep(n *xmltree.Node, path []*xmltree.Node) {
+	// Bookmarks and the ends of ranges can also stand between paragraphs.
+	if w.inParagraph || len(path) > 0 || !strings.HasSuffix(n.Name(), "Start") && !strings.HasSuffix(n.Name(), "End") {
+		w.enter(path)
+	}
+	w.Keep(n)
+}
+
+// enter closes and opens elements until those of the path are open.
+func (w *rewriter) enter(path []*xmltree.Node) {
+	if !w.inParagraph {
+		w.startParagraph()
+	}
+	for len(w.open) > len(path) || !slices.Equal(w.open, path[:len(w.open)]) {
+		w.WriteString(w.open[len(w.open)-1].EndTag())
+		w.open = w.open[:len(w.open)-1]
+	}
+	for _, n := range path[len(w.open):] {
+		xml := retext.OpeningTag(n)
+		for properties := n.First(); isProperties(properties); properties = properties.Next() {
+			xml += released(properties, w.boxes[n])
+		}
+		if w.opened[n] {
+			xml = w.doc.renumbered(xml)
+		}
+		w.WriteString(xml)
+		w.open, w.opened[n] = append(w.open, n), true
+	}
+}
+
+// startParagraph gives the paragraph's own mark to the last of its parts, as Word does.
+func (w *rewriter) startParagraph() {
+	look, own := w.Looks[w.paragraphs], w.paragraphs == 0
+	look.Plain = look.Plain || w.Leader.Emptied && !w.RunsOn && !w.Leader.RunsOn
+	mark := paragraphMark{}
+	if w.paragraphs < len(w.splits) {
+		mark.inserted = w.splits[w.paragraphs]
+	} else {
+		mark = paragraphMark{owner: w.Leader.Node, section: w.Paragraphs[len(w.Paragraphs)-1].Node.Child("w:pPr", "w:sectPr"), deleted: w.RunsOn}
+		for _, p := range w.Paragraphs {
+			if !p.Gone {
+				mark.owner = p.Node
 			}
 		}
 	}
-	if style := element.Parent().Child("w:rPr", "w:rStyle"); style.Attr("val") == "PlaceholderText" {
-		edits = append(edits, style.Replace(""))
+	w.WriteString(w.StartTag(own) + w.doc.paragraphProperties(look, mark))
+	w.inParagraph, w.paragraphs = true, w.paragraphs+1
+}
+
+func (w *rewriter) endParagraph() {
+	if w.inParagraph {
+		w.enter(nil)
+		w.WriteString(w.Leader.Node.EndTag())
+		w.inParagraph = false
 	}
-	return edits
+}
+
+func (w *rewriter) additions(all []retext.Addition) {
+	for _, a := range all {
+		p := w.Leader.Node
+		tracked := insertedByOther(p)
+		w.WriteString(w.StartTag(false) + w.doc.paragraphProperties(a.Look, paragraphMark{inserted: tracked}))
+		model := a.Piece
+		if a.Like != w.Leader && len(a.Like.Pieces) > 0 {
+			model = a.Like.Pieces[0]
+		}
+		for _, s := range a.Segments {
+			w.WriteString(w.doc.newRun(a.Look, model, s, tracked))
+		}
+		w.WriteString(p.EndTag())
+	}
+}
+
+// dropFields drops the fields that lie wholly in a paragraph that goes. They would
+// fill in their text again.
+func (w *rewriter) dropFields(p *xmltree.Node) {
+	var begun []*xmltree.Node
+	for n := range p.Descendants("w:fldChar") {
+		switch last := len(begun) - 1; {
+		case n.Attr("fldCharType") == "begin":
+			begun = append(begun, n)
+		case n.Attr("fldCharType") == "end" && last >= 0:
+			w.dropField(begun[last])
+			begun = begun[:last]
+		}
+	}
+}
+
+// dropField drops the marks and the instruction of a field that ends in its paragraph.
+func (w *rewriter) dropField(begin *xmltree.Node) {
+	depth := 0
+	for run := begin.Parent(); run != nil; run = run.Next() {
+		for n := range run.Children() {
+			if n != begin && depth == 0 || n.Name() != "w:fldChar" && n.Name() != "w:instrText" {
+				continue
+			}
+			w.dropped[n], w.entered[run] = true, true
+			if depth += map[string]int{"begin": 1, "end": -1}[n.Attr("fldCharType")]; depth == 0 {
+				return
+			}
+		}
+	}
 }

@@ -38,8 +38,8 @@ var edits = []struct{ name, before, old, new, after string }{
 	},
 	{"an insertion stays inside the match", p(bold("a "), r("b"), bold(" c")), "b", "(b)", p(bold("a "), r("(b)"), bold(" c"))},
 	{
-		"across tracked changes", p(r("fif"), deleted("x"), bookmark, element("ins", r("teen days"))), "fifteen days", "ten weeks",
-		p(r("ten"), deleted("x"), bookmark, element("ins", r(" weeks"))),
+		"across tracked changes", p(r("fif"), deleted("x"), bookmark, ours("ins", r("teen days"))), "fifteen days", "ten weeks",
+		p(r("ten"), deleted("x"), bookmark, ours("ins", r(" weeks"))),
 	},
 	{"across a deleted paragraph mark", p(deletedMark, r("one ")) + para("two"), "one two", "1 2", p(deletedMark, r("1 ")) + para("2")},
 	{
@@ -88,15 +88,15 @@ func TestEditChangesOnlyWhatItMust(t *testing.T) {
 func TestEditsReachEveryStoryInOrder(t *testing.T) {
 	result, err := edit(annotated,
 		sdk.Replacement{Old: "Top", New: "Peak", All: true}, sdk.Replacement{Old: "First", New: "One"},
-		sdk.Replacement{Old: "One", New: "Uno"}, sdk.Replacement{Old: "Why", New: "How"})
+		sdk.Replacement{Old: "One", New: "Uno"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := strings.NewReplacer("Top", "Peak", "First", "Uno", "Why", "How").Replace(result.Before); result.After != want {
+	if want := strings.NewReplacer("Top", "Peak", "First", "Uno").Replace(result.Before); result.After != want {
 		t.Errorf("got:\n%s\nwant:\n%s", result.After, want)
 	}
 	changed := annotated.Changed(opctest.Unzip(t, result.Data))
-	if want := []string{"text/c.xml", "text/f.xml", "text/h1.xml", "text/h2.xml"}; !slices.Equal(changed, want) {
+	if want := []string{"text/f.xml", "text/h1.xml", "text/h2.xml"}; !slices.Equal(changed, want) {
 		t.Errorf("changed %q, want %q", changed, want)
 	}
 }
@@ -108,12 +108,12 @@ func TestEditExplainsItsRefusals(t *testing.T) {
 		code     sdk.Code
 		words    string
 	}{
-		{"It's net 15 days", "", sdk.NotFound, "(line 3), as {-sent-}{+file+}:\nIt{-'-}{+’+}s net {-15-}{+14+} days"},
-		{"# Terms", "", sdk.NotFound, "{-# -}Terms"},
+		{"It's net 15 days", "", sdk.NotFound, "(line 5), as {-sent-}{+file+}:\nIt{-'-}{+’+}s net {-15-}{+14+} days"},
+		{"## Terms", "", sdk.NotFound, "#{-#-} Terms"},
 		{"gone", "", sdk.NotFound, "not in the document"},
 		{"left\nright", "", sdk.NotFound, "not in the document"},
 		{"net\n14", "", sdk.NotFound, "closest"},
-		{"days", "", sdk.Conflict, "2 times in the document (lines 3, 5)"},
+		{"days", "", sdk.Conflict, "2 times in the document (lines 5, 7)"},
 		{"", "a", sdk.InvalidArgument, "old_string"},
 		{"\n", "a", sdk.InvalidArgument, "old_string"},
 		{"Terms", "a\x1b", sdk.InvalidArgument, "U+001B"},
@@ -127,7 +127,7 @@ func TestEditExplainsItsRefusals(t *testing.T) {
 
 // However text is cut into runs, an edit does what it would do to plain text.
 func TestEditAgreesWithPlainReplacement(t *testing.T) {
-	words := rapid.StringMatching(`[abé1.]{1,3}( [abé1.]{1,3}){0,3}`)
+	words := rapid.StringMatching(`[abé1,]{1,3}( [abé1,]{1,3}){0,3}`)
 	paragraphs := rapid.Map(rapid.SliceOfN(words, 1, 3), func(all []string) string { return strings.Join(all, "\n\n") })
 	rapid.Check(t, func(t *rapid.T) {
 		text := paragraphs.Draw(t, "text")
@@ -136,7 +136,7 @@ func TestEditAgreesWithPlainReplacement(t *testing.T) {
 			var runs string
 			for rest := []rune(paragraph); len(rest) > 0; {
 				cut := rapid.IntRange(1, len(rest)).Draw(t, "cut")
-				runs, rest = runs+bold(string(rest[:cut]))+deleted("x"), rest[cut:]
+				runs, rest = runs+bold(string(rest[:cut]))+"<w:proofErr/>", rest[cut:]
 			}
 			body += p(runs)
 		}
@@ -158,6 +158,8 @@ func FuzzEdit(f *testing.F) {
 	for _, c := range edits {
 		f.Add(c.before, c.old, c.new)
 	}
+	f.Add(heading("a")+item(1, 0, "")+noted+prices, "# a\n\nI.\n\nPay now.[^1]\n\n| Item |", "b\n\n# a\nI. ~~c~~[^1]\n\n| <br> |")
+	f.Add(p(byAnn("ins", link("a"), raised("2"), picture)), "[a](https://example.com/)^2[image]", "^3 [a](https://example.com/)\n\nb")
 	f.Fuzz(func(t *testing.T, body, old, replacement string) {
 		parts := fixture(body)
 		if _, err := opctest.Elements(parts[mainFixture]); err != nil {

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
 // A field is an instruction, which is not shown, and then its last result, which is.
 type field struct {
 	instruction strings.Builder
-	form        *xmltree.Node
+	begin, form *xmltree.Node
 	// parent is the field whose instruction holds this one, if any.
 	parent   *field
 	inResult bool
@@ -54,7 +55,7 @@ func (s *story) fieldChar(n *xmltree.Node, hidden bool) {
 	f := s.field()
 	switch kind := n.Attr("fldCharType"); {
 	case kind == "begin":
-		inner := &field{form: n.Child("w:ffData"), link: s.fieldLink()}
+		inner := &field{begin: n, form: n.Child("w:ffData"), link: s.fieldLink()}
 		if f != nil && !f.inResult {
 			inner.parent = f
 		} else if f != nil {
@@ -68,8 +69,13 @@ func (s *story) fieldChar(n *xmltree.Node, hidden bool) {
 			f.link = link
 		}
 	case kind == "end":
-		if s.fields = s.fields[:len(s.fields)-1]; f.parent == nil && !hidden {
-			s.show(f.drawn())
+		if s.fields = s.fields[:len(s.fields)-1]; f.parent != nil || hidden {
+			return
+		}
+		if f.form.Child("w:checkBox") != nil {
+			s.piece(f.begin, f.drawn(), markdown.Style{})
+		} else {
+			s.object(nil, f.drawn())
 		}
 	}
 }

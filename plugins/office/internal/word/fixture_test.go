@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
+	"github.com/paddock-mcp/paddock/sdk"
 )
 
 // mainFixture is not the usual name, which a reader must not assume.
@@ -89,6 +90,8 @@ func row(cells ...string) string {
 }
 
 const deletedMark = "<w:pPr><w:rPr><w:del/></w:rPr></w:pPr>"
+
+func convert(data []byte) ([]string, error) { return Type.Lines(data, sdk.ReadRequest{}, nil) }
 
 func wantText(t *testing.T, data []byte, want string) {
 	t.Helper()

@@ -16,7 +16,7 @@ import (
 )
 
 func start(t testing.TB, converted *cache.Cache, files sdktest.Files) *sdktest.Client {
-	return sdktest.Start(t, &sdk.Plugin{Name: "office", Version: "1", Needs: sdk.Needs{Read: true}, Formats: []sdk.Format{Format(converted)}}, files)
+	return sdktest.Start(t, &sdk.Plugin{Name: "office", Version: "1", Needs: sdk.Needs{Read: true}, Formats: []sdk.Format{Type.Format(converted)}}, files)
 }
 
 // report reads back exactly as it is written.

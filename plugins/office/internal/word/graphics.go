@@ -14,12 +14,14 @@ func (s *story) graphic(n *xmltree.Node) {
 	frame := n.Child("wp:inline")
 	switch {
 	case n.Child("o:OLEObject") != nil:
-		s.show(drawing.Label("embedded object", n.Child("o:OLEObject").Attr("ProgID")))
+		s.object(n, drawing.Label("embedded object", n.Child("o:OLEObject").Attr("ProgID")))
 	case frame.Child("a:graphic", "a:graphicData", "pic:pic") != nil:
-		s.show(drawing.Label("image", description(frame.Child("wp:docPr"))))
+		s.object(n, drawing.Label("image", description(frame.Child("wp:docPr"))))
 	case n.Child("wp:anchor", "a:graphic", "a:graphicData", "pic:pic") != nil:
+		s.current.Holds = true
 		s.floating.Paragraph(drawing.Label("image", description(n.Child("wp:anchor", "wp:docPr"))))
 	default:
+		s.current.Holds = true
 		s.shapes(&s.floating, n)
 	}
 }
@@ -73,6 +75,7 @@ func (s *story) mirrorFallback(alternatives *xmltree.Node) {
 	if s.Editable == nil || fallback == nil || fallback == alternatives.Alternative() {
 		return
 	}
+	s.Editable.Mirror(fallback, alternatives.Alternative())
 	source := *s.Source
 	source.Mirror = true
 	s.doc.story(&source).shapes(new(markdown.Draft), fallback)

@@ -79,11 +79,12 @@ func archivedPage(data []byte) (page []byte, mediaType string) {
 
 // htmlText writes a page's headings, list items and paragraphs.
 func htmlText(out *markdown.Draft, page string) {
-	var text strings.Builder
+	var line markdown.Line
+	var style markdown.Style
 	block, skipping := "", false
 	flush := func() {
-		words := strings.Join(strings.Fields(text.String()), " ")
-		switch text.Reset(); {
+		words := strings.Join(strings.Fields(line.Take()), " ")
+		switch {
 		case len(block) == 2 && block[0] == 'h' && block != "hr":
 			out.Heading(int(block[1]-'0'), words)
 		case block == "li":
@@ -95,13 +96,19 @@ func htmlText(out *markdown.Draft, page string) {
 	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
 		switch token := tokens.Token(); {
 		case token.Type == html.TextToken:
-			if !skipping {
-				text.WriteString(token.Data)
+			if !skipping && (line.Len() > 0 || strings.TrimSpace(token.Data) != "") {
+				line.Add(token.Data, style)
 			}
 		case token.Data == "script" || token.Data == "style" || token.Data == "title":
 			skipping = token.Type == html.StartTagToken
-		case (token.Data == "td" || token.Data == "th") && token.Type == html.StartTagToken && strings.TrimSpace(text.String()) != "":
-			text.WriteString("; ")
+		case token.Data == "sup":
+			style.Superscript = token.Type == html.StartTagToken
+		case token.Data == "sub":
+			style.Subscript = token.Type == html.StartTagToken
+		case token.Data == "s" || token.Data == "strike" || token.Data == "del":
+			style.Strike = token.Type == html.StartTagToken
+		case (token.Data == "td" || token.Data == "th") && token.Type == html.StartTagToken && line.Len() > 0:
+			line.Add("; ", markdown.Style{})
 		case strings.Contains(" p div br hr li ul ol tr table blockquote pre h1 h2 h3 h4 h5 h6 ", " "+token.Data+" "):
 			if flush(); token.Type == html.StartTagToken {
 				block = token.Data

@@ -28,13 +28,14 @@ func (s *story) inlineElement(n *xmltree.Node, format runFormat, link string) {
 	case "w:fldSimple":
 		s.inline(n, format, cmp.Or(fieldLink(fieldWords(n.Attr("instr"))), link))
 	case "m:oMath", "m:oMathPara":
-		s.show(drawing.Math(n))
+		s.object(n, drawing.Math(n))
 	case "w:commentRangeStart", "w:commentRangeEnd":
 		s.commentRange(n)
 	case "w:p": // Some generators nest paragraphs.
 		s.inline(n, format, link)
-		s.show("\n")
+		s.object(nil, "\n")
 	case "w:tbl":
+		s.current.Holds = true
 		s.doc.story(s.Source).table(&s.floating, n)
 	default:
 		s.inline(content(n), format, link)
@@ -62,7 +63,7 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 		case format.hidden:
 		case name == "w:footnoteReference" || name == "w:endnoteReference":
 			if !s.Mirror {
-				s.show(s.doc.refer(note{strings.TrimSuffix(n.Local(), "Reference"), n.Attr("id")}))
+				s.noteMark(n)
 			}
 		case name == "w:drawing" || name == "w:pict" || name == "w:object":
 			s.graphic(n)
@@ -77,6 +78,14 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 		default:
 			s.text(n, format, link)
 		}
+	}
+}
+
+func (s *story) noteMark(reference *xmltree.Node) {
+	n := note{strings.TrimSuffix(reference.Local(), "Reference"), reference.Attr("id")}
+	s.object(reference, s.doc.refer(n))
+	if count := len(s.current.Pieces); count > 0 {
+		s.doc.references[n] = append(s.doc.references[n], s.current.Pieces[count-1])
 	}
 }
 
@@ -97,18 +106,57 @@ func (s *story) text(n *xmltree.Node, format runFormat, link string) {
 	if text == "" {
 		return
 	}
-	s.Add(&s.line, text, markdown.Style{Link: cmp.Or(link, s.fieldLink()), Strike: format.strike, Superscript: format.superscript, Subscript: format.subscript})
-	s.quote(text)
-	if s.Editable != nil {
-		s.pieces = append(s.pieces, retext.Piece{Node: n, Text: text})
+	// Text can also be moved off the line by hand. That counts if it is moved well away from the line's start.
+	const leastOffset = 5
+	if s.line.Len() == 0 {
+		s.baseline = format.position
 	}
+	raised := format.superscript || !format.subscript && min(format.position, format.position-s.baseline) >= leastOffset
+	lowered := format.subscript || !raised && max(format.position, format.position-s.baseline) <= -leastOffset
+	s.piece(n, text, markdown.Style{Link: cmp.Or(link, s.fieldLink()), Strike: format.struck(), Superscript: raised, Subscript: lowered})
 }
 
-// show adds text that cannot be edited.
-func (s *story) show(text string) {
-	if s.Spend(len(text)); s.Err == nil {
-		s.line.AddVerbatim(text)
+// piece adds text, which can be edited if it is in the paragraph being read.
+func (s *story) piece(n *xmltree.Node, text string, style markdown.Style) {
+	s.quote(text)
+	piece := retext.Piece{Node: n, Text: text, Style: style}
+	if s.Editable != nil {
+		within := n
+		for within != nil && within != s.current.Node {
+			within = within.Parent()
+		}
+		if within == nil {
+			s.object(nil, text)
+			return
+		}
+		piece.Sealed, piece.Unbroken = n.Name() == "w:fldChar" || boxControl(n) != nil, !s.splitsAt(n)
+		s.current.Holds = s.current.Holds || n.Name() == "w:br" && n.Attr("type") == "page"
 	}
+	s.Add(&s.line, s.current, piece)
+}
+
+// object adds what stands for something that is not text. An edit can remove the
+// element, unless that is nil.
+func (s *story) object(n *xmltree.Node, text string) {
+	if n.Ancestor("w:p") != s.current.Node || n.Parent().Name() != "w:r" && insertedByOther(n) {
+		n = nil
+	}
+	s.Add(&s.line, s.current, retext.Piece{Node: n, Text: text, Object: true, Unbroken: n != nil && !s.splitsAt(n)})
+}
+
+// splitsAt reports whether the paragraph can be split at an element inside it.
+func (s *story) splitsAt(n *xmltree.Node) bool {
+	for n = n.Parent(); n != s.current.Node; n = n.Parent() {
+		if !mayRepeat(n) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayRepeat reports whether two wrappers like this one, or none, mean the same as one.
+func mayRepeat(n *xmltree.Node) bool {
+	return slices.Contains([]string{"w:r", "w:hyperlink", "w:smartTag", "w:ins", "w:moveTo", "w:dir", "w:bdo"}, n.Name())
 }
 
 // Word shows a newline inside w:t as a space.

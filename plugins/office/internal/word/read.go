@@ -12,7 +12,6 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
-	"github.com/paddock-mcp/paddock/sdk"
 )
 
 // document is what the stories of one file share.
@@ -27,9 +26,14 @@ type document struct {
 	sections []*xmltree.Node
 	notes    []note
 	labels   map[note]string
-	counts   map[string]int // of notes, by kind
+	// references holds each note's marks, if the document is being edited.
+	references map[note][]*retext.Piece
+	counts     map[string]int // of notes, by kind
 	// quoted holds the start of the text that each comment is on, by its id.
 	quoted map[string]string
+	// stories holds the root of each part with text, and ids the ids in them, once one is needed.
+	stories []*xmltree.Node
+	ids     map[string]bool
 }
 
 type note struct {
@@ -47,14 +51,14 @@ func read(p *opc.Package, editable *retext.Document) ([]string, error) {
 	if draft.Empty() {
 		draft.Paragraph("(This document has no text.)")
 	}
-	return sdk.WrapLines(strings.Join(draft.Lines(), "\n")), nil
+	return []string{strings.Join(draft.Lines(), "\n")}, nil
 }
 
 // readDocument gives the headers, the body, the notes, the footers and the comments.
 func readDocument(reading *drawing.Reading, embedded bool) *markdown.Draft {
 	d := &document{
 		main: reading.Open(reading.Package.Main), embedded: embedded,
-		labels: map[note]string{}, counts: map[string]int{}, quoted: map[string]string{},
+		labels: map[note]string{}, references: map[note][]*retext.Piece{}, counts: map[string]int{}, quoted: map[string]string{},
 	}
 	if reading.Err == nil && d.main.Root.Name() != "w:document" {
 		reading.Err = opc.Damaged(d.main.Name, errors.New("it is not a Word document"))
@@ -62,6 +66,7 @@ func readDocument(reading *drawing.Reading, embedded bool) *markdown.Draft {
 	d.styles = newStyles(d.main.Related("styles").Root)
 	d.numbering = newNumbering(d.main.Related("numbering").Root, d.styles)
 
+	d.stories = append(d.stories, d.main.Root)
 	var body, out markdown.Draft
 	for n := range d.main.Root.All("w:body") {
 		d.story(d.main).blocks(&body, n)
@@ -71,27 +76,38 @@ func readDocument(reading *drawing.Reading, embedded bool) *markdown.Draft {
 	d.writeNotes(&out)
 	d.margins(&out, "w:footerReference", "Footer")
 	d.writeComments(&out)
-	return &out
+	var all markdown.Draft
+	all.Paragraph(d.revisionNotice())
+	all.Append(&out)
+	return &all
 }
 
-// flat reads a story that is set out as one paragraph.
-func (d *document) flat(source *drawing.Source, n *xmltree.Node) string {
+// aside reads a story other than the body.
+func (d *document) aside(source *drawing.Source, n *xmltree.Node) *markdown.Draft {
+	if !slices.Contains(d.stories, source.Root) {
+		d.stories = append(d.stories, source.Root)
+	}
 	var draft markdown.Draft
 	d.story(source).blocks(&draft, n)
-	return draft.Flat()
+	return &draft
 }
 
 // margins writes each different header or footer once, unless it is only a page number.
 func (d *document) margins(out *markdown.Draft, reference, label string) {
-	seen := map[string]bool{}
+	seen := map[string]*xmltree.Node{}
 	for _, section := range slices.Clone(d.sections) {
 		for n := range section.All(reference) {
 			part := d.main.OpenOnce(d.main.Rels.ByID(n.Rel("id")).Target)
-			text := d.flat(part, part.Root)
+			draft := d.aside(part, part.Root)
+			text := markdown.Untagged(draft.Flat())
 			pageNumber := len(text) < 8 && strings.Trim(text, "0123456789- ") == "" && strings.Contains(part.Root.XML(), "PAGE")
-			if text != "" && !pageNumber && !seen[text] {
-				seen[text] = true
-				out.Paragraph(label + ": " + text)
+			switch {
+			case text == "" || pageNumber:
+			case seen[text] != nil:
+				d.main.Editable.Mirror(part.Root, seen[text])
+			default:
+				seen[text] = part.Root
+				out.Aside(label+":", "", draft)
 			}
 		}
 	}
@@ -119,7 +135,10 @@ func (d *document) writeNotes(out *markdown.Draft) {
 		}
 		for i := 0; i < len(d.notes); i++ { // A note can refer to another.
 			if n := d.notes[i]; n.kind == kind {
-				out.Paragraph(d.labels[n] + ": " + strings.ReplaceAll(d.flat(part, byID[n.id]), "\n", "\n    "))
+				out.Aside(d.labels[n]+":", "    ", d.aside(part, byID[n.id]))
+				if marks := d.references[n]; len(marks) == 1 && !insertedByOther(marks[0].Node) {
+					marks[0].Owns, marks[0].OwnedPart = byID[n.id], part.Name
+				}
 			}
 		}
 	}
@@ -129,11 +148,14 @@ func (d *document) writeComments(out *markdown.Draft) {
 	part := d.main.Related("comments")
 	var comments markdown.Draft
 	for n := range part.Root.All("w:comment") {
-		text := d.flat(part, n)
+		label := cmp.Or(n.Attr("author"), "Unknown")
+		if part.Locked = nil; label != author {
+			part.Locked = drawing.LockedComment(label)
+		}
+		text := d.aside(part, n).Flat()
 		if text == "" {
 			continue
 		}
-		label := cmp.Or(n.Attr("author"), "Unknown")
 		if quoted := strings.TrimSpace(markdown.OneLine(d.quoted[n.Attr("id")])); quoted != "" {
 			label += `, on "` + drawing.Clip(quoted, maxQuoted) + `"`
 		}

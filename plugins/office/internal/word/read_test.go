@@ -35,13 +35,13 @@ var bodies = []struct{ name, xml, want string }{
 	{
 		"lists share a count until one overrides it",
 		item(1, 0, "a") + item(3, 0, "b") + item(4, 0, "c") + item(2, 0, "d") + item(2, 0, "") + item(2, 0, "e") + item(0, 0, "f") + item(99, 0, "g"),
-		"I. a\n2nd: b\nIII. c\nX. d\nXII. e\n\nf\n\ng",
+		"I. a\n2nd: b\nIII. c\nX. d\nXI.\nXII. e\n\nf\n\ng",
 	},
 	{
 		"tracked changes are accepted",
 		p(r("a"), deleted("x"), element("ins", r("b")), element("moveFrom", r("x")), element("moveTo", r("c"))) + p(deletedMark, r("d")) + para("e") +
 			element("tbl", row(para("f"), para("g")), element("tr", "<w:trPr><w:del/></w:trPr>", element("tc", para("x")))),
-		"abc\n\nde\n\n| f | g |\n| --- | --- |",
+		"(This document has tracked changes, shown as if accepted: deletions, insertions, moves by Unknown.)\n\nabc\n\nde\n\n| f | g |\n| --- | --- |",
 	},
 	{
 		"hidden text",
@@ -144,10 +144,14 @@ func TestReadImportedContent(t *testing.T) {
 		"text/plain":      "# Café\r\n\r\na & b",
 		"application/zip": string(fixture(styled("Titre1", "Café") + para("a &amp; b")).Zip()),
 	} {
+		want := "# Café\n\na & b"
+		if mediaType == "text/plain" {
+			want = `\` + want
+		}
 		wantText(t, fixture(`<w:altChunk r:id="chunk"/>`).With(opctest.Parts{
 			"text/chunk.bin":      content,
 			"[Content_Types].xml": `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default Extension="bin" ContentType="` + mediaType + `"/></Types>`,
-		}).Zip(), "# Café\n\na & b")
+		}).Zip(), want)
 	}
 }
 

@@ -21,12 +21,13 @@ type story struct {
 
 	// The paragraph being read. Floating holds what is anchored in it.
 	line     markdown.Line
-	pieces   []retext.Piece
+	current  *retext.Paragraph
+	baseline int // where its first text is, in half points above the line
 	floating markdown.Draft
 }
 
 func (d *document) story(source *drawing.Source) *story {
-	return &story{Source: source, doc: d, counters: newCounters()}
+	return &story{Source: source, doc: d, counters: newCounters(), current: &retext.Paragraph{}}
 }
 
 // blocks writes the paragraphs and tables inside an element.
@@ -79,14 +80,13 @@ func content(n *xmltree.Node) *xmltree.Node {
 func (s *story) paragraph(out *markdown.Draft, p *xmltree.Node) {
 	properties := p.Child("w:pPr")
 	format, runs := s.doc.styles.paragraph(properties)
-	s.pieces = nil
+	s.current = &retext.Paragraph{Node: p}
 	s.inline(p, runs, "")
 	s.abandonFields(p)
 	mark := properties.Child("w:rPr")
 	gone := mark.Child("w:del") != nil || mark.Child("w:moveFrom") != nil
 	if s.Editable != nil {
-		d := dialect{listed: format.list != 0 && format.heading == 0 || format.role == code, heading: format.heading > 0}
-		s.Record(retext.Paragraph{Node: p, Pieces: s.pieces, Dialect: d, RunsOn: gone})
+		s.record(dialect{s.doc, format, runs}, gone)
 	}
 	if section := properties.Child("w:sectPr"); section != nil {
 		s.doc.sections = append(s.doc.sections, section)
@@ -99,13 +99,24 @@ func (s *story) paragraph(out *markdown.Draft, p *xmltree.Node) {
 	s.finish(out, format)
 }
 
+func (s *story) record(d dialect, runsOn bool) {
+	p := s.current
+	p.Dialect, p.Heading, p.Revised, p.RunsOn = d, d.format.heading > 0, revised(p.Node), runsOn
+	p.Tight = p.Heading || d.format.list != 0 || d.format.role == code
+	s.Record(p)
+}
+
 // finish writes the text read so far as a paragraph, and then what floats beside it.
 func (s *story) finish(out *markdown.Draft, format paragraphFormat) {
 	text := s.line.Take()
 	m := s.doc.numbering.next(s.counters, format)
 	s.Spend(len(m.label))
+	blank := strings.TrimSpace(text) == ""
+	if blank && m.label != "" {
+		m.label += s.Blank(s.current)
+	}
 	switch {
-	case format.role != code && strings.TrimSpace(text) == "":
+	case blank && format.role != code && m.label == "":
 	case format.heading > 0:
 		out.Heading(format.heading, m.label+" "+strings.TrimSpace(text))
 	case m.bullet || m.label != "":
@@ -141,8 +152,12 @@ func (s *story) table(out *markdown.Draft, table *xmltree.Node) {
 			}
 			cell, count = markdown.Draft{}, count+1
 			s.blocks(&cell, tc)
+			text := cell.Flat()
+			if merge := tc.Child("w:tcPr", "w:vMerge"); text == "" && s.current.Node.Ancestor("w:tc") == tc && (merge == nil || merge.Attr("val") == "restart") {
+				text = s.Blank(s.current)
+			}
 			span := min(max(tc.Child("w:tcPr", "w:gridSpan").Int("val", 1), 1), maxSpan)
-			row = append(append(row, cell.Flat()), make([]string, span-1)...)
+			row = append(append(row, text), make([]string, span-1)...)
 		}
 		const cellSize = 16
 		if s.Spend(len(row) * cellSize); s.Err != nil {

@@ -28,9 +28,15 @@ type paragraphFormat struct {
 
 // runFormat is the part of a run's properties that reading shows.
 type runFormat struct {
-	hidden, strike, superscript, subscript bool
-	font                                   string
+	hidden, strike, doubleStrike, superscript, subscript bool
+	position                                             int // above the line, in half points
+	font                                                 string
 }
+
+func (f runFormat) struck() bool { return f.strike || f.doubleStrike }
+
+// special reports whether reading puts a marker in front of the paragraph.
+func (f paragraphFormat) special() bool { return f.heading > 0 || f.list != 0 || f.role == quotation }
 
 // styles resolves a document's styles through those that they are based on.
 type styles struct {
@@ -98,6 +104,15 @@ func (s *styles) paragraph(properties *xmltree.Node) (paragraphFormat, runFormat
 	return st.paragraph, st.run
 }
 
+// following is the style for body text after a paragraph of a style, and "" for the default.
+func (s *styles) following(id string) string {
+	next := value(s.byID[id], "w:next")
+	if next == s.defaultParagraph || s.resolve(next, 0).paragraph.special() {
+		return ""
+	}
+	return next
+}
+
 // run lays a run's w:rPr over the format that its paragraph gives it.
 func (s *styles) run(f runFormat, properties *xmltree.Node) runFormat {
 	if id := value(properties, "w:rStyle"); id != "" {
@@ -149,7 +164,9 @@ func (f *runFormat) apply(properties *xmltree.Node) {
 		case "w:strike":
 			f.strike = on(n)
 		case "w:dstrike":
-			f.strike = f.strike || on(n)
+			f.doubleStrike = on(n)
+		case "w:position":
+			f.position = n.Int("val", 0)
 		case "w:vertAlign":
 			f.superscript, f.subscript = n.Attr("val") == "superscript", n.Attr("val") == "subscript"
 		case "w:rFonts":

@@ -32,6 +32,7 @@ const Namespaces = `xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/
  xmlns:cx="http://schemas.microsoft.com/office/drawing/2014/chartex"
  xmlns:dsp="http://schemas.microsoft.com/office/drawing/2008/diagram"
  xmlns:p188="http://schemas.microsoft.com/office/powerpoint/2018/8/main"
+ xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml"
  xmlns:wps="http://schemas.microsoft.com/office/word/2010/wordprocessingShape"
  xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office"
  xmlns:future="urn:example:future" xmlns:r="` + relationships + `"`

@@ -1,0 +1,105 @@
+// Package paged makes the formats of Word and PowerPoint files, which are read as
+// pages of Markdown, written from Markdown and edited as text.
+package paged
+
+import (
+	"context"
+
+	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
+	"github.com/paddock-mcp/paddock/sdk"
+)
+
+// Type is what tells one such format from another.
+type Type struct {
+	Name       string
+	Extensions []string
+	Kind       opc.Kind
+	Read       retext.Reader
+	// Choose gives the numbers, from 1, of the pages that a request asks for.
+	Choose func(r sdk.ReadRequest, count int) ([]int, error)
+	// Compose makes a new file. Macros tells whether its extension allows for them.
+	Compose func(blocks []markdown.Block, macros bool, load drawing.Loader) ([]byte, error)
+}
+
+// Format keeps what it has read in the cache.
+func (t Type) Format(converted *cache.Cache) sdk.Format {
+	return sdk.Format{
+		Name:       t.Name,
+		Extensions: t.Extensions,
+		Read: func(ctx context.Context, c *sdk.Call, r sdk.ReadRequest) (sdk.Excerpt, error) {
+			data, err := opc.ReadFile(ctx, c, r.Path)
+			if err != nil {
+				return sdk.Excerpt{}, err
+			}
+			lines, err := t.Lines(data, r, converted)
+			return r.Excerpt(lines), err
+		},
+		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
+			return t.Compose(markdown.Parse(r.Content), opc.MacroEnabled(r.Path), func(ref string) (markdown.Image, error) {
+				return markdown.LoadImage(ctx, c, r.Path, ref)
+			})
+		},
+		Edit: func(ctx context.Context, c *sdk.Call, r sdk.EditRequest) (sdk.Edited, error) {
+			data, err := opc.ReadFile(ctx, c, r.Path)
+			if err != nil {
+				return sdk.Edited{}, err
+			}
+			return retext.Edit(data, t.Kind, t.Read, r.Edits)
+		},
+	}
+}
+
+// Lines reads the pages of a file that a request asks for.
+func (t Type) Lines(data []byte, r sdk.ReadRequest, converted *cache.Cache) ([]string, error) {
+	all, err := cache.Get(converted, data, t.Name, func() (pages, error) { return t.convert(data) })
+	if err != nil {
+		return nil, err
+	}
+	numbers, err := t.Choose(r, len(all))
+	if err != nil {
+		return nil, err
+	}
+	if len(numbers) == 1 {
+		return all[numbers[0]-1], nil
+	}
+	var lines []string
+	for i, number := range numbers {
+		if i > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, all[number-1]...)
+	}
+	return lines, nil
+}
+
+func (t Type) convert(data []byte) (pages, error) {
+	p, err := opc.Open(data, t.Kind)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := t.Read(p, nil)
+	var all pages
+	for _, text := range texts {
+		all = append(all, sdk.WrapLines(text))
+	}
+	return all, err
+}
+
+// pages holds the lines of each page.
+type pages [][]string
+
+// Size estimates the memory that the pages take.
+func (p pages) Size() int {
+	const header = 16
+	size := 0
+	for _, lines := range p {
+		for _, line := range lines {
+			size += header + len(line)
+		}
+	}
+	return size
+}
