@@ -33,6 +33,18 @@ func TestOfficeFormatsAreWrittenEditedAndUndone(t *testing.T) {
 	s.Call("read_file", book).OK().Has("| 2 | tea | 1.5 |")
 }
 
+func TestOfficeTakesBackWhatItShows(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t).Start()
+	for _, name := range []string{"a.docx", "a.pptx"} {
+		content := "## Terms\n\n1. Rent\n2. Interest\n3. Tax\n\n| file | size |\n|-|-|\n| __init__.py | 10*20*30 |\n\n\\## Not a heading"
+		s.Call("write_file", rig.Args{"path": name, "content": content}).OK()
+		s.Call("edit_file", rig.Args{"path": name, "old_string": "2. Interest", "new_string": ""}).OK()
+		s.Call("edit_file", rig.Args{"path": name, "old_string": "| __init__.py | 10*20*30 |", "new_string": "| __init__.py | ~~10~~ 5 |"}).OK()
+		s.Call("read_file", rig.Args{"path": name}).OK().Has("2. Tax", "| __init__.py | ~~10~~ 5 |", `\## Not a heading`)
+	}
+}
+
 func TestOfficeCompilesItsPDFEngineInsideTheFence(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
