@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -52,4 +53,20 @@ func TestASignIsNotLostForItsCode(t *testing.T) {
 		stream(at(72, 700, "-1", "=2", "+3")), stream(toUnicode),
 	)})
 	shows(t, c.text(file, ""), "-1\n−2\n\uFFFD3")
+}
+
+func TestColumnsThatAreDrawnLineByLineAreReadApart(t *testing.T) {
+	var drawing, left, right string
+	for n := range 6 {
+		l, r := fmt.Sprintf("Left column, sentence %d of the story.", n), fmt.Sprintf("Right column, sentence %d of the story.", n)
+		drawing += fmt.Sprintf("BT /F 10 Tf 72 %d Td [(%s) -6000 (%s)] TJ ET ", 700-14*n, l, r)
+		left, right = left+l+"\n", right+"\n"+r
+	}
+	shows(t, start(t, sdktest.Files{file: document(drawing)}).text(file, ""), left+right)
+}
+
+// The engine moves to a new instance on the way through these pages.
+func TestPagesWithVeryManyShapesAreRead(t *testing.T) {
+	page := at(72, 700, "Alder") + strings.Repeat("0 0 m 9 9 l ", 26_000) + "S"
+	shows(t, start(t, sdktest.Files{file: document(page, page, page, page, at(72, 700, "Cedar"))}).text(file, ""), "## Page 4\n\nAlder", "Cedar")
 }

@@ -395,3 +395,17 @@ func BenchmarkCrowdedPage(b *testing.B) {
 		})
 	}
 }
+
+func TestALabelThatSpansRowsDoesNotJoinThem(t *testing.T) {
+	s := draw(`
+==========================
+| Town  | Plan  | Total  |
+==========================
+|       | Basic | 10     |
+|       | Full  | 20     |
+==========================`)
+	s.pieces, s.lines = append(s.pieces, []Word{word("Napa", 10, 682, 10)}), append(s.lines, Box{42, 130, 685, 685})
+	if got := s.text(); !strings.HasSuffix(got, "|  | Basic | 10 |\n| Napa | Full | 20 |") {
+		t.Errorf("got\n%s", got)
+	}
+}

@@ -70,7 +70,7 @@ func (t table) records(rules Rules) []record {
 
 // ruledOff reports whether there are lines between two strips, other than one under some words.
 func (t table) ruledOff(a, b strip, rules Rules) bool {
-	between := within(rules.across, b.baseline()+b.em()/2, a.baseline())
+	between := within(rules.across, b.baseline(), a.baseline())
 	return len(between) > 0 && count(t.columns, func(c Box) bool {
 		return slices.ContainsFunc(between, func(r rule) bool {
 			return r.passes(c.midX()) && (!t.framed || r.from < c.Left+reach && r.to > c.Right-reach)
