@@ -12,6 +12,9 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    misspell:
+      ignore-rules:
+        - averageifs
     nolintlint:
       require-explanation: true
       require-specific: true

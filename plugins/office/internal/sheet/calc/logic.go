@@ -60,7 +60,7 @@ var information = family{
 	"ERROR.TYPE": def("e", func(c *call) Value {
 		require(c.args[0].kind == failed, errNA)
 		at := slices.Index(classicErrors, c.args[0])
-		vouch(at >= 0)
+		vouch(at >= 0 && c.args[0] != errValue) // A file also stores #SPILL! and #CALC! as #VALUE!.
 		return integer(at + 1)
 	}),
 	"TYPE": def("g", func(c *call) Value {

@@ -10,7 +10,7 @@ import (
 
 // maxParsed bounds the bytes of a formula with its names spelled out, since they
 // can be circular.
-const maxParsed = 8 * maxLength
+const maxParsed = 3 * maxLength
 
 // Parse reads the formula of a cell, with its names and tables turned into what
 // they stand for. The result also serves the cells that share the formula. It is

@@ -79,8 +79,9 @@ func (f fixture) parts() opctest.Parts {
 			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
 			`<Override PartName="/xl/` + main + `" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"/></Types>`,
 	}
+	frames := [3]string{f.frame}
 	if f.table != "" {
-		f.frame += `<tableParts><tablePart r:id="r0"/></tableParts>`
+		frames[0] += `<tableParts><tablePart r:id="r0"/></tableParts>`
 		parts["xl/_rels/worksheet0.xml.rels"] = opctest.Rels("r0 table table.xml")
 		parts["xl/table.xml"] = `<table` + namespaces + ` id="1" name="T" displayName="T" ` + f.table + `</table>`
 	}
@@ -90,8 +91,7 @@ func (f fixture) parts() opctest.Parts {
 		name := fmt.Sprintf("worksheet%d.xml", i)
 		links = append(links, fmt.Sprintf("r%d worksheet %s", i, name))
 		list += fmt.Sprintf(`<sheet name="%s" sheetId="%d" r:id="r%d"/>`, []string{"One", "Two", "Three"}[i], i+1, i)
-		parts["xl/"+name] = `<worksheet` + namespaces + `><sheetData>` + f.rows(i) + `</sheetData>` + f.frame + `</worksheet>`
-		f.frame = ""
+		parts["xl/"+name] = `<worksheet` + namespaces + `><sheetData>` + f.rows(i) + `</sheetData>` + frames[i] + `</worksheet>`
 	}
 	parts["xl/_rels/"+main+".rels"] = opctest.Rels(links...)
 	parts["xl/"+main] = fmt.Sprintf(`<workbook%s><workbookPr date1904="%t"/><sheets>%s</sheets>%s</workbook>`, namespaces, f.from1904, list, f.settings)

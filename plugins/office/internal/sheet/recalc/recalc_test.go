@@ -24,7 +24,7 @@ func gives(t *testing.T, o Outcome, want string) {
 		got = append(got, at.String()+"="+spelled(o.Results[at]))
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(o.Spills), formula.Place.Compare) {
-		if got = append(got, "|", o.Spills[at].Area.String()); o.Spills[at].Blocked != (a1.Area{}) {
+		if got = append(got, "|", o.Spills[at].String()); o.Spills[at].Blocked != (a1.Area{}) {
 			got = append(got, "not", o.Spills[at].Blocked.String())
 		}
 	}
