@@ -16,6 +16,9 @@ type Command struct {
 	// Dir is where it runs. It is read as a tool's path is; empty means [Call.Dir].
 	Dir   string `json:"dir,omitempty"`
 	Stdin string `json:"stdin,omitempty"`
+	// WillChange lists files and folders that it may change, besides its working
+	// folder and the paths that it names. On macOS it can change no others.
+	WillChange []string `json:"will_change,omitempty"`
 	// SplitStderr keeps standard error apart from the output.
 	SplitStderr bool `json:"split_stderr,omitempty"`
 	// Timeout ends the command with all its descendants. It is at most what is

@@ -78,8 +78,8 @@ func (c *Call) ReadFile(ctx context.Context, path string) ([]byte, error) {
 // package os, and do not follow links.
 type Tree struct {
 	// Root is the folder's real path.
-	Root   string
-	denied map[string]bool
+	Root            string
+	denied, private map[string]bool
 }
 
 // OpenTree judges a folder, or a single file, for a walk.
@@ -88,7 +88,10 @@ func (c *Call) OpenTree(ctx context.Context, path string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{Root: reply.Root, denied: map[string]bool{}}
+	t := &Tree{Root: reply.Root, denied: map[string]bool{}, private: map[string]bool{}}
+	for _, private := range reply.Private {
+		t.private[private] = true
+	}
 	for _, denied := range reply.Denied {
 		t.denied[denied] = true
 	}
@@ -98,6 +101,10 @@ func (c *Call) OpenTree(ctx context.Context, path string) (*Tree, error) {
 // Denied reports whether a walk must skip the entry at path, which starts with
 // Root, and everything below it.
 func (t *Tree) Denied(path string) bool { return t.denied[path] }
+
+// Private reports whether entering the entry at path would raise one of macOS's
+// privacy dialogs. A walk should name it at most.
+func (t *Tree) Private(path string) bool { return t.private[path] }
 
 // Open opens a regular file that a walk has found. It follows no final link.
 func (t *Tree) Open(path string) (*os.File, error) {

@@ -15,10 +15,11 @@ import (
 )
 
 type runArgs struct {
-	Command  string   `json:"command" jsonschema:"The command line, up to 100 KB"`
-	Cwd      string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
-	Stdin    string   `json:"stdin,omitempty" jsonschema:"Text for its input"`
-	TimeoutS *float64 `json:"timeout_s" jsonschema:"Seconds until it is killed; default and ceiling timeout_max_sec"`
+	Command    string   `json:"command" jsonschema:"The command line, up to 100 KB"`
+	Cwd        string   `json:"cwd,omitempty" jsonschema:"Folder to run in"`
+	Stdin      string   `json:"stdin,omitempty" jsonschema:"Text for its input"`
+	TimeoutS   *float64 `json:"timeout_s" jsonschema:"Seconds until it is killed; default and ceiling timeout_max_sec"`
+	WillChange []string `json:"will_change,omitempty" jsonschema:"On macOS it can change only its git tree or cwd, the paths it names, and these"`
 }
 
 func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
@@ -30,7 +31,7 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 		}
 		timeout = clamp(c, *in.TimeoutS, timeout)
 	}
-	cmd := jobctl.Command{Command: sdk.Command{Line: in.Command, Dir: in.Cwd, Stdin: in.Stdin, Timeout: timeout}}
+	cmd := jobctl.Command{Command: sdk.Command{Line: in.Command, Dir: in.Cwd, Stdin: in.Stdin, WillChange: in.WillChange, Timeout: timeout}}
 	if !limits.Patient {
 		cmd.Wait = max(limits.Wait, time.Millisecond)
 		if timeout <= limits.Wait {

@@ -18,12 +18,13 @@ import (
 type sessions struct{ typed typedLog }
 
 type startArgs struct {
-	Name    string   `json:"name" pattern:"^[A-Za-z0-9_-]{1,40}$" jsonschema:"A new name"`
-	Command string   `json:"command,omitempty" jsonschema:"Command line to run first"`
-	Cwd     string   `json:"cwd,omitempty" jsonschema:"Folder to start in"`
-	WaitS   *float64 `json:"wait_s" jsonschema:"Most seconds to wait; 10, or 1 with no command"`
-	Until   string   `json:"until,omitempty" jsonschema:"Regex; stop waiting when output matches"`
-	Lines   int      `json:"lines" default:"80" min:"1" max:"2000" jsonschema:"Lines to show"`
+	Name       string   `json:"name" pattern:"^[A-Za-z0-9_-]{1,40}$" jsonschema:"A new name"`
+	Command    string   `json:"command,omitempty" jsonschema:"Command line to run first"`
+	Cwd        string   `json:"cwd,omitempty" jsonschema:"Folder to start in"`
+	WillChange []string `json:"will_change,omitempty" jsonschema:"As in run"`
+	WaitS      *float64 `json:"wait_s" jsonschema:"Most seconds to wait; 10, or 1 with no command"`
+	Until      string   `json:"until,omitempty" jsonschema:"Regex; stop waiting when output matches"`
+	Lines      int      `json:"lines" default:"80" min:"1" max:"2000" jsonschema:"Lines to show"`
 }
 
 func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.Result, error) {
@@ -50,7 +51,7 @@ func (ss *sessions) start(ctx context.Context, c *sdk.Call, in startArgs) (sdk.R
 		return sdk.Result{}, errExists(in.Name)
 	}
 
-	terminal := jobctl.Terminal{Name: in.Name, Line: in.Command, Dir: in.Cwd}
+	terminal := jobctl.Terminal{Name: in.Name, Line: in.Command, Dir: in.Cwd, WillChange: in.WillChange}
 	s, err := openTerminal(ctx, c, server, terminal, func(argv []string) (tmux.Pane, error) {
 		return server.Start(ctx, in.Name, argv)
 	})

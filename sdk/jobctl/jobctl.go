@@ -98,6 +98,8 @@ type Terminal struct {
 	// user allows only certain commands.
 	Line string `json:"line,omitempty"`
 	Dir  string `json:"dir,omitempty"`
+	// WillChange is as in [sdk.Command], and holds for the terminal's whole life.
+	WillChange []string `json:"will_change,omitempty"`
 
 	// Follow, in place of Line and Dir, is the pid of the program in a pane that
 	// someone else started, and Shown is what that pane has printed so far.

@@ -28,6 +28,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
@@ -62,6 +63,11 @@ type Meta struct {
 	// Unsandboxed gives the reason.
 	Fence       string `json:"fence,omitempty"`
 	Unsandboxed string `json:"unsandboxed,omitempty"`
+
+	// Checkpoint names its checkpoint in the undo store, if it has one. Reach is
+	// what that lets a fenced job change.
+	Checkpoint string       `json:"checkpoint,omitempty"`
+	Reach      policy.Reach `json:"reach,omitzero"`
 }
 
 // Launch is what the launcher needs to start a job. It may hold secrets, so it

@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"os"
+	"reflect"
 	"regexp"
 	"sync"
 	"testing"
@@ -12,7 +13,7 @@ func TestRecordFollowsAJob(t *testing.T) {
 	meta := Meta{Command: "make"}
 	r := must(Create(t.TempDir()+"/jobs", "", Launch{Command: Command{Argv: []string{"make"}}}))
 	must(0, r.Describe(&meta))
-	if !regexp.MustCompile(`^run-[0-9a-f]{4}$`).MatchString(meta.Name) || must(r.Meta()) != meta {
+	if !regexp.MustCompile(`^run-[0-9a-f]{4}$`).MatchString(meta.Name) || !reflect.DeepEqual(must(r.Meta()), meta) {
 		t.Fatalf("stored %+v as %+v", meta, must(r.Meta()))
 	}
 	if r.Attended() || r.Stop() {

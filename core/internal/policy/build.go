@@ -45,6 +45,7 @@ func Build(in Inputs) Spec {
 	b := builder{Inputs: in, spec: Spec{VetsGit: in.VetsGit}}
 	b.addRoots()
 	b.addCaches()
+	b.addCheckouts()
 	b.addDenied()
 	b.addProtected()
 	b.addPatterns()
@@ -97,6 +98,29 @@ func (b *builder) addRoots() {
 func (b *builder) addCaches() {
 	for _, item := range builtinCaches(b.Places) {
 		b.spec.Caches = appendNew(b.spec.Caches, b.pin(slices.DeleteFunc(b.locations(item), b.holdsHome))...)
+	}
+	for _, item := range builtinToolState(b.Places) {
+		for _, dir := range b.locations(item) {
+			if rest, inHome := strings.CutPrefix(dir, b.Home+"/"); inHome {
+				dir = filepath.Join(Real(b.Home), rest)
+			}
+			// Nothing pins these, so a link among them may be a command's, and lead to the user's work.
+			if Real(dir) == dir && !b.holdsHome(dir) {
+				b.spec.ToolState = appendNew(b.spec.ToolState, dir)
+			}
+		}
+	}
+}
+
+func (b *builder) addCheckouts() {
+	if b.VetsGit {
+		return
+	}
+	b.spec.Checkouts = []Entry{{Path: "/", Glob: checkoutsAnywhere}}
+	for _, temp := range b.spec.Temp {
+		for _, glob := range list(checkoutsInTemp) {
+			b.spec.Checkouts = append(b.spec.Checkouts, Entry{Path: temp, Glob: glob})
+		}
 	}
 }
 
@@ -271,7 +295,7 @@ func (b *builder) withTargets(all []Entry) []Entry {
 		return nil
 	}
 	e := all[len(all)-1]
-	if b.Places.prompting != "" && strings.Contains(e.Path, "/"+b.Places.prompting+"/") {
+	if b.Places.Private(Real(b.Home), e.Path) {
 		return all
 	}
 	children, _ := os.ReadDir(e.Path)

@@ -70,12 +70,12 @@ const (
 )
 
 func builtinPatterns() []Pattern {
-	all := []Pattern{{Entry: Entry{gitFolder, "/", gitFolder}, Itself: true}}
+	all := []Pattern{{Entry: Entry{gitFolder, "/", gitFolder}, Itself: true, Git: true}}
 	for _, file := range []string{"hooks", "config", "commondir", "config.worktree"} {
 		// A submodule's name may hold slashes, and it may have worktrees of its own.
 		// A worktree has its own submodules.
 		for _, folder := range []string{"**/.git/", "**/.git/modules/*/**/", "**/.git/worktrees/*/", "**/.git/worktrees/*/modules/*/**/"} {
-			all = append(all, Pattern{Entry: Entry{"**/.git/" + file, "/", folder + file}})
+			all = append(all, Pattern{Entry: Entry{"**/.git/" + file, "/", folder + file}, Git: true})
 		}
 	}
 	for _, name := range list(`
@@ -93,6 +93,22 @@ func builtinCaches(p Places) []string {
 		~/.bun/install/cache | ~/.m2/repository | ~/.gradle/caches | ~/.nuget/packages | ~/.pub-cache
 	` + p.caches)
 }
+
+// builtinToolState lists what tools rewrite as they work, besides their caches.
+func builtinToolState(p Places) []string {
+	return list(`
+		~/go/pkg | ~/.config/go/telemetry
+		~/.cargo/.package-cache | ~/.cargo/.package-cache-mutate | ~/.cargo/.global-cache | ~/.cargo/.global-cache-journal
+		~/.gradle/daemon | ~/.gradle/native | ~/.gradle/wrapper | ~/.gradle/workers | ~/.gradle/notifications | ~/.gradle/.tmp
+		~/.m2/wrapper | ~/.yarn/berry | ~/.node-gyp | ~/.virtualenvs | ~/.local/share/virtualenvs | ~/.conda
+	` + p.toolState)
+}
+
+// Where package managers clone git dependencies, besides their caches.
+const (
+	checkoutsInTemp   = "pip-* | xfs-*"
+	checkoutsAnywhere = "**/.build/checkouts"
+)
 
 // systemRoots hold what any program needs in order to run, and no user's files.
 func systemRoots(p Places) []string {

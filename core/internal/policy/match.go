@@ -49,6 +49,7 @@ type matcher struct {
 	needle       string // text that a path must hold to be anything but apart
 	itself       bool
 	skipPackages bool
+	git          bool
 }
 
 func newMatcher(key string, e Entry) matcher {

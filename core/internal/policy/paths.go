@@ -81,6 +81,7 @@ type Paths struct {
 	spec                        Spec
 	roots                       []string
 	denied, protected, patterns []matcher
+	checkouts                   []matcher
 	pinned                      []string
 }
 
@@ -104,7 +105,10 @@ func Compile(spec Spec) *Paths {
 	}
 	for i, e := range spec.Patterns {
 		p.patterns[i] = newMatcher(KeyProtectedWrites, e.Entry)
-		p.patterns[i].itself, p.patterns[i].skipPackages = e.Itself, e.SkipPackages
+		p.patterns[i].itself, p.patterns[i].skipPackages, p.patterns[i].git = e.Itself, e.SkipPackages, e.Git
+	}
+	for _, e := range spec.Checkouts {
+		p.checkouts = append(p.checkouts, newMatcher("", e))
 	}
 	for _, dir := range slices.Concat(spec.Pinned, spec.Private) {
 		p.pinned = append(p.pinned, Fold(dir))
@@ -156,6 +160,9 @@ func (p *Paths) Classify(name string) (Class, Rule) {
 		v.raise(ReadOnly, p.spec.Bounds)
 	}
 	p.weighPatterns(&v, name, folded)
+	if v.class < GitConfig && p.spec.Reach.Closes(name) {
+		return ReadOnly, Rule{KeyWillChange, "not saved for undo"}
+	}
 	if slices.ContainsFunc(p.pinned, func(dir string) bool { return Within(dir, folded) }) {
 		v.raise(Pinned, Rule{KeyProtectedPaths, "the roots and caches stay in place"})
 	}
@@ -185,8 +192,13 @@ func (p *Paths) weighPatterns(v *verdict, name, folded string) {
 	if root := p.packageRoot(name); root != "" {
 		outer = Fold(root)
 	}
+	inCheckout := len(p.checkouts) > 0 && withinAny(name, p.spec.Caches) ||
+		slices.ContainsFunc(p.checkouts, func(m matcher) bool { return m.relate(folded) >= exact })
 	for i := range p.patterns {
 		m := &p.patterns[i]
+		if m.git && inCheckout {
+			continue
+		}
 		subject := folded
 		if m.skipPackages {
 			subject = outer

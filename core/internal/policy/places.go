@@ -1,18 +1,25 @@
 package policy
 
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+)
+
 // Places are the locations that one operating system adds to the built-in
 // lists. Each field is in the syntax of list.
 type Places struct {
-	denied, protected, caches string
+	denied, protected, caches, toolState string
 	// temp is always writable, besides /tmp and $TMPDIR.
 	temp string
 	// userCaches are the user's general cache folders, besides ~/.cache.
 	userCaches string
 	// system holds what any program needs in order to run, and no user's files.
 	system string
-	// prompting is a folder's name below which a mere listing can raise a
-	// privacy dialog, or empty.
-	prompting string
+	// private are globs over what raises a privacy dialog when it is entered, and
+	// documents are those of their matches that hold the user's own files.
+	private, documents string
 }
 
 // LinuxPlaces returns those of Linux and its desktops.
@@ -59,7 +66,7 @@ func MacPlaces() Places {
 			~/Library/Application Support/Code/User/mcp.json
 			~/Library/Application Support/Code/User/settings.json
 			~/Library/Application Support/iTerm2/Scripts
-			~/Library/Services | ~/Library/Scripts | ~/Library/Application Scripts
+			~/Library/Preferences | ~/Library/Services | ~/Library/Scripts | ~/Library/Application Scripts
 		`,
 		caches: `
 			~/Library/Caches | ~/Library/pnpm/store
@@ -68,8 +75,16 @@ func MacPlaces() Places {
 			/usr | /System/Library | /System/Cryptexes | /System/Volumes/Preboot | /Library/Apple
 			/Library/Preferences | /private/etc | /private/var/db | /private/var/select | /opt/homebrew
 		`,
+		toolState: `
+			~/Library/Application Support/go/telemetry | ~/Library/Developer/Xcode/DerivedData | ~/Library/Logs
+			~/Library/org.swift.swiftpm | ~/.swiftpm
+		`,
 		userCaches: "~/Library/Caches",
-		prompting:  "Library",
+		private: `
+			~/Library/* | ~/.Trash | ~/Pictures/*.photoslibrary | ~/Pictures/Photo Booth Library
+			~/Music/Music | ~/Music/iTunes | ~/Music/*.musiclibrary | ~/Movies/TV | ~/Movies/*.tvlibrary
+		`,
+		documents: "~/Library/Mobile Documents | ~/Library/CloudStorage",
 	}
 }
 
@@ -78,4 +93,38 @@ func MacPlaces() Places {
 func (p Places) On(kernel Places) Places {
 	p.system, p.temp = kernel.system, kernel.temp
 	return p
+}
+
+// Private reports whether entering the real path can raise a privacy dialog.
+func (p Places) Private(home, name string) bool {
+	covers := func(item string) bool {
+		base, glob := splitGlob(home+item[1:], "*")
+		m := newMatcher("", Entry{Path: path.Clean(base), Glob: glob})
+		return m.relate(Fold(name)) >= exact
+	}
+	return slices.ContainsFunc(list(p.private), covers) && !slices.ContainsFunc(list(p.documents), covers)
+}
+
+// PrivateUnder lists the private paths that a walk from the real path root would
+// meet. Whoever names ~/Library, or a place in it, means to look there.
+func (p Places) PrivateUnder(home, root string) (found []string) {
+	for _, item := range list(p.private) {
+		base, glob := splitGlob(home+item[1:], "*")
+		if base = path.Clean(base); !Within(base, root) || base == root && (glob == "" || glob == "*") {
+			continue
+		}
+		matches := []string{base}
+		if glob != "" {
+			matches, _ = fs.Glob(os.DirFS(base), glob) // the built-in globs are valid
+			for i, name := range matches {
+				matches[i] = base + "/" + name
+			}
+		}
+		for _, name := range matches {
+			if p.Private(home, name) {
+				found = append(found, name)
+			}
+		}
+	}
+	return found
 }

@@ -20,6 +20,7 @@ const (
 	KeyProtectedWrites = "protected_writes"
 	KeyJail            = "--dir"
 	KeyAccess          = "access"
+	KeyWillChange      = "will_change"
 	KeyReadOnly        = "read-only tool"
 )
 
@@ -57,6 +58,8 @@ type Pattern struct {
 	Itself bool `json:"itself,omitempty"`
 	// SkipPackages lifts the pattern where its match lies inside a package folder.
 	SkipPackages bool `json:"skip,omitempty"`
+	// Git marks git's own patterns. See [Spec].Checkouts.
+	Git bool `json:"git,omitempty"`
 }
 
 // Spec is a complete, resolved set of path rules. The zero value allows every
@@ -94,6 +97,15 @@ type Spec struct {
 	// VetsGit says that the fence inspects git's config as it is written. New
 	// repositories can then be made and removed.
 	VetsGit bool `json:"vets_git,omitempty"`
+	// Checkouts are where package managers clone their git dependencies, besides
+	// Caches. Only a fence that does not vet git has any, and it lifts git's own
+	// patterns in both.
+	Checkouts []Entry `json:"checkouts,omitempty"`
+
+	// ToolState is what tools rewrite as they work, besides Caches.
+	ToolState []string `json:"tool_state,omitempty"`
+	// Reach narrows Writable for one command.
+	Reach Reach `json:"reach,omitzero"`
 }
 
 // PackageNames are the names that make a package folder at any depth.

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -25,7 +24,7 @@ func bothWays(b *testing.B, run func(*testing.B, *world)) {
 func BenchmarkCommandThatChangesNothing(b *testing.B) {
 	bothWays(b, func(b *testing.B, w *world) {
 		for b.Loop() {
-			w.Store = Open(w.cfg, w.scope.Paths())
+			w.Store = Open(w.cfg, w.coverage.Paths())
 			w.run(func(*job) {})
 		}
 	})
@@ -80,7 +79,7 @@ func BenchmarkSecondCheckpointOf10000Files(b *testing.B) {
 	}
 	b.Run("take", func(b *testing.B) {
 		for b.Loop() {
-			w.must(w.Checkpoint(context.Background(), "job", w.root, []string{w.root}))
+			w.checkpoint("job", w.root, []string{w.root})
 			w.must(os.Remove(w.dir + "/checkpoints/job"))
 		}
 	})

@@ -65,7 +65,7 @@ func (s *Store) collectCheckpoint(name string, meta Meta, summary *Summary) erro
 }
 
 func (s *Store) collectJournal(name string, meta Meta, summary *Summary) error {
-	reader, err := journal.Read(name, s.settings(record.Label{}), s.scope)
+	reader, err := journal.Read(name, s.settings(record.Label{}), s.coverage)
 	if err != nil {
 		return disk.IgnoreMissing(err)
 	}
@@ -88,7 +88,7 @@ func (s *Store) collectAbandoned(name string) {
 	if journal.Busy(s.dir, name) {
 		return
 	}
-	reader, err := journal.Read(name, s.settings(record.Label{}), s.scope)
+	reader, err := journal.Read(name, s.settings(record.Label{}), s.coverage)
 	if err != nil {
 		return
 	}

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -169,13 +169,42 @@ func TestACheckpointCoversTheWorkTreeAndTheNamedPaths(t *testing.T) {
 	}
 }
 
-func TestACheckpointNeverTakesAllOfHome(t *testing.T) {
+func TestACheckpointTakesOnlyTheTopOfHome(t *testing.T) {
 	w := newWorld(t)
-	w.put(w.cfg.Home+"/.git/HEAD", "dotfiles")
+	home := w.cfg.Home
+	w.put(home+"/.git/HEAD", "dotfiles")
+	w.put(home+"/loose", "old")
 	w.put("a", "private")
-	summary := w.checkpointed(w.root, []string{w.cfg.Home}, func(j *job) { j.remove("a") })
-	if content, _ := w.stored(); strings.Contains(content, "private") || !strings.HasPrefix(notes(summary), "[paddock: no undo") {
+	reach := w.checkpoint("job", home, []string{home, "/"})
+	for path, closed := range map[string]bool{w.path("a"): true, home + "/.git/HEAD": true, home + "/loose": false, home + "/new/a": false} {
+		if reach.Closes(path) != closed {
+			t.Errorf("%s: closed = %t", path, !closed)
+		}
+	}
+	w.put(home+"/loose", "new")
+	w.put(home+"/new/a", "new")
+	summary, err := w.Collect("job", Meta{Ended: time.Now()})
+	w.must(err)
+	w.undo(summary.ID)
+	w.holds(home+"/loose", "old")
+	if content, _ := w.stored(); strings.Contains(content, "private") || disk.Peek(home+"/new") != nil {
 		t.Errorf("notes %q, stored %q", notes(summary), content)
+	}
+}
+
+func TestWhatACheckpointCannotSaveIsClosed(t *testing.T) {
+	w := newWorld(t)
+	w.cfg.Undo.MaxMB = 1
+	w.reopen()
+	var named []string
+	for i := range 200 {
+		w.put(fmt.Sprint("big/", i), strings.Repeat("x", 20<<10))
+		named = append(named, w.path(fmt.Sprint("big/", i)))
+	}
+	w.put("a/small", "old")
+	reach := w.checkpoint("job", w.path("a"), named)
+	if len(reach.Open)+len(reach.Closed) > 64 || reach.Closes(w.path("a/small")) || !reach.Closes(named[0]) || !reach.Closes(named[199]) {
+		t.Errorf("got %q", reach)
 	}
 }
 
@@ -185,7 +214,7 @@ func TestCheckpointsShareTheirCopies(t *testing.T) {
 	w.put("big", strings.Repeat("x", 1<<20))
 	named := []string{w.root}
 	slow := w.unseen()
-	w.must(w.Checkpoint(context.Background(), slow.name, w.root, named))
+	w.checkpoint(slow.name, w.root, named)
 	slow.write("a", "other")
 	if quiet := w.checkpointed(w.root, named, func(*job) {}); notes(quiet) != "" {
 		t.Errorf("no change says %q", notes(quiet))
@@ -204,7 +233,7 @@ func TestCheckpointsShareTheirCopies(t *testing.T) {
 func TestACheckpointPassesOverWhatChangedAfterTheJob(t *testing.T) {
 	w := newWorld(t)
 	w.put("a", "old")
-	w.must(w.Checkpoint(context.Background(), "job", w.root, []string{w.root}))
+	w.checkpoint("job", w.root, []string{w.root})
 	w.put("a", "the user's")
 	summary, err := w.Collect("job", Meta{Ended: time.Now().Add(-time.Hour)})
 	if err != nil || summary.ID != "" {
@@ -243,7 +272,7 @@ func TestASessionsCheckpointIsNotBlamedForOtherCalls(t *testing.T) {
 	w.put("a", "0")
 	w.put("b", "0")
 	session := w.unseen()
-	send := func() { w.must(w.Checkpoint(context.Background(), session.name, w.root, []string{w.root})) }
+	send := func() { w.checkpoint(session.name, w.root, []string{w.root}) }
 	send()
 	edit := w.run(func(j *job) { j.write("a", "edited"); j.mkdir("new"); j.write("new/c", ""); j.remove("b") })
 	if idle := session.sofar(); idle.ID != "" {

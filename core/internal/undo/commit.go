@@ -164,7 +164,7 @@ func (s *Store) keepTexts(dir string, c *record.Change) {
 
 // readPresent returns the content that a state describes, if its file still has it.
 func (s *Store) readPresent(state *record.State) ([]byte, bool) {
-	if !s.scope.Readable(state.Path) {
+	if !s.coverage.Readable(state.Path) {
 		return nil, false
 	}
 	data, ok := readSized(state.Path, state.Size)

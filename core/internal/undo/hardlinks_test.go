@@ -60,7 +60,7 @@ func TestAFileThatGetsAFreedInodeIsAnotherFile(t *testing.T) {
 func TestANameLinkedToAFreedInodeIsNotWrittenThrough(t *testing.T) {
 	w := newWorld(t)
 	gone, mine := linkedPair(w), ""
-	w.undo(w.checkpointed(w.root, []string{w.path("one"), w.path("two")}, func(j *job) {
+	w.undo(w.checkpointed(w.cfg.Home, []string{w.path("one"), w.path("two")}, func(j *job) {
 		j.remove("one")
 		j.remove("two")
 		mine = reuse(t, w, gone)

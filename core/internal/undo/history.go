@@ -237,7 +237,7 @@ func (s *Store) text(dir string, state *record.State) (text, whyNot string) {
 	var data []byte
 	var ok bool
 	switch {
-	case !s.scope.Readable(state.Path):
+	case !s.coverage.Readable(state.Path):
 		return "", "the fence denies it"
 	case state.Size == 0:
 		return "", ""

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -150,7 +149,7 @@ func TestCheckpointedCommandsUndoneInReverseGiveTheTreeBack(t *testing.T) {
 		w, hardLinks := drawWorld(t)
 		checkReversal(t, w, func() Summary {
 			j := w.unseen()
-			w.must(w.Checkpoint(context.Background(), j.name, w.root, []string{w.root}))
+			w.checkpoint(j.name, w.root, []string{w.root})
 			for range rapid.IntRange(1, 8).Draw(t, "operations") {
 				drawOperation(t, j, hardLinks)
 			}

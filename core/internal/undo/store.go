@@ -41,10 +41,10 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/checkpoint"
+	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
-	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -63,7 +63,7 @@ type Store struct {
 	maxAge   time.Duration
 	home     string
 	jail     string
-	scope    *scope.Scope
+	coverage *coverage.Coverage
 }
 
 // Open returns the store in cfg's state folder. It creates nothing.
@@ -76,7 +76,7 @@ func Open(cfg *config.Config, paths *policy.Paths) *Store {
 		maxAge:   time.Duration(cfg.Undo.KeepDays) * 24 * time.Hour,
 		home:     home,
 		jail:     cfg.Jail,
-		scope:    scope.New(paths, home),
+		coverage: coverage.New(paths, home),
 	}
 }
 
@@ -127,7 +127,7 @@ type Recording struct {
 func (s *Store) Begin(meta Meta) *Recording {
 	r := &Recording{store: s, name: "call-" + newID() + newID()}
 	if s.enabled {
-		r.journal = journal.NewForCall(r.name, s.settings(meta.label()), s.scope)
+		r.journal = journal.NewForCall(r.name, s.settings(meta.label()), s.coverage)
 	}
 	return r
 }
@@ -164,7 +164,7 @@ func (r *Recording) noteLeftOut(changes []fence.Change) {
 		case c.Op != fence.Remove || !disk.Exists(c.Path):
 		case r.journal == nil:
 			r.leftOut = append(r.leftOut, record.Gap{Path: c.Path, Reason: "undo.enabled is false"})
-		case !r.store.scope.Covers(c.Path):
+		case !r.store.coverage.Covers(c.Path):
 			r.leftOut = append(r.leftOut, record.Gap{Path: c.Path, Reason: "temp, caches and package folders are left out"})
 		}
 	}
@@ -196,27 +196,24 @@ func (r *Recording) Commit() (summary Summary, err error) {
 	return summary, err
 }
 
-// Checkpoint prepares for a command that has no broker, and whose job record
-// is in dir. It saves the git work tree that holds cwd, and the named paths.
-// Calling it again for the same job adds to what is watched. A failure need
-// not stop the command: [Store.Collect] reports it.
-func (s *Store) Checkpoint(ctx context.Context, dir, cwd string, named []string) error {
+// Checkpoint saves what a job may change, where no broker will announce it.
+// [Store.Collect] takes the same name. Calling it again for the same job adds to
+// what is saved. notes are for the reply, and name what could not be.
+func (s *Store) Checkpoint(ctx context.Context, name string, request checkpoint.Request) (reach policy.Reach, notes []string, err error) {
 	if !s.enabled {
-		return nil
+		return reach, nil, nil
 	}
 	checkpoints := s.checkpoints()
-	err := checkpoints.Create(ctx, dir, cwd, named)
-	if err != nil {
-		_ = os.MkdirAll(filepath.Join(s.dir, journal.Folder), 0o700) // MarkFailed does what it can
-		journal.MarkFailed(s.dir, dir)
-	}
+	saved, err := checkpoints.Create(ctx, name, request)
 	s.addUsage(checkpoints.Added)
-	return err
+	var unsaved Summary
+	unsaved.add(receiptOf(&record.Change{Gaps: saved.Gaps}))
+	return saved.Reach, unsaved.Notes(), err
 }
 
 // checkpoints leaves at least half of the store to changes.
 func (s *Store) checkpoints() *checkpoint.Manager {
-	return &checkpoint.Manager{Store: s.dir, MaxBytes: s.maxBytes / 2, Scope: s.scope, Since: s.since}
+	return &checkpoint.Manager{Store: s.dir, MaxBytes: s.maxBytes / 2, Coverage: s.coverage, Since: s.since}
 }
 
 func (s *Store) since(t time.Time) (later []*record.Change) {

@@ -45,7 +45,7 @@ func (s *Store) Undo(ctx context.Context, req Request) (report string, summary S
 	defer release()
 	paths, notes := asRecorded(c, req.Paths)
 	later := s.laterThan(c)
-	plan, err := restore.New(c, dir, paths, s.scope, later)
+	plan, err := restore.New(c, dir, paths, s.coverage, later)
 	if err == nil {
 		err = s.checkPlan(c, plan, later)
 	}

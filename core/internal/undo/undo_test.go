@@ -375,7 +375,7 @@ func TestSwitchedOffItRecordsNothing(t *testing.T) {
 	w.reopen()
 	w.put("a", "alpha")
 	w.must(w.Begin(Meta{}).Save(fence.Change{Op: fence.Remove, Path: w.path("a")}))
-	w.must(w.Checkpoint(context.Background(), "job1", w.root, []string{w.root}))
+	w.checkpoint("job1", w.root, []string{w.root})
 	summary := w.run(func(j *job) { j.remove("a") })
 	if _, err := os.Stat(w.cfg.StateDir); err == nil || notes(summary) != "" {
 		t.Errorf("the store exists, or the notes are %q", notes(summary))

@@ -17,6 +17,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/checkpoint"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
@@ -205,13 +206,13 @@ type job struct {
 func (w *world) start() *job {
 	w.jobs++
 	name := fmt.Sprint("job", w.jobs)
-	return &job{w, name, journal.New(name, w.Settings(Meta{Tool: "run", Summary: "a command"}), w.scope.Paths())}
+	return &job{w, name, journal.New(name, w.Settings(Meta{Tool: "run", Summary: "a command"}), w.coverage.Paths())}
 }
 
 // unseen starts a job that announces nothing.
 func (w *world) unseen() *job {
 	j := w.start()
-	j.journal = journal.New(j.name, journal.Settings{}, w.scope.Paths())
+	j.journal = journal.New(j.name, journal.Settings{}, w.coverage.Paths())
 	return j
 }
 
@@ -317,7 +318,7 @@ func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
 func (w *world) plan(c *record.Change, dir string) *restore.Plan {
 	w.Helper()
-	plan, err := restore.New(c, dir, nil, w.scope, w.laterThan(c))
+	plan, err := restore.New(c, dir, nil, w.coverage, w.laterThan(c))
 	w.must(err)
 	w.must(w.checkPlan(c, plan, w.laterThan(c)))
 	return plan
@@ -327,7 +328,13 @@ func (w *world) plan(c *record.Change, dir string) *restore.Plan {
 func (w *world) checkpointed(cwd string, named []string, do func(*job)) Summary {
 	w.Helper()
 	j := w.unseen()
-	w.must(w.Checkpoint(context.Background(), j.name, cwd, named))
+	w.checkpoint(j.name, cwd, named)
 	do(j)
 	return j.end()
+}
+
+func (w *world) checkpoint(name, cwd string, named []string) policy.Reach {
+	reach, _, err := w.Checkpoint(context.Background(), name, checkpoint.Request{Folders: []string{cwd}, Paths: named})
+	w.must(err)
+	return reach
 }

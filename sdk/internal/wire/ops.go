@@ -27,8 +27,9 @@ type Nothing struct{}
 
 // Tree is a folder that a plugin may walk.
 type Tree struct {
-	Root   string   `json:"root"`
-	Denied []string `json:"denied,omitempty"` // the real paths below Root to keep out of
+	Root    string   `json:"root"`
+	Denied  []string `json:"denied,omitempty"`  // the real paths below Root to keep out of
+	Private []string `json:"private,omitempty"` // those that raise a privacy dialog
 }
 
 // Prepared says that changes were judged, locked and saved for undo.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/printable"
 )
 
@@ -25,7 +26,7 @@ const (
 type Command struct {
 	// Denials are the refusals that the launcher saw.
 	Denials []fence.Denial
-	// Output and Failed matter where it saw none: only a failure is guessed at.
+	// Output and Failed matter where it saw none. Only a failure gets most guesses.
 	Output string
 	Failed bool
 	// Dir is where relative paths in Output start.
@@ -49,12 +50,13 @@ func Blocked(c Command) []string {
 
 // infer reads a failed command's output for what the launcher could not see.
 func infer(c Command) (guesses []fence.Denial, hints []string) {
-	if !c.Failed {
-		return nil, nil
-	}
 	c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
 	if !c.Backend.ReportsDenials && c.Plan != nil {
 		guesses, hints = guess(c)
+	}
+	if !c.Failed {
+		// A script may go on after such a refusal, and seem to have done its work.
+		return slices.DeleteFunc(guesses, func(d fence.Denial) bool { return d.Rule.Key != policy.KeyWillChange }), nil
 	}
 	return guesses, append(recognise(c), hints...)
 }

@@ -39,6 +39,8 @@ func wayFor(d fence.Denial, backend fence.Capabilities) string {
 		return "this server was started for one folder, so work inside it"
 	case policy.KeyAccess:
 		return "only the user can give the plugin more access, in Paddock's config.toml"
+	case policy.KeyWillChange:
+		return "a command changes only what was first saved for undo: run it again, or start another session, with this path or its folder in will_change, which needs no approval"
 	case policy.KeyReadOnly:
 		return "this tool only looks; make the change with another"
 	case fence.RuleNetwork:

@@ -3,7 +3,6 @@ package seatbelt
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
@@ -76,38 +75,57 @@ func (g *generator) coverAll(entries []policy.Entry) []filter {
 // patterns writes the rules of protected_writes.
 func (g *generator) patterns() {
 	g.section("Patterns")
-	var names, trees, outsidePackages []policy.Entry
+	var git, others []policy.Pattern
+	var outsidePackages []policy.Entry
 	for _, p := range g.plan.Paths.Patterns {
 		switch {
-		case p.Glob != "" && p.Itself:
-			names = append(names, p.Entry)
+		case p.Git:
+			git = append(git, p)
 		case p.Glob != "" && p.SkipPackages:
 			outsidePackages = append(outsidePackages, p.Entry)
 		default:
-			trees = append(trees, p.Entry)
+			others = append(others, p)
 		}
 	}
-	g.deny(write, append(g.match(names, itself), g.coverAll(trees)...)...)
 	g.notInCaches = exceptIn(g.define("caches", g.caches()))
+	if checkouts := g.plan.Paths.Checkouts; len(checkouts) > 0 {
+		g.notInCheckouts = slices.Concat(g.notInCaches, exceptIn(g.define("checkouts", g.coverAll(checkouts))))
+	}
+	g.deny(write, append(g.coverPatterns(others), where(g.coverPatterns(git), g.notInCheckouts...)...)...)
 	g.deny(write, where(slices.Concat(
 		where(g.match(outsidePackages, andBelow), notInPackage()),
 		// A package folder inside a match, as in .claude/hooks/node_modules, lifts nothing.
 		g.match(outsidePackages, anyFolders+inPackage()),
 	), g.notInCaches...)...)
-	g.allow("file-write*", where(g.uvMarkers(), form("vnode-type REGULAR-FILE"))...)
 }
 
-// uvMarkers are the empty .git files that uv opens for writing in its cache,
-// every time it runs. Nothing but uv's own builds runs git there.
-func (g *generator) uvMarkers() []filter {
-	var markers []term
-	paths := policy.Compile(g.plan.Paths)
-	for _, cache := range g.plan.Paths.Caches {
-		if dir := cache + "/uv"; strings.HasSuffix(strings.ToLower(cache), "cache") && paths.Check(policy.Write, dir+"/sdists-v0/x") == nil {
-			markers = append(markers, g.termIn(dir, `sdists-v[0-9]+/\.git`, "uv's cache"))
+func (g *generator) coverPatterns(patterns []policy.Pattern) []filter {
+	var names, trees []policy.Entry
+	for _, p := range patterns {
+		if p.Glob != "" && p.Itself {
+			names = append(names, p.Entry)
+		} else {
+			trees = append(trees, p.Entry)
 		}
 	}
-	return union(markers, itself)
+	return append(g.match(names, itself), g.coverAll(trees)...)
+}
+
+// reach closes what the command's checkpoint does not cover. It only denies, so
+// it lifts no other rule.
+func (g *generator) reach() {
+	reach := g.plan.Paths.Reach
+	var closed []filter
+	for _, dir := range reach.Closed {
+		if reach.Closes(dir) {
+			inside := slices.DeleteFunc(slices.Clone(reach.Open), func(open string) bool { return !policy.Within(open, dir) })
+			closed = append(closed, where([]filter{subpath(dir)}, exceptIn(each(subpath, inside...))...)...)
+		}
+	}
+	if len(closed) > 0 {
+		g.section("What undo could not take back")
+		g.deny(write, closed...)
+	}
 }
 
 func inPackage() string { return "/" + oneOf(policy.PackageNames()...) + "/" }

@@ -12,28 +12,32 @@ import (
 // one that is moved away, so it refuses some of each that Linux allows.
 func (g *generator) moves() {
 	spec := g.plan.Paths
-	g.section("Parents of guarded paths stay as they are")
+	g.section("Parents of guarded paths")
 	// A folder closed by its mode would hide its links from the next start.
 	g.keepInPlace(unlink+" file-write-mode", each(literal, g.parents()...))
 
-	g.section("Roots and caches stay in place, and are never links")
+	g.section("Roots and caches") // they are never links, either
 	pinned := g.define("pinned", each(literal, g.pinned()...))
 	g.deny(unlink, pinned...)
 	g.deny(create, where(pinned, notFolder())...)
 
-	g.section("Folders that match the start of a glob")
-	var always, outsidePackages prefixes
+	g.section("Starts of globs")
+	var always, git, outsidePackages prefixes
 	for _, e := range slices.Concat(spec.Denied, spec.Protected) {
 		always.add(e)
 	}
 	for _, p := range spec.Patterns {
-		if p.SkipPackages {
+		switch {
+		case p.Git:
+			git.add(p.Entry)
+		case p.SkipPackages:
 			outsidePackages.add(p.Entry)
-		} else {
+		default:
 			always.add(p.Entry)
 		}
 	}
 	g.keepPrefixes(always)
+	g.keepPrefixes(git, g.notInCheckouts...)
 	g.keepPrefixes(outsidePackages, append(slices.Clip(g.notInCaches), notInPackage())...)
 }
 

@@ -41,8 +41,8 @@ type generator struct {
 	start Start
 
 	// What earlier sections have defined for later ones.
-	roots       []filter // alternatives
-	notInCaches []filter // conditions
+	roots                       []filter // alternatives
+	notInCaches, notInCheckouts []filter // conditions
 }
 
 // Generate writes the profile for plan. It does no I/O.
@@ -58,6 +58,7 @@ func generate(plan *fence.Plan, start Start) *writer {
 	g.restrictions()
 	g.socketExceptions()
 	g.patterns()
+	g.reach()
 	g.moves()
 	g.terminals()
 	g.programs()
@@ -67,8 +68,9 @@ func generate(plan *fence.Plan, start Start) *writer {
 	return &g.writer
 }
 
+// terminals opens the command's own and those that it makes, but not the user's others.
 func (g *generator) terminals() {
-	g.section("Terminals: its own and those that it makes, but not the user's others")
+	g.section("Terminals")
 	const both = "file-read* file-write*"
 	ptys := regex("^/dev/ttys[0-9]+$", "terminals")
 	g.deny(both, ptys)
@@ -96,7 +98,7 @@ func (g *generator) programs() {
 // guard writes rules whose names some releases do not know. One unknown name
 // makes a profile fail to compile, which is why these are optional.
 func (g *generator) guard(guard fence.Guard) {
-	g.section("Guard: " + string(guard))
+	g.section(string(guard))
 	onlyInside := func(operation string) {
 		g.always("deny", operation)
 		g.allow(operation, form("target self"), form("target same-sandbox"))

@@ -98,7 +98,7 @@ func TestAShellHasWhatItNeeds(t *testing.T) {
 		ada + "/app/node_modules/p/.vscode/a.json": true, ada + "/go/pkg/mod/m@v1/.gitmodules": true,
 		ada + "/.cache/uv/sdists-v9/.git": true,
 
-		ada + "/.cache/uv/sdists-v9/p/.git": false, ada + "/.cache/uv/sdists-v9/.git/config": false,
+		ada + "/.cargo/git/checkouts/p/.git/config": true, ada + "/app/node_modules/p/.git/config": false,
 		"/dev/ttys001": false, "/dev/disk0": false, "/private/var/tmp/x": false, "/opt/homebrew/bin/git": false,
 		ada + "/app/node_modules/p/.git/hooks/x": false, ada + "/.claude/hooks/node_modules/p/index.js": false,
 	}.hold(t, "write", k.writes)

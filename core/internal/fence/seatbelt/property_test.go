@@ -30,6 +30,7 @@ var (
 	meaningfulNames = []string{
 		".git", ".git", "hooks", "config", "modules", "worktrees", "commondir", ".claude", "settings.json", "skills", ".cursor",
 		"mcp.json", ".vscode", ".envrc", "node_modules", "site-packages", "id.pem", "gen", "a.lock", "v1", "z", ".zcompdump-x",
+		".build/checkouts", "pip-x",
 	}
 	userGlobs = []string{"**/*.pem", "**/café/*.lock", "~/plain/**/gen", "~/*/a.b", "**/{gen,x|y}/^a$", "**/a+b(c)", "**/Ünï",
 		"~/plain/**", "~/plain/*", "~/plain/gen*", "~/plain/g?n/z", "**/gen/**", "**/a[.+]*", "**/.git/z"}
@@ -50,7 +51,12 @@ func drawSpec(t *rapid.T) (spec policy.Spec, home string) {
 		ProtectedWrites: rapid.SliceOfN(rapid.SampledFrom(userGlobs), 0, 3).Draw(t, "globs"),
 	})
 	grant := policy.PluginGrant{Places: policy.MacPlaces(), Program: home + "/.config/paddock/p", Private: []string{home + "/.local/state/paddock/run/p"}}
-	switch rapid.SampledFrom([]string{"command", "command", "command", "none", "read", "write", "jailed"}).Draw(t, "role") {
+	switch rapid.SampledFrom([]string{"command", "command", "limited", "limited", "none", "read", "write", "jailed"}).Draw(t, "role") {
+	case "limited":
+		paths := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string {
+			return path.Join(home, path.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"plain", "gen", "z"}), 0, 3).Draw(t, "names")...))
+		}), 0, 4)
+		spec.Reach = spec.Limit(policy.Reach{Open: paths.Draw(t, "open"), Closed: paths.Draw(t, "closed")})
 	case "none":
 		spec = spec.ForPlugin(grant)
 	case "read":
@@ -68,7 +74,7 @@ func drawSpec(t *rapid.T) (spec policy.Spec, home string) {
 
 // drawPath draws a path at, above, below or beside a place that the rules name.
 func drawPath(t *rapid.T, spec policy.Spec, home string) string {
-	starts := slices.Concat(spec.Roots(), spec.Caches, spec.Programs, []string{"/opt", home + "/plain"})
+	starts := slices.Concat(spec.Roots(), spec.Caches, spec.Programs, spec.Reach.Open, spec.Reach.Closed, []string{"/opt", home + "/plain"})
 	if rapid.Bool().Draw(t, "near an entry") {
 		starts = nil
 		for _, e := range slices.Concat(spec.Denied, spec.Protected) {
@@ -101,7 +107,7 @@ func TestTheProfileAgreesWithPolicy(t *testing.T) {
 			respelled := func(grant string) bool {
 				return !policy.Within(name, grant) && policy.Within(policy.Fold(name), policy.Fold(grant))
 			}
-			if name != "/" && !slices.ContainsFunc(slices.Concat(spec.Roots(), spec.Caches), respelled) {
+			if name != "/" && !slices.ContainsFunc(slices.Concat(spec.Roots(), spec.Caches, spec.Reach.Open, spec.Reach.Closed), respelled) {
 				agree(t, k, paths, name)
 			}
 		}

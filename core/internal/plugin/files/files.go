@@ -73,7 +73,8 @@ func (s *Service) Tree(ctx context.Context, path string) (host.Tree, error) {
 	if err != nil {
 		return host.Tree{}, err
 	}
-	return host.Tree{Root: info.Real, Denied: s.call.Scope.Files.DeniedUnder(info.Real)}, nil
+	private := platform.Current().Places.PrivateUnder(policy.Real(s.call.Config.Home), info.Real)
+	return host.Tree{Root: info.Real, Denied: s.call.Scope.Files.DeniedUnder(info.Real), Private: private}, nil
 }
 
 // Lock holds paths until Close. A call that can change nothing needs no lock,

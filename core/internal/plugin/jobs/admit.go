@@ -37,9 +37,8 @@ type command struct {
 	launch   job.Launch
 	launcher []string
 	recorder recorder
-	text     string          // as a person would write it
-	named    func() []string // the paths that it names
-	notes    []string        // for the first reply about it
+	text     string   // as a person would write it
+	notes    []string // for the first reply about it
 }
 
 // admit judges a command, and decides how it is to run. A terminal may have no command.
@@ -66,22 +65,26 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 		launcher: s.launcherArgs(), recorder: s.recorder(), notes: notes,
 	}
 	rules := s.scope.Rules().WithStdin(cmd.Stdin)
+	targets := func() (none cmdrules.Targets) { return none }
 	switch {
 	case len(cmd.Argv) > 0:
-		c.text, c.named = strings.Join(cmd.Argv, " "), func() []string { return rules.NamedPathsArgv(cmd.Argv, dir) }
+		c.text, targets = strings.Join(cmd.Argv, " "), func() cmdrules.Targets { return rules.TargetsArgv(cmd.Argv, dir) }
 		err = s.enforce(ctx, rules.JudgeArgv(cmd.Argv, dir))
 	case cmd.Line != "":
 		c.launch.Argv = []string{s.call.Config.Commands.Shell, "-c", notAnOption(cmd.Line)}
-		c.text, c.named = cmd.Line, func() []string { return rules.NamedPaths(cmd.Line, dir) }
+		c.text, targets = cmd.Line, func() cmdrules.Targets { return rules.Targets(cmd.Line, dir) }
 		err = s.enforce(ctx, rules.Judge(cmd.Line, dir))
-	default:
-		c.named = func() []string { return nil }
 	}
 	if err != nil {
 		return nil, err
 	}
 	c.text = audit.Mask(c.text)
 	c.meta.Command = summary(c.text)
+	if s.needsCheckpoint(c.meta) {
+		if err := s.checkpoint(ctx, c, targets(), cmd.WillChange); err != nil {
+			return nil, err
+		}
+	}
 	s.confine(ctx, c)
 	return c, nil
 }
@@ -182,7 +185,7 @@ func (s *Service) confine(ctx context.Context, c *command) {
 		c.launch.Env = login.Unfenced(ctx, s.call.Config.Commands.Shell, s.call.Config.Home)
 		return
 	}
-	plan := s.scope.CommandPlan()
+	plan := s.planFor(c.meta)
 	c.launch.Plan, c.meta.Fence = &plan, s.scope.Fingerprint
 	if platform.Current().Fence.SeesChanges {
 		c.launch.Undo = c.recorder.undo.Settings(undo.Meta{Tool: c.meta.Tool, Summary: c.meta.Command})
@@ -209,7 +212,6 @@ func (s *Service) register(ctx context.Context, c *command, record job.Record) e
 	}
 	s.runner.schedulePruning(c.recorder, c.meta.Terminal)
 	if c.launch.Follow == 0 {
-		s.checkpoint(ctx, c.recorder, record, c.meta, c.meta.Dir, c.named)
 		s.announce(c.meta, c.text)
 	}
 	return ctx.Err()
@@ -218,16 +220,6 @@ func (s *Service) register(ctx context.Context, c *command, record job.Record) e
 func errNoRecord(err error) error {
 	return sdk.Errorf(sdk.Unavailable, "nothing ran, because the job's record cannot be made: %v", err).
 		WithHint("the user can free some space, or mend the state folder")
-}
-
-// checkpoint saves what a command is likely to change, where no broker will.
-func (s *Service) checkpoint(ctx context.Context, rec recorder, record job.Record, meta job.Meta, dir string, named func() []string) {
-	if platform.Current().Fence.SeesChanges && meta.Unsandboxed == "" {
-		return
-	}
-	if err := rec.undo.Checkpoint(ctx, string(record), dir, named()); err != nil {
-		s.runner.log.Warn("no checkpoint for undo", "job", meta.Name, "error", err)
-	}
 }
 
 // announce tells the audit record and the log, which clients keep, that a job is

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -65,7 +66,7 @@ func (rec recorder) saveChanges(snap *snapshot, ledger *job.Ledger) {
 	if ledger.Settled {
 		return
 	}
-	summary, err := rec.undo.Collect(string(snap.record), undo.Meta{Tool: snap.meta.Tool, Summary: snap.title(), Ended: snap.state.Ended})
+	summary, err := rec.undo.Collect(snap.undoName(), undo.Meta{Tool: snap.meta.Tool, Summary: snap.title(), Ended: snap.state.Ended})
 	if err != nil {
 		rec.log.Warn("cannot record a job's changes for undo", "job", snap.meta.Name, "error", err)
 	}
@@ -80,6 +81,9 @@ func (rec recorder) saveChanges(snap *snapshot, ledger *job.Ledger) {
 		ledger.Notes = append(ledger.Notes, "[paddock: the end of its output was lost: "+snap.state.Fault+"]")
 	}
 }
+
+// undoName is how the undo store knows the job.
+func (snap *snapshot) undoName() string { return cmp.Or(snap.meta.Checkpoint, string(snap.record)) }
 
 // title is how the job appears in undo's history.
 func (snap *snapshot) title() string {
@@ -113,11 +117,11 @@ func (s *Service) explain(snap *snapshot, ledger *job.Ledger) []string {
 
 	// A typed command's status is not known, so its output is always searched.
 	c.Failed = snap.state.Status != nil && *snap.state.Status != 0 || snap.meta.Terminal && snap.state.Entered > 0
-	if c.Failed && snap.size > ledger.Output {
+	if (c.Failed || !c.Backend.ReportsDenials) && snap.size > ledger.Output {
 		from := max(ledger.Output, snap.size-clues)
 		out, _ := snap.readOutput(jobctl.OutputRequest{Offset: from, Limit: int(snap.size - from)}) // it only serves guesses
 		c.Output, ledger.Output = string(out.Data), snap.size
-		c.Plan = new(s.scope.CommandPlan())
+		c.Plan = new(s.planFor(snap.meta))
 	}
 	s.call.NoteBlocked(explain.Blocked(c)...)
 	return explain.Notes(c)

@@ -43,7 +43,7 @@ func (s *Service) NewTerminal(ctx context.Context, t jobctl.Terminal) (jobctl.Pa
 		return jobctl.Pane{}, dispatch.Refusal(allowRule, "a session needs a command while only some commands are allowed").
 			WithHint("give one that list_rules shows as allowed")
 	default:
-		if c, err = s.admit(ctx, sdk.Command{Line: t.Line, Dir: t.Dir}, true); err != nil {
+		if c, err = s.admit(ctx, sdk.Command{Line: t.Line, Dir: t.Dir, WillChange: t.WillChange}, true); err != nil {
 			return jobctl.Pane{}, err
 		}
 		if !s.onlyAllowed() {
@@ -89,7 +89,9 @@ func (s *Service) CheckInput(ctx context.Context, id, input string) error {
 		return withPieces(err, snap.ledger.Open+snap.ledger.Typed)
 	}
 	if strings.TrimSpace(entered) != "" {
-		s.checkpoint(ctx, s.recorder(), snap.record, snap.meta, dir, func() []string { return rules.NamedPaths(entered, dir) })
+		if err := s.checkpointTyped(ctx, snap, entered, dir); err != nil {
+			return err
+		}
 		if snap.state.Prompt { // elsewhere it is no command, and may be a password
 			s.announce(snap.meta, audit.Mask(entered))
 		}

@@ -2,7 +2,6 @@ package cmdrules
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,41 +45,6 @@ func (r *Rules) deniedPath(c scan.Command) *Verdict {
 		}
 	}
 	return nil
-}
-
-// NamedPaths lists the absolute paths that a line's arguments and redirections may name, whether
-// they exist or not. Globs are expanded.
-func (r *Rules) NamedPaths(line, dir string) []string {
-	if len(line) > maxLine {
-		return nil
-	}
-	return namedPaths(scan.Line(line, r.in(dir)))
-}
-
-// NamedPathsArgv is [Rules.NamedPaths] for a program that is started with no shell.
-func (r *Rules) NamedPathsArgv(argv []string, dir string) []string {
-	return namedPaths(scan.Argv(argv, r.in(dir)))
-}
-
-func namedPaths(script scan.Script) []string {
-	var names []string
-	for _, c := range slices.Concat(script.Commands, script.Redirects) {
-		if program := c.Program(); program == "cd" || program == "pushd" {
-			continue
-		}
-		for _, word := range pathWords(c) {
-			switch name := absolute(word.Text, c.Dir); {
-			case name == "" || word.Certainty == scan.Unknown || len(names) >= maxNamedPaths:
-			case word.Glob:
-				found, _ := filepath.Glob(name) // a bad pattern names nothing
-				names = append(names, found...)
-			default:
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 // pathWords picks the words that a command may open, leaving out those known to be mere text.

@@ -470,17 +470,32 @@ func TestHugeLinesAreSettled(t *testing.T) {
 	}
 }
 
-func TestNamedPaths(t *testing.T) {
+func TestTargets(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"a.o", "b.o"} {
 		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	got := newRules(Settings{}).NamedPaths(`rm -f *.o "$x"; echo hi > ~/log 2>&1; cd /srv && sed -i s/a/b/ conf`, dir)
-	want := []string{dir + "/a.o", dir + "/b.o", home + "/log", "/srv/conf"}
-	if slices.Sort(want); !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
+	for line, want := range map[string]Targets{
+		`rm -f *.o "$x"; echo hi > ~/log 2>&1; cd /srv && sed -i s/a/b/ conf`: {
+			[]string{"/srv", dir}, []string{dir + "/a.o", dir + "/b.o", home + "/log", "/srv/conf"},
+		},
+		`echo hi; ls ~/Pictures 2>/dev/null | grep -c x < a.o; cd /srv; find . -name x`: {},
+
+		`cat ~/a > "$out"`:      {Folders: []string{dir}},
+		`cd "$place" && make`:   {Folders: []string{dir}},
+		`cd /srv && make`:       {Folders: []string{"/srv", dir}},
+		`./ls`:                  {Folders: []string{dir}},
+		`echo "$(make)"`:        {Folders: []string{dir}},
+		`find /srv/a -delete`:   {[]string{dir}, []string{"/srv/a"}},
+		`{ echo a; } >> /srv/a`: {[]string{dir}, []string{"/srv/a"}},
+	} {
+		slices.Sort(want.Folders)
+		slices.Sort(want.Paths)
+		if got := newRules(Settings{}).Targets(line, dir); !slices.Equal(got.Folders, want.Folders) || !slices.Equal(got.Paths, want.Paths) {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
 	}
 }
 

@@ -21,9 +21,9 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
-	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
 )
 
 // The store's folders for manifests and for copies.
@@ -32,18 +32,12 @@ const (
 	Trees     = "trees"
 )
 
-const (
-	// timeLimit bounds how long a checkpoint delays its command.
-	timeLimit = 2 * time.Second
-	maxRoots  = 64
-)
-
 // A Manager takes and compares the checkpoints of one store.
 type Manager struct {
 	Store string
 	// MaxBytes bounds the copies for one job.
 	MaxBytes int64
-	Scope    *scope.Scope
+	Coverage *coverage.Coverage
 	// Since returns the changes stored after a time, oldest first.
 	Since func(time.Time) []*record.Change
 	// Added is what the copies that this manager made cost.
@@ -54,15 +48,17 @@ type manifest struct {
 	Version int
 	Taken   time.Time
 	Trees   []tree
-	// Skipped are the roots that were too large to list in time.
-	Skipped []string
 	// Renewed says that the job has been compared before.
 	Renewed bool
 }
 
 // A tree is what one root held. It is empty if the root did not exist.
 type tree struct {
-	Root  string
+	Root string
+	// Top marks the tree of home's loose files and new names. Apart are the
+	// folders that were there before it, and are no part of it.
+	Top   bool
+	Apart []string
 	Files []file
 	// Unlisted are the folders whose contents are unknown.
 	Unlisted []string
@@ -77,38 +73,40 @@ type file struct {
 	Unsaved string
 }
 
-// Create records the git work tree that holds cwd, and the named paths, for the
-// job with this name. A job that has a checkpoint keeps it, and adds to it.
-func (mgr *Manager) Create(ctx context.Context, name, cwd string, named []string) error {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	defer cancel()
+// Create saves what a request asks for, however long that takes, for the job with
+// this name. A job that has a checkpoint keeps it, and adds to it. If ctx ends
+// first, the next attempt finds the copies that this one made.
+func (mgr *Manager) Create(ctx context.Context, name string, request Request) (Saved, error) {
+	roots := mgr.roots(request)
 	release, err := mgr.waitForLock(ctx)
 	if err != nil {
-		return err
+		return Saved{}, err
 	}
 	defer release()
 	m, err := mgr.load(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		m = &manifest{Version: record.Version, Taken: time.Now()}
 	} else if err != nil {
-		return err
+		return Saved{}, err
 	}
 	room := mgr.MaxBytes - m.cost()
 	if now := time.Now(); mgr.excludeOthers(m, true) {
 		m.Taken, room = now, mgr.copyTrees(ctx, name, m)
 	}
-	for _, root := range mgr.roots(cwd, named) {
-		if m.covers(root) || slices.Contains(m.Skipped, root) || len(m.Trees) == maxRoots {
+	for _, t := range mgr.emptyTrees(request, roots) {
+		if !mgr.Coverage.Covers(t.Root) || m.covers(t.Root) {
 			continue
 		}
-		if t, err := mgr.list(ctx, root); err != nil {
-			m.Skipped = append(m.Skipped, root)
-		} else {
-			mgr.copyTree(ctx, name, &t, &room)
-			m.Trees = append(m.Trees, t)
+		if t, err = mgr.list(ctx, t); err != nil {
+			return Saved{}, err
 		}
+		mgr.copyTree(ctx, name, &t, &room)
+		m.Trees = append(m.Trees, t)
 	}
-	return mgr.save(name, m)
+	if err := ctx.Err(); err != nil {
+		return Saved{}, err
+	}
+	return mgr.saved(m, roots), mgr.save(name, m)
 }
 
 // Lock keeps every checkpoint from changing, if none is changing now.
@@ -127,61 +125,10 @@ func (mgr *Manager) waitForLock(ctx context.Context) (func(), error) {
 		}
 		select {
 		case <-ctx.Done():
-			return nil, errors.New("other checkpoints took all the time")
+			return nil, ctx.Err()
 		case <-time.After(5 * time.Millisecond):
 		}
 	}
-}
-
-// roots returns the places to watch, outer ones before those inside them.
-func (mgr *Manager) roots(cwd string, named []string) (roots []string) {
-	if tree := mgr.workTree(cwd); tree != "" {
-		named = append([]string{tree}, named...)
-	}
-	for _, path := range named {
-		if !filepath.IsAbs(path) {
-			continue
-		}
-		// A command may remove a link as well as write through it.
-		dir, _ := policy.Resolve(filepath.Dir(filepath.Clean(path)))
-		target, _ := policy.Resolve(path)
-		for _, root := range []string{target, filepath.Join(dir, filepath.Base(path))} {
-			if filepath.IsAbs(root) && mgr.watchable(root) {
-				roots = append(roots, firstMissing(root))
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(roots), func(root string) bool {
-		return slices.ContainsFunc(roots, func(other string) bool { return other != root && policy.Within(root, other) })
-	})
-}
-
-func (mgr *Manager) watchable(path string) bool {
-	return !mgr.Scope.HoldsHome(path) && mgr.Scope.Covers(path) && mgr.Scope.Restorable(path)
-}
-
-func (mgr *Manager) workTree(cwd string) string {
-	cwd, err := policy.Resolve(cwd)
-	if err != nil {
-		return ""
-	}
-	for dir := range record.Parents(filepath.Join(cwd, ".git")) {
-		if info := disk.Peek(filepath.Join(dir, ".git")); info != nil {
-			return dir
-		}
-	}
-	return ""
-}
-
-// firstMissing widens a path to the outermost folder that making it would make.
-func firstMissing(path string) string {
-	for dir := range record.Parents(path) {
-		if info, err := disk.Look(dir); info != nil || err != nil {
-			break
-		}
-		path = dir
-	}
-	return path
 }
 
 // cost is that of the manifest's copies.
@@ -199,7 +146,11 @@ func (m *manifest) cost() (total int64) {
 func (m *manifest) covers(path string) bool { return covered(m.Trees, path) }
 
 func covered(trees []tree, path string) bool {
-	return slices.ContainsFunc(trees, func(t tree) bool { return policy.Within(path, t.Root) })
+	return slices.ContainsFunc(trees, func(t tree) bool { return t.holds(path) })
+}
+
+func (t *tree) holds(path string) bool {
+	return policy.Within(path, t.Root) && !slices.ContainsFunc(t.Apart, func(dir string) bool { return policy.Within(path, dir) })
 }
 
 func (mgr *Manager) manifestPath(name string) string {

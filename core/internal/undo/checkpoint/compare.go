@@ -14,12 +14,8 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
 
-const (
-	// compareLimit bounds the wait for other checkpoints, and listing the trees again.
-	compareLimit = 6 * time.Second
-	// endSlack allows for coarse file times when telling what came after a job's end.
-	endSlack = 50 * time.Millisecond
-)
+// endSlack allows for coarse file times when telling what came after a job's end.
+const endSlack = 50 * time.Millisecond
 
 // Exists reports whether the job with this name has a checkpoint.
 func (mgr *Manager) Exists(name string) bool {
@@ -31,8 +27,7 @@ func (mgr *Manager) Exists(name string) bool {
 // in dir. While the job runs, ended is zero, and the checkpoint starts anew.
 // Otherwise the checkpoint is used up, and what changed later is passed over.
 func (mgr *Manager) Compare(name, dir string, ended time.Time, commit func(*record.Change) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), compareLimit)
-	defer cancel()
+	ctx := context.Background() // what is not compared could not be undone
 	release, err := mgr.waitForLock(ctx)
 	if err != nil {
 		return err
@@ -44,38 +39,29 @@ func (mgr *Manager) Compare(name, dir string, ended time.Time, commit func(*reco
 	}
 	mgr.excludeOthers(m, m.Renewed)
 	c := comparison{Manager: mgr, Builder: record.Builder{Dir: dir}, ended: ended}
-	for _, root := range m.Skipped {
-		c.Gaps = append(c.Gaps, record.Gap{Reason: root + " is too large for a checkpoint"})
-	}
 	var present []tree
 	for i, was := range m.Trees {
-		now, err := mgr.list(ctx, was.Root)
+		now, err := mgr.list(ctx, was)
 		if err != nil {
 			c.Gaps = append(c.Gaps, record.Gap{Reason: was.Root + " could not be compared: " + disk.Cause(err).Error()})
 			continue
 		}
-		c.add(was, now, m.Trees[:i])
 		present = append(present, now)
-		if len(was.Files)+len(now.Files) > 0 {
+		if c.add(was, now, m.Trees[:i]) {
 			c.Watched = append(c.Watched, was.Root)
 		}
 	}
-	if len(c.Watched)+len(c.Gaps) == 0 && !m.Renewed {
-		c.Gaps = []record.Gap{{Reason: "it ran in no git work tree and named no file to watch"}}
-	}
-	c.FindOtherLinks(func(path string) bool { return m.covers(path) && mgr.Scope.Restorable(path) }, func(disk.ID) bool { return false })
+	c.FindOtherLinks(func(path string) bool { return m.covers(path) && mgr.Coverage.Restorable(path) }, func(disk.ID) bool { return false })
 	if err := commit(c.Finish()); err != nil {
 		return err
 	}
 	if !ended.IsZero() {
 		return os.Remove(mgr.manifestPath(name))
 	}
-	return mgr.renew(name, present)
+	return mgr.renew(ctx, name, present)
 }
 
-func (mgr *Manager) renew(name string, trees []tree) error {
-	ctx, cancel := context.WithTimeout(context.Background(), timeLimit)
-	defer cancel()
+func (mgr *Manager) renew(ctx context.Context, name string, trees []tree) error {
 	m := &manifest{Version: record.Version, Taken: time.Now(), Trees: trees, Renewed: true}
 	mgr.copyTrees(ctx, name, m)
 	return mgr.save(name, m)
@@ -89,12 +75,13 @@ type comparison struct {
 }
 
 // add adds the differences between two listings of a root, but for the paths
-// that an earlier tree has dealt with.
-func (c *comparison) add(was, now tree, earlier []tree) {
+// that an earlier tree has dealt with. It reports whether there were any.
+func (c *comparison) add(was, now tree, earlier []tree) (differs bool) {
 	unlisted := slices.Concat(was.Unlisted, now.Unlisted)
 	addPath := func(path string, before *file, after *disk.Info) {
 		hidden := slices.ContainsFunc(unlisted, func(dir string) bool { return path != dir && policy.Within(path, dir) })
 		if !hidden && !covered(earlier, path) && !c.afterEnd(after) {
+			differs = true
 			c.addPath(was.Root, path, before, after)
 		}
 	}
@@ -117,6 +104,7 @@ func (c *comparison) add(was, now tree, earlier []tree) {
 			c.Gaps = append(c.Gaps, record.Gap{Path: path, Reason: record.PackagesLeftOut})
 		}
 	}
+	return differs
 }
 
 // afterEnd reports whether a file last changed when the job was over. A
@@ -126,7 +114,7 @@ func (c *comparison) afterEnd(info *disk.Info) bool {
 }
 
 func (c *comparison) addPath(root, path string, before *file, after *disk.Info) {
-	if !c.Scope.Restorable(path) {
+	if !c.Coverage.Restorable(path) {
 		if before == nil || !after.Is(disk.Dir) {
 			c.Gaps = append(c.Gaps, record.Gap{Path: path, Reason: "the fence protects it"})
 		}

@@ -52,7 +52,7 @@ func names(dir string) map[string]bool {
 	return set
 }
 
-// copyTree makes the copies that a tree lacks, while time and room last, and
+// copyTree makes the copies that a tree lacks, while room lasts, and
 // removes those that no checkpoint wants any more.
 func (mgr *Manager) copyTree(ctx context.Context, job string, t *tree, room *int64) {
 	dir := mgr.copiesDir(t.Root)
@@ -113,16 +113,14 @@ func (mgr *Manager) copyFiles(ctx context.Context, dir string, files []*file, ro
 			err = errors.New("more than undo.max_mb holds")
 		case ctx.Err() != nil:
 			err = ctx.Err()
-		case !mgr.Scope.Restorable(f.Path):
+		case !mgr.Coverage.Restorable(f.Path):
 			err = errors.New("the fence protects it")
 		default:
 			if err = copyFile(ctx, dir, f); err == nil {
 				*room, mgr.Added = *room-cost, mgr.Added+cost
 			}
 		}
-		if errors.Is(err, context.DeadlineExceeded) {
-			f.Unsaved = "the checkpoint ran out of time"
-		} else if err != nil {
+		if err != nil {
 			f.Unsaved = disk.Cause(err).Error()
 		}
 	}

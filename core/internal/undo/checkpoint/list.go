@@ -6,21 +6,22 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
-	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
 )
 
 // maxListers is how many folders are listed at once. More only contend in the kernel.
 const maxListers = 4
 
-// list describes a tree, without what undo leaves out or must not read.
-func (mgr *Manager) list(ctx context.Context, root string) (tree, error) {
+// list describes a tree as it is now, without what undo leaves out or must not read.
+func (mgr *Manager) list(ctx context.Context, t tree) (tree, error) {
+	root, empty := t.Root, tree{Root: t.Root, Top: t.Top, Apart: t.Apart}
 	info, err := disk.Look(root)
 	if info == nil {
-		return tree{Root: root}, err
+		return empty, err
 	}
 	l := &lister{
-		scope: mgr.Scope, guarded: mgr.Scope.Paths().MayHoldDenied(root), tree: tree{Root: root},
+		coverage: mgr.Coverage, guarded: mgr.Coverage.Paths().MayHoldDenied(root), tree: empty,
 		helpers: make(chan struct{}, min(maxListers, runtime.GOMAXPROCS(0))-1),
 	}
 	l.add(ctx, []disk.Child{{Path: root, Info: info}})
@@ -29,10 +30,10 @@ func (mgr *Manager) list(ctx context.Context, root string) (tree, error) {
 }
 
 type lister struct {
-	scope   *scope.Scope
-	guarded bool // something in the tree may be denied
-	helpers chan struct{}
-	running sync.WaitGroup
+	coverage *coverage.Coverage
+	guarded  bool // something in the tree may be denied
+	helpers  chan struct{}
+	running  sync.WaitGroup
 
 	mu   sync.Mutex
 	tree tree
@@ -41,11 +42,15 @@ type lister struct {
 func (l *lister) add(ctx context.Context, children []disk.Child) {
 	var packages []string
 	children = slices.DeleteFunc(children, func(c disk.Child) bool {
-		covered := l.scope.Covers(c.Path)
-		if !covered && l.scope.IsPackageFolder(c.Path) {
+		// At the top of home, other programs are always changing their own settings.
+		if l.tree.Top && (!l.tree.holds(c.Path) || !l.coverage.Restorable(c.Path)) {
+			return true
+		}
+		covered := l.coverage.Covers(c.Path)
+		if !covered && l.coverage.IsPackageFolder(c.Path) {
 			packages = append(packages, c.Path)
 		}
-		return !covered || l.guarded && !l.scope.Readable(c.Path)
+		return !covered || l.guarded && !l.coverage.Readable(c.Path)
 	})
 	l.mu.Lock()
 	l.tree.Packages = append(l.tree.Packages, packages...)

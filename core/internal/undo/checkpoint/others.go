@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
@@ -32,7 +31,7 @@ func (mgr *Manager) excludeOthers(m *manifest, session bool) (changed bool) {
 			if f, ok := files[path]; ok {
 				was = &f.Info
 			}
-			if !policy.Within(path, t.Root) || !describes(s.before, was) {
+			if !t.holds(path) || !describes(s.before, was) {
 				continue
 			}
 			if now, err := disk.Look(path); err == nil && describes(s.after, now) {

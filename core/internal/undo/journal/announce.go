@@ -69,7 +69,7 @@ func (j *Journal) announceTransfer(from, to string, source effect) {
 	err := disk.Walk(from, func(path string, _ *disk.Info, err error) error {
 		arrival := to + path[len(from):]
 		switch {
-		case !j.covers(path) && !j.covers(arrival) || !j.scope.Readable(path):
+		case !j.covers(path) && !j.covers(arrival) || !j.coverage.Readable(path):
 			j.notePackages(path)
 			return fs.SkipDir
 		case err != nil:
@@ -94,7 +94,7 @@ func (j *Journal) gap(path string, err error) {
 // notePackages logs a gap if path, which is about to go, is a package folder
 // that is not known to be the segment's own work.
 func (j *Journal) notePackages(path string) {
-	if j.scope.IsPackageFolder(path) && disk.Peek(path) != nil && j.active.node(path).newParent() == nil {
+	if j.coverage.IsPackageFolder(path) && disk.Peek(path) != nil && j.active.node(path).newParent() == nil {
 		j.active.add(&event{Op: opGap, Path: path, Reason: record.PackagesLeftOut})
 	}
 }
@@ -135,7 +135,7 @@ func (j *Journal) keep(path string, info *disk.Info, o *original, does effect) {
 	}
 	var err error
 	switch {
-	case !j.scope.Readable(path):
+	case !j.coverage.Readable(path):
 		err = ErrDenied
 	case !o.linked && record.Cost(info.Size) > j.room():
 		err = errTooLarge
@@ -158,7 +158,7 @@ func (j *Journal) room() int64 { return j.settings.MaxBytes - j.spent - j.active
 // store. It declines whenever the file could still be written: through another
 // link or a descriptor. It never trusts that with a file that only undo may write.
 func (j *Journal) link(path string, info *disk.Info, blob string) bool {
-	if info.HasOtherLinks() || !j.scope.Writable(path) || !info.Remote && writers(path) == disk.Busy || disk.Link(path, blob) != nil {
+	if info.HasOtherLinks() || !j.coverage.Writable(path) || !info.Remote && writers(path) == disk.Busy || disk.Link(path, blob) != nil {
 		return false
 	}
 	if kept := disk.Peek(blob); kept == nil || kept.ID != info.ID {

@@ -98,7 +98,7 @@ func (j *Journal) listTree(root string) (paths []string, err error) {
 			return fs.SkipDir
 		case err != nil:
 			return err
-		case !j.scope.Readable(path):
+		case !j.coverage.Readable(path):
 			return &fs.PathError{Op: "save", Path: path, Err: ErrDenied}
 		}
 		if !counted[info.ID] {

@@ -19,9 +19,9 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
-	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
 )
 
 // Folder is where in the store the journals are.
@@ -45,7 +45,7 @@ type Settings struct {
 // Journal records the changes of one job or call. It is safe for concurrent use.
 type Journal struct {
 	settings Settings
-	scope    *scope.Scope
+	coverage *coverage.Coverage
 	dir      string
 	// polls makes the journal log each outcome soon after the operation, rather than at the end.
 	polls bool
@@ -66,14 +66,14 @@ type Journal struct {
 // New returns the journal of the job whose record is in dir. Only the last name
 // of dir matters: the journal itself is in the store. New does no I/O.
 func New(dir string, settings Settings, paths *policy.Paths) *Journal {
-	j := NewForCall(dir, settings, scope.New(paths, settings.Home))
+	j := NewForCall(dir, settings, coverage.New(paths, settings.Home))
 	j.polls = true
 	return j
 }
 
 // NewForCall returns a journal for changes that are made at once, with nobody else's in between.
-func NewForCall(name string, settings Settings, within *scope.Scope) *Journal {
-	return &Journal{settings: settings, scope: within, dir: filepath.Join(settings.Store, Folder, filepath.Base(name))}
+func NewForCall(name string, settings Settings, within *coverage.Coverage) *Journal {
+	return &Journal{settings: settings, coverage: within, dir: filepath.Join(settings.Store, Folder, filepath.Base(name))}
 }
 
 // Changing saves what undo needs, before the change is made. It never stops the
@@ -94,10 +94,10 @@ func (j *Journal) Changing(c fence.Change) {
 	})
 }
 
-func (j *Journal) covers(path string) bool { return len(path) > 1 && j.scope.Covers(path) }
+func (j *Journal) covers(path string) bool { return len(path) > 1 && j.coverage.Covers(path) }
 
 func (j *Journal) removesPackages(c fence.Change) bool {
-	return (c.Op == fence.Remove || c.Op == fence.Rename) && j.scope.IsPackageFolder(c.Path)
+	return (c.Op == fence.Remove || c.Op == fence.Rename) && j.coverage.IsPackageFolder(c.Path)
 }
 
 // Close notes the outcome of the last changes. Call it when no more can come.
@@ -241,14 +241,14 @@ func (j *Journal) fail(err error) error {
 		if j.err == nil {
 			j.err = err
 		}
-		MarkFailed(j.settings.Store, j.dir)
+		markFailed(j.settings.Store, j.dir)
 	}
 	return err
 }
 
-// MarkFailed notes that some changes of the job with this name go unrecorded.
+// markFailed notes that some changes of the job with this name go unrecorded.
 // The mark is an empty file, which can often be made where nothing else can.
-func MarkFailed(store, name string) {
+func markFailed(store, name string) {
 	_ = os.WriteFile(failedMark(store, name), nil, 0o600) // there is no other way left to tell
 }
 

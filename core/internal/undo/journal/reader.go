@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
-	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
 )
 
 // A Reader lets a server collect a journal. The writer waits until it is closed.
@@ -23,7 +23,7 @@ type Reader struct {
 
 // Read locks the journal with the given name. The error is [os.ErrNotExist] if
 // there is none, as for a job that has changed nothing.
-func Read(name string, settings Settings, within *scope.Scope) (*Reader, error) {
+func Read(name string, settings Settings, within *coverage.Coverage) (*Reader, error) {
 	j := NewForCall(name, settings, within)
 	var err error
 	if j.folder, err = os.Open(j.dir); err != nil {
@@ -100,7 +100,7 @@ func (r *Reader) load(dir string) (*record.Change, error) {
 	}
 	defer s.log.Close()
 	s.logAllOutcomes()
-	return s.toChange(r.j.scope), nil
+	return s.toChange(r.j.coverage), nil
 }
 
 // Close lets the journal go, and removes it if it is finished and holds nothing.
@@ -114,7 +114,7 @@ func (r *Reader) Close() {
 }
 
 // toChange turns a segment whose outcomes are logged into its net change.
-func (s *segment) toChange(within *scope.Scope) *record.Change {
+func (s *segment) toChange(within *coverage.Coverage) *record.Change {
 	builder := record.Builder{Dir: s.dir}
 	builder.Label, builder.At, builder.Gaps = s.label, s.id.ModTime(), slices.DeleteFunc(s.gaps, func(g record.Gap) bool {
 		return g.Reason == record.PackagesLeftOut && disk.Peek(g.Path) != nil // it stayed, or was filled anew

@@ -95,7 +95,7 @@ func (x *execution) prepare(ctx context.Context, it *item) error {
 	if !info.Is(disk.File) || info.Size != was.Size || was.Linked && info.MTime != was.MTime {
 		// A program that had the file open may have gone on writing to it. That
 		// is still the user's file, and better than none.
-		if !info.Is(disk.File) || !was.Linked || !x.scope.Writable(it.dest) {
+		if !info.Is(disk.File) || !was.Linked || !x.coverage.Writable(it.dest) {
 			return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
 		}
 		x.Rewritten, was.Hash = append(x.Rewritten, it.dest), ""
@@ -218,7 +218,7 @@ func (x *execution) restoreBefore(it *item) error {
 func (x *execution) relink(it *item) error {
 	other := x.destination(it.OtherLink)
 	found := disk.Peek(other)
-	if !x.scope.Writable(other) || !x.scope.Writable(it.dest) || !it.Before.Matches(other, found) {
+	if !x.coverage.Writable(other) || !x.coverage.Writable(it.dest) || !it.Before.Matches(other, found) {
 		return ErrChanged
 	}
 	x.Changing(fence.Change{Op: fence.Create, Path: it.dest, To: other})

@@ -34,7 +34,7 @@ func (p *Plan) checkPresent(it *item) (err error) {
 	switch {
 	case it.holds(it.After, path, it.found):
 		it.status = pending
-		it.inPlace = it.wroteThroughLinks() && p.scope.Writable(path) && p.scope.Writable(it.dest)
+		it.inPlace = it.wroteThroughLinks() && p.coverage.Writable(path) && p.coverage.Writable(it.dest)
 		if it.inPlace && it.found.Links > p.links[it.After.ID] {
 			p.block(it, path, "has a new hard link, which would change with it")
 		}
@@ -74,7 +74,7 @@ func (p *Plan) checkEmptied(it *item) error {
 // ignorable reports whether a file is nobody's later work, though it is no part of the change.
 func (p *Plan) ignorable(path string) bool {
 	name := filepath.Base(path)
-	return !p.scope.Covers(path) || name == ".DS_Store" || name == "__pycache__" || slices.Contains(p.Staying, path)
+	return !p.coverage.Covers(path) || name == ".DS_Store" || name == "__pycache__" || slices.Contains(p.Staying, path)
 }
 
 // checkDestination sees whether Before's name is free. Folders must be checked before their contents.

@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
-	"github.com/paddock-mcp/paddock/core/internal/undo/scope"
 )
 
 // A Conflict is later work that stands in the way.
@@ -47,10 +47,10 @@ type Plan struct {
 	// Rewritten are the files that Apply found to have been written after their deletion.
 	Rewritten []string
 
-	scope *scope.Scope
-	later Later
-	blobs string // the folder of the change
-	items []*item
+	coverage *coverage.Coverage
+	later    Later
+	blobs    string // the folder of the change
+	items    []*item
 	// folders finds the item of a folder by its path before the change.
 	folders map[string]*item
 	// links holds the most hard links that the change left each file with.
@@ -98,9 +98,9 @@ func (it *item) leaves() bool { return it.After != nil && (it.Moved || !it.keeps
 
 // New plans to undo the parts of a change at or below the chosen paths, or all of it if there are none.
 // Blobs is the change's folder in the store.
-func New(c *record.Change, blobs string, chosen []string, covered *scope.Scope, later Later) (*Plan, error) {
+func New(c *record.Change, blobs string, chosen []string, covered *coverage.Coverage, later Later) (*Plan, error) {
 	p := &Plan{
-		scope: covered, later: later, blobs: blobs,
+		coverage: covered, later: later, blobs: blobs,
 		folders: map[string]*item{}, links: map[disk.ID]uint64{}, vacated: map[string]bool{},
 	}
 	for _, fc := range c.FileChanges {
@@ -269,8 +269,8 @@ func (p *Plan) present(path string) string {
 // checkRules applies the fence's write rules. Only a name that returns to its own
 // former state is excused from protected_writes.
 func (p *Plan) checkRules(it *item) *policy.Refusal {
-	paths := p.scope.Paths()
-	check := p.scope.CheckRestore
+	paths := p.coverage.Paths()
+	check := p.coverage.CheckRestore
 	if it.Moved || it.Before != nil && it.dest != it.Before.Path {
 		check = paths.Check
 	}

@@ -115,7 +115,7 @@ func (x *execution) withWriteAccess(step func() error, folders ...string) error 
 		return err
 	}
 	for _, path := range folders {
-		if x.scope.CheckRestore(policy.Attr, path) != nil {
+		if x.coverage.CheckRestore(policy.Attr, path) != nil {
 			continue
 		}
 		folder, err := disk.OpenDir(path)

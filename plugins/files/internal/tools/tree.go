@@ -95,6 +95,10 @@ func gaps(ctx context.Context, skipped walk.Skipped, mentionIgnored bool) []stri
 	if skipped.Denied > 0 {
 		notes = append(notes, note("skipped %s (deny_paths)", count(skipped.Denied, "entry")))
 	}
+	if skipped.Private > 0 {
+		notes = append(notes, note("skipped %s in ~/Library and the media libraries, which macOS guards; give one as path to look in it",
+			count(skipped.Private, "entry")))
+	}
 	if e := sdk.AsError(skipped.Err); e != nil {
 		notes = append(notes, note("skipped %s, first: %s", count(skipped.Unreadable, "unreadable entry"),
 			strings.TrimSuffix(e.Message+"; "+e.Hint, "; ")))

@@ -22,6 +22,7 @@ const lookahead = 8
 // A Tree gives access to the files below a folder.
 type Tree interface {
 	Denied(path string) bool
+	Private(path string) bool
 	Open(path string) (*os.File, error)
 }
 
@@ -50,9 +51,9 @@ type Walker struct {
 
 // Skipped counts what a walk or a search passed over.
 type Skipped struct {
-	Ignored, Denied int
-	Unreadable      int
-	Err             error // why the first unreadable one was
+	Ignored, Denied, Private int
+	Unreadable               int
+	Err                      error // why the first unreadable one was
 }
 
 // Fail counts a file or folder that could not be read.
@@ -62,6 +63,7 @@ func (s *Skipped) Fail(err error) { s.Add(Skipped{Unreadable: 1, Err: err}) }
 func (s *Skipped) Add(other Skipped) {
 	s.Ignored += other.Ignored
 	s.Denied += other.Denied
+	s.Private += other.Private
 	s.Unreadable += other.Unreadable
 	if s.Err == nil {
 		s.Err = other.Err
@@ -87,7 +89,11 @@ func (w *Walker) visit(ctx context.Context, l listing, depth int, yield func(Ent
 	w.Skipped.Add(l.skipped)
 	var folders []string
 	for _, e := range l.entries {
-		if e.IsDir() && depth != w.Depth && (w.Enter == nil || w.Enter(e.Rel)) {
+		switch {
+		case !e.IsDir() || depth == w.Depth || w.Enter != nil && !w.Enter(e.Rel):
+		case w.Tree.Private(e.Path):
+			w.Skipped.Private++
+		default:
 			folders = append(folders, e.Path)
 		}
 	}
@@ -133,6 +139,8 @@ func (w *Walker) read(dir string, rules *ignore.Rules) listing {
 		case d.Name() == ".git" && !w.ListGit:
 		case w.Tree.Denied(path):
 			l.skipped.Denied++
+		case !d.IsDir() && w.Tree.Private(path):
+			l.skipped.Private++
 		case !w.IncludeIgnored && (d.IsDir() && d.Name() == "node_modules" || l.rules.Ignored(path, d.IsDir())):
 			l.skipped.Ignored++
 		default:

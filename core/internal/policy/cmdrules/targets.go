@@ -1,0 +1,88 @@
+package cmdrules
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules/scan"
+)
+
+// Targets is what a command looks as if it may change. It is a guess, which
+// decides what is saved for undo and never what is allowed.
+type Targets struct {
+	// Folders are where it runs a program that may write: its working folder, and
+	// those that it goes to with cd.
+	Folders []string
+	// Paths are absolute, and named by its arguments and redirections. They need
+	// not exist. Globs are expanded.
+	Paths []string
+}
+
+// readers change no file, whatever their arguments.
+var readers = []string{
+	"cd", "pushd", "popd", "pwd", "ls", "cat", "head", "tail", "wc", "stat", "du", "df", "cmp", "diff", "cut", "tr", "grep", "egrep",
+	"fgrep", "rg", "jq", "which", "test", "[", "false", "sleep", "date", "whoami", "uname", "realpath", "readlink", "shasum", "sha256sum",
+}
+
+// findActions are those with which find changes files.
+var findActions = []string{"-delete", "-exec", "-execdir", "-ok", "-okdir", "-fls", "-fprint", "-fprint0", "-fprintf"}
+
+// Targets gives those of a line that starts in dir.
+func (r *Rules) Targets(line, dir string) Targets {
+	if len(line) > maxLine {
+		return Targets{Folders: []string{dir}}
+	}
+	return targetsOf(scan.Line(line, r.in(dir)), dir)
+}
+
+// TargetsArgv is [Rules.Targets] for a program that is started with no shell.
+func (r *Rules) TargetsArgv(argv []string, dir string) Targets {
+	return targetsOf(scan.Argv(argv, r.in(dir)), dir)
+}
+
+func targetsOf(script scan.Script, dir string) (t Targets) {
+	mayWrite := script.Doubt != "" || script.TooComplex
+	for _, c := range slices.Concat(script.Commands, script.Redirects) {
+		writes := !onlyReads(c)
+		if !writes {
+			c.Words = nil
+			c.Redirects = slices.DeleteFunc(slices.Clone(c.Redirects), func(r scan.Redirect) bool {
+				return !strings.Contains(r.Op, ">") || r.Target.Text == os.DevNull
+			})
+		}
+		for _, word := range pathWords(c) {
+			writes = true
+			switch name := absolute(word.Text, c.Dir); {
+			case name == "" || word.Certainty == scan.Unknown || len(t.Paths) >= maxNamedPaths:
+			case word.Glob:
+				found, _ := filepath.Glob(name) // a bad pattern names nothing
+				t.Paths = append(t.Paths, found...)
+			default:
+				t.Paths = append(t.Paths, name)
+			}
+		}
+		if mayWrite = mayWrite || writes; writes && c.Dir != "" {
+			t.Folders = append(t.Folders, c.Dir)
+		}
+	}
+	if mayWrite {
+		t.Folders = append(t.Folders, dir)
+	}
+	slices.Sort(t.Folders)
+	slices.Sort(t.Paths)
+	return Targets{slices.Compact(t.Folders), slices.Compact(t.Paths)}
+}
+
+// onlyReads goes by the bare name: ./ls may be anything.
+func onlyReads(c scan.Command) bool {
+	if len(c.Words) == 0 {
+		return true
+	}
+	program := c.Words[0].Text
+	if program == "find" {
+		return !slices.ContainsFunc(c.Args(), func(arg scan.Word) bool { return slices.Contains(findActions, arg.Text) })
+	}
+	return slices.Contains(readers, program) || slices.Contains(talkers, program)
+}
