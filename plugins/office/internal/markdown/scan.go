@@ -71,8 +71,8 @@ func (s *scanner) isMark(at, after int) bool {
 		// Most signs are escaped only where they would start a block.
 		return strings.Contains(`|~[]<`, s.line[at+1:after]) || strings.Trim(s.line[:at], " \t0123456789") == ""
 	case '^', '_':
-		content := s.line[at+1 : after]
-		return strings.IndexByte(s.signs, sign) >= 0 && !strings.HasSuffix(s.line[:at], "[") && !(oneSign.MatchString(content) && wordGoes.MatchString(s.line[after:]))
+		startsWord := oneSign.MatchString(s.line[at+1:after]) && wordGoes.MatchString(s.line[after:])
+		return strings.IndexByte(s.signs, sign) >= 0 && !strings.HasSuffix(s.line[:at], "[") && !startsWord
 	}
 	return true
 }

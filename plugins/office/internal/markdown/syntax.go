@@ -92,10 +92,9 @@ func (emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) as
 	d.Segment = segment.WithStop(segment.Start + d.Length)
 	block.Advance(d.Length)
 	after, _ := utf8.DecodeRune(line[d.Length:])
-	switch double := d.Length > 1; {
-	case d.Char == '~':
+	if double := d.Length > 1; d.Char == '~' {
 		d.CanOpen, d.CanClose = d.CanOpen && d.Length == 2, d.CanClose && d.Length == 2
-	default:
+	} else {
 		d.CanOpen = d.CanOpen && (borders(before, `"'/:-`, unicode.Ps) || double && unspaced(before))
 		d.CanClose = d.CanClose && (after == utf8.RuneError || borders(after, `"'/:-.,;!?\[`, unicode.Pe) || double && (unicode.IsLetter(after) || after == '('))
 	}

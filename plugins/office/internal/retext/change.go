@@ -106,10 +106,13 @@ func (p *Piece) LosesText() bool {
 	return slices.ContainsFunc(p.tail, func(s Segment) bool { return s.Kind == Removed })
 }
 
-func (s Segment) shows() bool { return s.Kind != Removed && strings.TrimSpace(s.Text) != "" }
+func (s Segment) isText() bool { return s.Kind != Removed && s.Text != "" }
+func (s Segment) shows() bool  { return s.isText() && strings.TrimSpace(s.Text) != "" }
 
-func (p *Paragraph) blank() bool {
-	return !slices.ContainsFunc(p.all(), func(piece *Piece) bool { return slices.ContainsFunc(piece.Now(), Segment.shows) })
+func (p *Paragraph) blank() bool { return !p.has(Segment.shows) }
+
+func (p *Paragraph) has(wanted func(Segment) bool) bool {
+	return slices.ContainsFunc(p.all(), func(piece *Piece) bool { return slices.ContainsFunc(piece.Now(), wanted) })
 }
 
 // joins finds the paragraphs that are gone, and reports for each paragraph whether
@@ -120,9 +123,10 @@ func (f *flow) joins() []bool {
 	stayed := -1
 	for i, p := range f.paragraphs {
 		p.Emptied = p.blank() && (p.touched() || i > 0 && f.paragraphs[i-1].Mark.LosesText())
-		endsAnother := stayed >= 0 && joins[stayed] && f.paragraphs[stayed].RunsOn && !f.paragraphs[stayed].blank()
 		joined := p.RunsOn || p.Mark.LosesText()
-		if p.Gone = p.Emptied && !p.Holds && !endsAnother; !p.Gone {
+		// It may have become the end of another paragraph, or a space in the middle of one.
+		within := stayed >= 0 && joins[stayed] && (f.paragraphs[stayed].RunsOn && !f.paragraphs[stayed].blank() || joined && p.has(Segment.isText))
+		if p.Gone = p.Emptied && !p.Holds && !within; !p.Gone {
 			stayed = i
 		} else if stayed >= 0 && !f.paragraphs[stayed].RunsOn && (!joined || i == len(joins)-1) {
 			joins[stayed] = false
@@ -256,56 +260,4 @@ func ownLine(lines []line) int {
 		}
 	}
 	return 0
-}
-
-// Writer gives the edits that put new XML in the place of a change's paragraphs.
-// The elements that it keeps are not copied, so other edits can be made in them.
-type Writer struct {
-	strings.Builder
-	edits     []xmltree.Edit
-	from, end int
-}
-
-// NewWriter starts in front of the change's first paragraph.
-func NewWriter(c Change) *Writer {
-	return &Writer{from: c.Paragraphs[0].Node.Before("").Start, end: c.Paragraphs[len(c.Paragraphs)-1].Node.After("").End}
-}
-
-// Keep leaves an element where it is. It must come after those kept before.
-func (w *Writer) Keep(n *xmltree.Node) {
-	w.replace(n.Before("").Start)
-	w.from = n.After("").End
-}
-
-func (w *Writer) replace(end int) {
-	if w.from < end || w.Len() > 0 {
-		w.edits = append(w.edits, xmltree.Edit{Start: w.from, End: end, XML: w.String()})
-	}
-	w.Reset()
-}
-
-// Edits ends the writing.
-func (w *Writer) Edits() []xmltree.Edit {
-	w.replace(w.end)
-	return w.edits
-}
-
-// StartTag opens a paragraph of the change. Only the one that is the leader's own
-// may have its attributes, which are ids.
-func (c Change) StartTag(own bool) string {
-	var others []*xmltree.Node
-	for _, p := range c.Paragraphs {
-		if p != c.Leader && strings.Contains(p.Node.StartTag(), "xmlns") {
-			others = append(others, p.Node)
-		}
-	}
-	if own && others == nil {
-		return OpeningTag(c.Leader.Node)
-	}
-	return c.Leader.Node.FreshTag(others...)
-}
-
-// OpeningTag is an element's start tag, in the form that content can follow.
-func OpeningTag(n *xmltree.Node) string {
-	return strings.TrimSuffix(strings.TrimSuffix(n.StartTag(), ">"), "/") + ">"
 }

@@ -62,5 +62,10 @@ func (read Reader) replace(p *opc.Package, edit sdk.Replacement) (map[string][]b
 	if err := d.replace(edit, strings.Join(pages, "\n\n")+"\n"); err != nil {
 		return nil, err
 	}
-	return d.changes()
+	changes, err := d.changes()
+	if err == nil && len(changes) == 0 && edit.Old != edit.New {
+		err = sdk.Errorf(sdk.InvalidArgument, "new_string differs from old_string only in what reading adds, such as a list's numbers or blank lines").
+			WithHint("lists number themselves")
+	}
+	return changes, err
 }

@@ -19,13 +19,16 @@ func markerLength(line string, places []place) int {
 	return strings.LastIndexAny(line[:first], blank) + 1
 }
 
-var counter = regexp.MustCompile(`\pN+|\b(?i:[a-z]|[ivxlc]+)\b|[一二三四五六七八九十百]+`)
+var counter = regexp.MustCompile(`\pN+|\b(?:[a-zA-Z]|[ivxlc]+|[IVXLC]+)\b|[一二三四五六七八九十百]+`)
 
 // shape is the same for the markers of one list, whatever their numbers.
 func shape(marker string) string {
 	return counter.ReplaceAllStringFunc(strings.Join(strings.Fields(marker), " "), func(number string) string {
 		if class(rune(number[0])) == '0' {
 			return "1"
+		}
+		if number != strings.ToLower(number) {
+			return "A"
 		}
 		return "a"
 	})

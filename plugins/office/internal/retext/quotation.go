@@ -47,7 +47,16 @@ func (q *quotation) replace(replacement, quoted string) error {
 			object = nil
 		}
 		// The text before it can look the same.
-		switch found := occurrences(fresh, fixed, len(occurrences(old[:start], fixed, start))+1); {
+		found := occurrences(fresh, fixed, len(occurrences(old[:start], fixed, start))+1)
+		if object != nil && len(occurrences(fresh, fixed, len(fresh))) < len(occurrences(old, fixed, len(old))) {
+			// One of several that look alike is removed. It is this one if it is in the stretch that changes.
+			if ends := sameEnds(old, fresh); start+len(fixed) > ends[0].length {
+				if found = occurrences(fresh[ends[0].length:ends[1].after], fixed, 1); found != nil {
+					return sdk.Errorf(sdk.InvalidArgument, "it is not clear which %s is to be removed", join(fixed)).WithHint("remove it in an edit of its own")
+				}
+			}
+		}
+		switch {
 		case found != nil:
 			at := found[len(found)-1]
 			if err := applyChecked(passage{old[:start], before, object}, fresh[:at]); err != nil {

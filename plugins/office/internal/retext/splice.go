@@ -77,7 +77,6 @@ func (p *Piece) cut(from int, kind Kind) {
 	}
 }
 
-
 // neighbour is the piece that text is inserted into.
 func (f *flow) neighbour(s splice) *Piece {
 	after := f.pieces[f.at(s.start)]

@@ -22,6 +22,9 @@ func (e extent) size() float64 { return e.to - e.from }
 // core leaves out the edges, where neighbouring shapes often overlap.
 func (e extent) core() extent { return extent{e.from + e.size()/10, e.to - e.size()/10} }
 
+// corner grows from the top down and, for blocks that are nearly level, from the left.
+func (b block) corner() float64 { return b.y.from + b.x.from/16 }
+
 func across(b block) extent { return b.x }
 func down(b block) extent   { return b.y }
 
@@ -49,7 +52,7 @@ func readingOrder(blocks []block, depth int) []block {
 		parts = cut(blocks, across)
 	}
 	if len(parts) == 1 || depth == deepest {
-		slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Or(cmp.Compare(a.y.from, b.y.from), cmp.Compare(a.x.from, b.x.from)) })
+		slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(a.corner(), b.corner()) })
 		if depth == deepest {
 			return blocks
 		}

@@ -61,6 +61,7 @@ var edits = []struct{ name, before, old, new, after string }{
 	{"body text follows a heading", styled("Titre1", "a"), "a", "a\n\nb", styled("Titre1", "a") + para("b")},
 	{"across paragraphs", styled("Titre1", "a") + p() + para("b"), "a\n\nb", "c\n\nd", styled("Titre1", "c") + p() + para("d")},
 	{"paragraphs are joined", item(1, 0, "a") + "<w:p/>" + bookmark + para("b"), "a\n\nb", "a b", strings.Replace(item(1, 0, "a "), "</w:p>", bookmark+r("b")+"</w:p>", 1)},
+	{"a space is all that is left between two", para("a") + para("b c") + para("d"), "a\nb c\nd", "a d", p(r("a"), r(" "), r("d"))},
 	{"a paragraph is deleted", styled("Titre1", "a") + para("b"), "a\n\n", "", para("b")},
 	{"the last paragraph is deleted", para("a") + item(1, 0, "b"), "b\n", "", para("a")},
 	{"with the break before it", para("a") + item(1, 0, "b") + para("c"), "\nb", "", para("a") + para("c")},
@@ -152,6 +153,15 @@ func TestEditAgreesWithPlainReplacement(t *testing.T) {
 			t.Fatalf("got %q (%v), want %q", result.After, err, want)
 		}
 	})
+}
+
+func BenchmarkEdit(b *testing.B) {
+	data := fixture(strings.Repeat(p(r("The party "), bold("shall pay"), r(" all sums that fall due.")), 5000) + heading("End")).Zip()
+	for b.Loop() {
+		if _, err := retext.Edit(data, opc.Word, read, []sdk.Replacement{{Old: "# End", New: "# Close"}}); err != nil {
+			b.Fatal(err)
+		}
+	}
 }
 
 func FuzzEdit(f *testing.F) {

@@ -1,6 +1,7 @@
 package word
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +9,10 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
 	"github.com/paddock-mcp/paddock/sdk"
 )
+
+func init() {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true") // The command line is parsed later, and wins.
+}
 
 // mainFixture is not the usual name, which a reader must not assume.
 const mainFixture = "text/body.xml"

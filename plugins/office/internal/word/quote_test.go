@@ -83,6 +83,13 @@ func TestWhatIsShownCanBeQuoted(t *testing.T) {
 	}
 }
 
+func TestTheRightPictureIsRemoved(t *testing.T) {
+	other := strings.Replace(picture, "<pic:pic/>", `<pic:pic n="2"/>`, 1)
+	if xml := wantEdit(t, p(picture, r("a"), other), "[image]a", "a", "a[image]"); xml != p(r("a"), other) {
+		t.Errorf("got %s", xml)
+	}
+}
+
 func TestANoteGoesWithItsMark(t *testing.T) {
 	result, err := edit(annotated, sdk.Replacement{Old: "Body[^1]", New: "Body"})
 	if err != nil {
@@ -98,6 +105,7 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 		{prices, "| 5 |", "| 5 |\n| x | 6 |", "rows or cells"},
 		{prices, "| Item | Price |", "", "rows or cells"},
 		{noted, "now.[^1]", "now.[^2]", `"[^1]" is not text`},
+		{item(1, 0, "a"), "I. a", "V. a", "numbers"},
 		{heading("a"), "# a", "## a", "heading mark or list marker"},
 		{p(link("a")), "[a](https://example.com/)", "[a](https://example.org/)", "address"},
 	} {
@@ -119,8 +127,8 @@ func TestTextThatReadsLikeStructureIsEscaped(t *testing.T) {
 	}
 }
 
-// Whichever lines are quoted, a word in them can be changed, and nothing else changes.
-func TestAnyLinesCanBeQuoted(t *testing.T) {
+// tangled draws a body whose text looks like Markdown, and has marks of every kind.
+func tangled(t *rapid.T) string {
 	texts := rapid.SampledFrom([]string{"w", " w ", "## w", "1. w", "- w", "w|w", "~~w~~", "[w](x)", "w^2", "w_2", `\w`, "<br>w", "> w", "w 10", "$w$"})
 	runs := rapid.Custom(func(t *rapid.T) string {
 		text := strings.ReplaceAll(texts.Draw(t, "text"), "<", "&lt;")
@@ -130,9 +138,41 @@ func TestAnyLinesCanBeQuoted(t *testing.T) {
 		kind := rapid.SampledFrom([]string{para("@"), heading("@"), styled("Chapter", "@"), styled("Quote", "@"), item(1, 0, "@"), item(1, 1, "@"), bullet("@")}).Draw(t, "kind")
 		return strings.Replace(kind, r("@"), strings.Join(rapid.SliceOfN(runs, 1, 3).Draw(t, "runs"), ""), 1)
 	})
+	all := rapid.SliceOfN(paragraphs, 6, 6).Draw(t, "paragraphs")
+	return all[0] + all[1] + element("tbl", row(all[2]+all[3], all[4])) + all[5]
+}
+
+// Whatever is quoted and put in its place, the edit is refused, or the words come out right.
+func TestAnEditLosesNoWords(t *testing.T) {
+	letters := func(text string) string {
+		return strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: -1}[r == 'w' || r == 'z'] }, text)
+	}
 	rapid.Check(t, func(t *rapid.T) {
-		all := rapid.SliceOfN(paragraphs, 6, 6).Draw(t, "paragraphs")
-		parts := fixture(all[0] + all[1] + element("tbl", row(all[2]+all[3], all[4])) + all[5])
+		parts := fixture(tangled(t))
+		lines, _ := convert(parts.Zip())
+		shown := strings.Join(lines, "\n") + "\n"
+		from := rapid.IntRange(0, len(shown)-1).Draw(t, "from")
+		old := shown[from:rapid.IntRange(from+1, len(shown)).Draw(t, "to")]
+		if strings.Count(shown, strings.TrimSpace(old)) > 1 || !strings.Contains(old, "w") {
+			return
+		}
+		start := rapid.IntRange(0, len(old)).Draw(t, "start")
+		added := rapid.SampledFrom([]string{"", "zz", " zz ", "\nzz", "zz\n\n", "\n\nzz\n\n", "\n# zz\n", "\nII. zz", "~~zz~~"}).Draw(t, "added")
+		replacement := old[:start] + added + old[rapid.IntRange(start, len(old)).Draw(t, "end"):]
+		result, err := edit(parts, sdk.Replacement{Old: old, New: replacement})
+		if errors.Is(err, sdk.InvalidArgument) || errors.Is(err, sdk.Conflict) {
+			return
+		}
+		if letters(result.After) != letters(strings.Replace(shown, old, replacement, 1)) {
+			t.Fatalf("%q to %q in %q: got %q (%v)", old, replacement, shown, result.After, err)
+		}
+	})
+}
+
+// Whichever lines are quoted, a word in them can be changed, and nothing else changes.
+func TestAnyLinesCanBeQuoted(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		parts := fixture(tangled(t))
 		lines, _ := convert(parts.Zip())
 		from := rapid.IntRange(0, len(lines)-1).Draw(t, "from")
 		old := strings.Join(lines[from:rapid.IntRange(from+1, len(lines)).Draw(t, "to")], "\n")
