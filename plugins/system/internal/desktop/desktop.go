@@ -30,7 +30,7 @@ type Desktop interface {
 // Target is a URL or a real path.
 type Target struct {
 	URL, Path string
-	// Doubtful marks a folder whose name could make it a package to some app.
+	// Doubtful marks a folder that could be a package to some app, by its name or by a job's doing.
 	Doubtful bool
 }
 

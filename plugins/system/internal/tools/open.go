@@ -25,10 +25,12 @@ type openCall interface {
 	desktop.Host
 	CheckHost(ctx context.Context, host string) error
 	OutsideSandbox() bool
+	// Rival keeps the file tools off path for this call, and names a job that could still change it, if there is one.
+	Rival(ctx context.Context, path string) (string, error)
 }
 
 func (t *tools) open(ctx context.Context, c *sdk.Call, in openArgs) (string, error) {
-	return open(ctx, respelling{c, kernelSpelling}, t.desktop, in)
+	return open(ctx, respelling{withJobs{c}, kernelSpelling}, t.desktop, in)
 }
 
 // open vets the app before the target, so that little time passes between a file's check and its use.
@@ -47,15 +49,15 @@ func open(ctx context.Context, c openCall, d desktop.Desktop, in openArgs) (stri
 	if err != nil {
 		return "", err
 	}
-	effect, err := d.Open(ctx, c, target, app)
-	done := "opened " + target.URL + target.Path
+	effect, err := d.Open(ctx, c, target.Target, app)
+	done := "opened " + target.name
 	switch {
 	case in.Target == "":
 		done += app.Name
 	case app != nil:
 		done += " in " + app.Name
 	}
-	return report(done, effect), err
+	return report(done, effect) + target.note, err
 }
 
 func vetApp(ctx context.Context, c openCall, d desktop.Desktop, name string) (*desktop.App, error) {
@@ -84,13 +86,20 @@ func vetApp(ctx context.Context, c openCall, d desktop.Desktop, name string) (*d
 	return &app, nil
 }
 
-func vetTarget(ctx context.Context, c openCall, target string) (desktop.Target, error) {
+// vetted is a target that may be opened, with its name and any note for the reply.
+type vetted struct {
+	desktop.Target
+	name, note string
+}
+
+func vetTarget(ctx context.Context, c openCall, target string) (vetted, error) {
 	if target == "" {
-		return desktop.Target{}, nil
+		return vetted{}, nil
 	}
 	scheme := strings.ToLower(strings.TrimSuffix(schemePrefix.FindString(target), ":"))
 	if scheme == "http" || scheme == "https" {
-		return vetURL(ctx, c, target)
+		page, err := vetURL(ctx, c, target)
+		return vetted{Target: page, name: page.URL}, err
 	}
 	info, err := c.Resolve(ctx, target)
 	var stat os.FileInfo
@@ -99,24 +108,47 @@ func vetTarget(ctx context.Context, c openCall, target string) (desktop.Target, 
 	}
 	switch {
 	case err != nil && scheme != "": // a file's name may have a colon in it too
-		return desktop.Target{}, refusal("open takes no URLs of the scheme %s", scheme).
+		return vetted{}, refusal("open takes no URLs of the scheme %s", scheme).
 			WithHint("give a file as a plain path, and a web page with http:// or https://")
 	case os.IsNotExist(err):
-		return desktop.Target{}, sdk.Errorf(sdk.NotFound, "%s does not exist", info.Path).WithHint("a web page needs http:// or https://")
+		return vetted{}, sdk.Errorf(sdk.NotFound, "%s does not exist", info.Path).WithHint("a web page needs http:// or https://")
 	case err != nil:
-		return desktop.Target{}, err
+		return vetted{}, err
 	case !stat.IsDir() && !stat.Mode().IsRegular():
-		return desktop.Target{}, sdk.Errorf(sdk.Unsupported, "%s is neither a file nor a folder", info.Path)
+		return vetted{}, sdk.Errorf(sdk.Unsupported, "%s is neither a file nor a folder", info.Path)
 	case strings.ContainsFunc(info.Real, unicode.IsControl):
-		return desktop.Target{}, refusal("%s leads to a name with control characters", info.Path)
+		return vetted{}, refusal("%s leads to a name with control characters", info.Path)
 	case c.OutsideSandbox():
-		return desktop.Target{Path: info.Real}, nil
+		return vetted{Target: desktop.Target{Path: info.Real}, name: info.Real}, nil
+	}
+	return vetFile(ctx, c, info, stat.IsDir())
+}
+
+// vetFile sees to it that the desktop, which goes by names, gets what was checked.
+func vetFile(ctx context.Context, c openCall, info sdk.PathInfo, isDir bool) (v vetted, err error) {
+	v = vetted{Target: desktop.Target{Path: info.Real, Doubtful: isDir && extension(info.Real) != ""}, name: info.Real}
+	rival := ""
+	if info.Writable {
+		if rival, err = c.Rival(ctx, info.Real); err != nil {
+			return v, err
+		}
 	}
 	risk, err := riskOf(info.Real)
+	switch {
+	case err != nil || risk != "" || rival == "":
+	case isDir:
+		v.Path, v.Doubtful = v.Path+"/", true // no file answers to that name
+	default:
+		if v.Path, err = privateCopy(c.CacheDir(), info.Real, rival); err == nil {
+			risk, err = riskOf(v.Path)
+		}
+		v.note = fmt.Sprintf("\n[paddock: the user got a read-only copy, because %s is running and could have swapped the file;"+
+			" to edit it they can open it themselves]", rival)
+	}
 	if err == nil && risk != "" {
 		err = needsOutside(info.Path, risk)
 	}
-	return desktop.Target{Path: info.Real, Doubtful: stat.IsDir() && extension(info.Real) != ""}, err
+	return v, err
 }
 
 func vetURL(ctx context.Context, c openCall, text string) (desktop.Target, error) {

@@ -83,6 +83,19 @@ func TestOpenTakesPagesDocumentsAndFolders(t *testing.T) {
 	})
 }
 
+func TestAFolderThatAJobCouldSwapIsOpenedOnlyAsAFolder(t *testing.T) {
+	onBoth(t, func(_ *testing.T, m machine) {
+		m.Job = "run-1"
+		m.Put(m.Home+"/papers/a", "", 0o600)
+		m.opens("papers", "", "opened")
+		if m.opener == "open" {
+			m.WantArgs(m.opener, "-R", m.Home+"/papers/")
+		} else {
+			m.WantArgs(m.opener, m.Home+"/papers/")
+		}
+	})
+}
+
 func TestWhatCouldRunNeedsOutsideSandbox(t *testing.T) {
 	onBoth(t, func(_ *testing.T, m machine) {
 		m.Put(m.Home+"/Tool.APP/x", "", 0o600)

@@ -21,6 +21,8 @@ type Host struct {
 	Home, Temp, System string
 	// Outside is the call's outside_sandbox.
 	Outside bool
+	// Job names a job that is running, or is empty.
+	Job string
 
 	t *testing.T
 }
@@ -44,6 +46,9 @@ func New(t *testing.T) *Host {
 	}
 	return h
 }
+
+// Rival gives Job.
+func (h *Host) Rival(context.Context, string) (string, error) { return h.Job, nil }
 
 // Put writes a file with its parents, and returns its path.
 func (h *Host) Put(path, content string, mode os.FileMode) string {

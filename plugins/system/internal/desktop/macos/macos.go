@@ -99,7 +99,7 @@ func (Desktop) Open(ctx context.Context, h desktop.Host, target desktop.Target, 
 		args = []string{"-a", app.Files[0]}
 	}
 	if target.Doubtful && (app == nil || app.Name == "Finder") {
-		args, effect.Evidence = []string{"-R"}, "it was selected in Finder, since a folder with an extension may be a program"
+		args, effect.Evidence = []string{"-R"}, "it was selected in Finder, since a folder with an extension, or one that a running job can change, may be a program"
 	}
 	if operand := target.URL + target.Path; operand != "" {
 		args = append(args, operand)
