@@ -24,7 +24,12 @@ var (
 	// textOptions take a pattern or a message.
 	textOptions = []string{
 		"-name", "-iname", "-path", "-ipath", "-regex", "--include", "--exclude", "--exclude-dir", "--glob", "--ignore",
-		"--regexp", "--message", "--grep",
+		"--regexp", "--message", "--grep", "--author", "--committer", "--format", "--pretty", "--title", "--body", "--search",
+	}
+	// gitTextOptions are the letters of the options that take a pattern or a message, by git's command.
+	gitTextOptions = map[string]string{
+		"log": "SGI", "show": "SGI", "diff": "SGI", "whatchanged": "SGI", "reflog": "SGI", "rev-list": "SG", "format-patch": "SGI",
+		"diff-tree": "SGI", "stash": "SGm", "commit": "m", "commit-tree": "m", "tag": "m", "merge": "m", "notes": "m", "grep": "e",
 	}
 )
 
@@ -59,9 +64,12 @@ func pathWords(c scan.Command) []scan.Word {
 	if slices.Contains(talkers, program) {
 		return words
 	}
-	args := c.Args()
-	if program == "git" && len(args) > 0 && args[0].Text == "grep" {
-		program, args = "grep", args[1:]
+	args, textLetters := c.Args(), ""
+	if i := gitCommand(args); program == "git" && i < len(args) {
+		if textLetters = gitTextOptions[args[i].Text]; args[i].Text == "grep" {
+			program = "grep"
+		}
+		words, args = append(words, optionValues(args[:i])...), args[i+1:]
 	}
 	awaitsPattern, previous := slices.Contains(searchers, program), ""
 	for _, arg := range args {
@@ -73,8 +81,8 @@ func pathWords(c scan.Command) []scan.Word {
 			continue
 		}
 		switch {
-		case slices.Contains(textOptions, option), option == "-m" && program == "git":
-			awaitsPattern = awaitsPattern && option != "--regexp"
+		case slices.Contains(textOptions, option), endsInOption(option, textLetters):
+			awaitsPattern = awaitsPattern && option != "--regexp" && option != "-e"
 		case awaitsPattern && slices.Contains(countOptions, option) && strings.Trim(text, "0123456789") == "":
 		case awaitsPattern && !strings.HasPrefix(text, "-"):
 			if awaitsPattern = false; option == "-f" {
@@ -86,6 +94,36 @@ func pathWords(c scan.Command) []scan.Word {
 		}
 	}
 	return words
+}
+
+// gitCommand finds git's command among its arguments.
+func gitCommand(args []scan.Word) int {
+	i := 0
+	for ; i < len(args) && strings.HasPrefix(args[i].Text, "-"); i++ {
+		if slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace"}, args[i].Text) {
+			i++
+		}
+	}
+	return i
+}
+
+// optionValues gives the values of options, whether they follow "=" or stand alone.
+func optionValues(options []scan.Word) []scan.Word {
+	var values []scan.Word
+	for _, word := range options {
+		if _, value, ok := strings.Cut(word.Text, "="); ok {
+			word.Text = value
+		}
+		if !strings.HasPrefix(word.Text, "-") {
+			values = append(values, word)
+		}
+	}
+	return values
+}
+
+// endsInOption reports whether word is a run of short options, such as -am, whose last is one of letters.
+func endsInOption(word, letters string) bool {
+	return len(word) > 1 && word[0] == '-' && word[1] != '-' && strings.IndexAny(word, letters) == len(word)-1
 }
 
 // filePrefix is how the program marks an argument as a file to read.

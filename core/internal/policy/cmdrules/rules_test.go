@@ -230,6 +230,10 @@ func TestBuiltInRules(t *testing.T) {
 			grep -r key ~/.ssh
 			grep -f ~/.netrc notes
 			grep -A 2 key ~/.netrc
+			git log -S key ~/.netrc
+			git log -m ~/.netrc
+			git -C ~/.ssh log
+			git grep -e key ~/.netrc
 			jq -C . ~/.docker/config.json
 			cat ~/.ssh/$name`)
 	})
@@ -285,6 +289,8 @@ func TestHarmlessLinesRun(t *testing.T) {
 
 			echo .ssh >> .gitignore
 			echo ~/.ssh is off limits
+			git log -S .ssh; git log -pG .ssh; git -C . --no-pager log --grep .ssh --author .aws; git diff -S.ssh
+			git commit -am .ssh; git tag -m .aws v1; git stash push -m .ssh; git -c a=b grep -e .ssh -e .aws
 			grep .ssh notes.txt; grep -e .aws -r src
 			grep -A 2 .ssh notes.txt; grep -r --include '*.go' .aws src; git grep .netrc
 			find . -name .ssh -prune; tar --exclude=.ssh -cf a.tar src

@@ -54,14 +54,7 @@ func targetsOf(script scan.Script, dir string) (t Targets) {
 		}
 		for _, word := range pathWords(c) {
 			writes = true
-			switch name := absolute(word.Text, c.Dir); {
-			case name == "" || word.Certainty == scan.Unknown || len(t.Paths) >= maxNamedPaths:
-			case word.Glob:
-				found, _ := filepath.Glob(name) // a bad pattern names nothing
-				t.Paths = append(t.Paths, found...)
-			default:
-				t.Paths = append(t.Paths, name)
-			}
+			t.Paths = appendNamed(t.Paths, word, c.Dir)
 		}
 		if mayWrite = mayWrite || writes; writes && c.Dir != "" {
 			t.Folders = append(t.Folders, c.Dir)
@@ -73,6 +66,42 @@ func targetsOf(script scan.Script, dir string) (t Targets) {
 	slices.Sort(t.Folders)
 	slices.Sort(t.Paths)
 	return Targets{slices.Compact(t.Folders), slices.Compact(t.Paths)}
+}
+
+// Places lists what a line may print something of: dir, and then all that its words may name.
+func (r *Rules) Places(line, dir string) []string {
+	if len(line) > maxLine {
+		return []string{dir}
+	}
+	return placesOf(scan.Line(line, r.in(dir)), dir)
+}
+
+// PlacesArgv is [Rules.Places] for a program that is started with no shell.
+func (r *Rules) PlacesArgv(argv []string, dir string) []string {
+	return placesOf(scan.Argv(argv, r.in(dir)), dir)
+}
+
+func placesOf(script scan.Script, dir string) []string {
+	places := []string{dir}
+	for _, c := range slices.Concat(script.Commands, script.Redirects) {
+		for _, word := range pathWords(c) {
+			places = appendNamed(places, word, c.Dir)
+		}
+	}
+	return places
+}
+
+// appendNamed adds the paths that a word names in dir, up to a bound.
+func appendNamed(paths []string, word scan.Word, dir string) []string {
+	switch name := absolute(word.Text, dir); {
+	case name == "" || word.Certainty == scan.Unknown || len(paths) >= maxNamedPaths:
+		return paths
+	case word.Glob:
+		found, _ := filepath.Glob(name) // a bad pattern names nothing
+		return append(paths, found...)
+	default:
+		return append(paths, name)
+	}
 }
 
 // onlyReads goes by the bare name: ./ls may be anything.
