@@ -192,7 +192,7 @@ func TestCredentialVariablesAreHiddenFromFencedCommandsOnly(t *testing.T) {
 	m.Env["NPM_TOKEN"], m.Env["TOKENIZER"] = "excepted", "plain"
 	s := m.Start()
 	s.Run("env").Exits(0).Has("NPM_TOKEN=excepted", "TOKENIZER=plain", "PADDOCK=1", "GIT_PAGER=cat").Lacks(rig.Secret)
-	s.Run("echo $CORP_ID", rig.Args{"outside_sandbox": true, "why": "the user asked"}).Exits(0).Has(rig.Secret)
+	s.Run("echo $CORP_ID", rig.Args{"outside_sandbox": true, "why": "the user asked"}).Exits(0).Has("[paddock: secret ")
 }
 
 func TestARefusalIsExplainedAndAnOrdinaryFailureIsNot(t *testing.T) {

@@ -77,12 +77,13 @@ func fingerprintOf(value any) fingerprint {
 }
 
 // redact returns args as they may be logged: masked, bounded and without bulk data.
-func redact(args any) any {
-	r := redactor{room: maxArgs}
+func (l *Log) redact(args any) any {
+	r := redactor{log: l, room: maxArgs}
 	return r.value(args, 0, false)
 }
 
 type redactor struct {
+	log  *Log
 	room int // bytes
 }
 
@@ -168,7 +169,7 @@ func (r *redactor) embedded(text string, depth int) any {
 }
 
 func (r *redactor) text(text string, limit int) string {
-	text = excerpt(text, max(min(limit, r.room), maxName))
+	text = r.log.excerpt(text, max(min(limit, r.room), maxName))
 	r.room -= len(encode(text))
 	return text
 }
@@ -179,14 +180,14 @@ func (r *redactor) fingerprint(value any) fingerprint {
 }
 
 // excerpt masks the first limit bytes of text, and says how many it left out.
-func excerpt(text string, limit int) string {
+func (l *Log) excerpt(text string, limit int) string {
 	if len(text) <= limit {
-		return Mask(text)
+		return l.Mask(text)
 	}
 	// The cut comes after the masking, which could not know half a secret.
 	const overlap = 4 << 10
 	head := text[:min(len(text), limit+overlap)]
-	kept := Mask(head)
+	kept := l.Mask(head)
 	cut := min(limit, len(kept))
 	for cut > 0 && cut < len(kept) && !utf8.RuneStart(kept[cut]) {
 		cut--

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/secret/mask"
 )
 
 // Version is the "v" of each record.
@@ -82,13 +83,15 @@ type End struct {
 type Log struct {
 	file       appender
 	digestOnly bool
+	secrets    *mask.Masker
 }
 
 // Open returns the log in stateDir. The folder and the file are made by the first record.
-func Open(stateDir string, cfg config.Audit) *Log {
+func Open(stateDir string, cfg config.Audit, secrets *mask.Masker) *Log {
 	return &Log{
 		file:       appender{dir: stateDir, maxSize: int64(cfg.MaxMB) << 20, keep: cfg.Keep},
 		digestOnly: cfg.Arguments == config.ArgumentsDigest,
+		secrets:    secrets,
 	}
 }
 
@@ -112,14 +115,14 @@ func (l *Log) Start(s Start) error {
 		Args   any    `json:"args,omitempty"`
 	}{
 		header: newHeader(PhaseStart, s.ID),
-		Tool:   excerpt(s.Tool, maxName),
+		Tool:   l.excerpt(s.Tool, maxName),
 		Plugin: s.Plugin,
-		Client: excerpt(s.Client, maxName),
-		Why:    excerpt(s.Why, maxSummary),
+		Client: l.excerpt(s.Client, maxName),
+		Why:    l.excerpt(s.Why, maxSummary),
 		Digest: digest(args),
 	}
 	if !l.digestOnly {
-		record.Args = redact(args)
+		record.Args = l.redact(args)
 	}
 	return l.write(record)
 }
@@ -128,7 +131,7 @@ func (l *Log) Start(s Start) error {
 func (l *Log) End(e End) error {
 	blocked := []string{}
 	for _, entry := range e.Blocked[:min(len(e.Blocked), maxBlocked)] {
-		blocked = append(blocked, excerpt(entry, maxSummary))
+		blocked = append(blocked, l.excerpt(entry, maxSummary))
 	}
 	if more := len(e.Blocked) - maxBlocked; more > 0 {
 		blocked = append(blocked, fmt.Sprintf("and %d more", more))
@@ -143,7 +146,7 @@ func (l *Log) End(e End) error {
 		Blocked []string `json:"blocked"`
 		Undo    string   `json:"undo"`
 		Exit    *int     `json:"exit,omitempty"`
-	}{newHeader(PhaseEnd, e.ID), excerpt(e.Tool, maxName), e.Result, e.Code, e.Elapsed.Milliseconds(), e.How, blocked, e.Undo, e.Exit})
+	}{newHeader(PhaseEnd, e.ID), l.excerpt(e.Tool, maxName), e.Result, e.Code, e.Elapsed.Milliseconds(), e.How, blocked, e.Undo, e.Exit})
 }
 
 // Job records the end of a job or session that outlived the call with that id.
@@ -161,7 +164,7 @@ func (l *Log) SelfTest(ok bool, reason string) error {
 		header
 		OK     bool   `json:"ok"`
 		Reason string `json:"reason"`
-	}{newHeader(PhaseSelfTest, ""), ok, excerpt(reason, maxSummary)})
+	}{newHeader(PhaseSelfTest, ""), ok, l.excerpt(reason, maxSummary)})
 }
 
 type header struct {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/secret/mask"
 )
 
 var settings = config.Audit{Arguments: config.ArgumentsMasked, MaxMB: 10, Keep: 10}
@@ -29,7 +30,7 @@ func check(t testing.TB, err error) {
 // small is a log that rotates every few records. Each has its own descriptors and mutex, as
 // another process's would.
 func small(dir string, keep int) *Log {
-	return &Log{file: appender{dir: dir, maxSize: 2000, keep: keep}}
+	return &Log{secrets: mask.New(""), file: appender{dir: dir, maxSize: 2000, keep: keep}}
 }
 
 func tail(t *testing.T, dir string, n int) (ids []string) {
@@ -45,12 +46,12 @@ func tail(t *testing.T, dir string, n int) (ids []string) {
 
 func TestRecordsHaveTheirDocumentedFields(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
-	log, args := Open(dir, settings), json.RawMessage(`{"command":"ls"}`)
+	log, args := Open(dir, settings, mask.New("")), json.RawMessage(`{"command":"ls"}`)
 	check(t, log.Start(Start{ID: "a", Tool: "run", Plugin: "shell", Client: "c", Why: "A_TOKEN=x", Args: args}))
 	check(t, log.End(End{ID: "a", Tool: "run", Result: OK, Elapsed: time.Second, How: Fenced, Undo: "u"}))
 	check(t, log.Job("a", "run-1", 0))
 	check(t, log.SelfTest(false, "why not"))
-	check(t, Open(dir, config.Audit{Arguments: config.ArgumentsDigest, MaxMB: 1, Keep: 1}).Start(Start{ID: "b", Args: args}))
+	check(t, Open(dir, config.Audit{Arguments: config.ArgumentsDigest, MaxMB: 1, Keep: 1}, mask.New("")).Start(Start{ID: "b", Args: args}))
 
 	data, err := os.ReadFile(Path(dir))
 	check(t, err)
@@ -130,7 +131,7 @@ func TestATornLineHarmsNothing(t *testing.T) {
 	if got := tail(t, dir, 5); !slices.Equal(got, []string{"a"}) {
 		t.Errorf("before: %q", got)
 	}
-	check(t, Open(dir, settings).Job("b", "job", 0))
+	check(t, Open(dir, settings, mask.New("")).Job("b", "job", 0))
 	if got := tail(t, dir, 5); !slices.Equal(got, []string{"a", "b"}) {
 		t.Errorf("after: %q", got)
 	}
@@ -146,7 +147,7 @@ func TestALogThatKeepsNothingIsAnError(t *testing.T) {
 		"FIFO":   func(path string) error { return syscall.Mkfifo(path, 0o600) },
 	} {
 		dir := t.TempDir()
-		log := Open(dir, settings)
+		log := Open(dir, settings, mask.New(""))
 		check(t, spoil(Path(dir)))
 		if err := log.Start(Start{ID: "a"}); err == nil || !strings.Contains(err.Error(), Path(dir)) {
 			t.Errorf("%s: %v", name, err)
@@ -180,7 +181,7 @@ func TestSummary(t *testing.T) {
 }
 
 func BenchmarkCall(b *testing.B) {
-	log := Open(b.TempDir(), settings)
+	log := Open(b.TempDir(), settings, mask.New(""))
 	for b.Loop() {
 		id := NewID()
 		check(b, log.Start(Start{ID: id, Tool: "read_file", Args: json.RawMessage(`{"path":"~/src/app/main.go","limit":100}`)}))

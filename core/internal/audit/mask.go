@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/paddock-mcp/paddock/core/internal/secret"
 )
 
 const masked = "***"
@@ -36,7 +38,6 @@ func newShape(pattern string, hints ...string) shape {
 }
 
 var shapes = []shape{
-	newShape(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{16,})+(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]+)?)`, "private key"),
 	newShape(`(?i)\bauthorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:basic|bearer|token|digest|bot|apikey)[ \t]+)?`+tokenValue, "authorization"),
 	newShape(`(?i)\bbearer[ \t]+([\w.~+/=-]{6,})`, "bearer"),
 	newShape(`(?i)["'](?:set-)?cookie:[ \t]*([^"'\n$`+"`"+`]+)`, "cookie:"),
@@ -44,29 +45,47 @@ var shapes = []shape{
 	newShape(`://([\w-]{24,})@`, "://"),
 	newShape(`(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]+)`, "hooks"),
 	newShape(secretName+`(?:_\w+)?(?:\\?["'][ \t]*[:=][ \t]*\[?|=|:[ \t]+|[ \t]+=[ \t]+)`+secretValue, nameHints...),
-	newShape(`(?:\s|^)--(?i:[\w-]*(?:token|secret|passw(?:or)?d|passphrase|(?:api|access|secret)-?key))[ \t]+`+secretValue, nameHints...),
+	newShape(`(?:\s|^)--(?i:[\w-]*(?:token|secret|pass(?:w(?:or)?d|phrase)?|pwd|(?:api|access|secret|account|auth|license)-?key))[ \t]+`+secretValue, nameHints...),
 	newShape(`(?i)\b(?:aws_secret_access_key|aws_session_token|_authToken)[ \t]+`+tokenValue, "aws_", "_authtoken"),
+	newShape(`\s-(?:(?:src|dest)?(?:store|key)pass|password|token)[ \t]+`+secretValue, "pass", "token"),
 	newShape(`\s-pass(?:in|out)?[ \t]+pass:`+secretValue, "pass:"),
 	newShape(`(?i)\bx-[\w-]*(?:key|token):`+tokenValue, "key:", "token:"),
-	newShape(`\bcurl\b[^\n;|]*?\s(?:-u|--user|--proxy-user)[ =]?["']?[^\s:'"]*:`+secretValue, "curl"),
+	newShape(`\b(?:curl|https?)\s(?:[^\n;|]*?\s)?(?:-[a-zA-Z]*u|--user|--proxy-user|-a|--auth)[ =]?["']?[^\s:'"]*:`+secretValue, "curl", "http ", "https "),
 	newShape(`\b(?:(?:mysql|mariadb)[\w-]*\b[^\n;|&]*?\s-p|(?:sshpass|docker login)\b[^\n;|&]*?\s-p ?)`+secretValue,
 		"mysql", "mariadb", "sshpass", "docker login"),
-	newShape(`\b((?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|whsec_|pypi-|AIza|ya29\.)[\w-]{16,}`+
-		`|(?:npm|hf)_[A-Za-z0-9]{30,}|xox[abeprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
-		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-", "k_live_", "k_test_", "whsec_", "pypi-",
-		"aiza", "ya29.", "npm_", "hf_", "xox", "akia", "asia", "eyj"),
+	newShape(`\b(?:(?:mongo\w*|(?:az|podman|helm registry|oc|cf) login)\b[^\n;|&]*?\s-p |redis-cli\b[^\n;|&]*?\s-a |(?:un)?zip\b[^\n;|&]*?\s-P `+
+		`|(?:7za?|(?:un)?rar)\b[^\n;|&]*?\s-p|ssh-keygen\b[^\n;|&]*?\s-[NP] |ldap\w+\b[^\n;|&]*?\s-w |curl\b[^\n;|&]*?\s(?:-b|--cookie) `+
+		`|htpasswd\s+-\w*b\w*(?:\s+[^\s;|&]+){2} |security\b[^\n;|&]*?\s-[wp] |smbclient\b[^\n;|&]*?\s-U ?\w+%|vault login `+
+		`|gh secret set\b[^\n;|&]*?\s(?:-b|--body) )`+secretValue,
+		"mongo", " login", "redis-cli", "zip", "7z", "rar ", "ssh-keygen", "ldap", "curl", "htpasswd", "security", "smbclient", "gh secret"),
+	newShape(`\b(?:config(?:ure)?|setenv|set)\b(?:[ \t]+(?:set|--?\w+))*[ \t]+[\w./:@-]*`+secretName+`[ \t]+`+secretValue, nameHints...),
+	newShape(`\b(?:echo|printf)[ \t]+(?:-n |%s |'%s' )?`+secretValue+`["']?[ \t]*\|[^\n;|&]*(?:--password-stdin|--with-token)`, "-stdin", "--with-token"),
+	newShape(`(?i)\b(?:identified by|password)[ \t]+'([^'\n]+)'`, "identified by", "password"),
+	newShape(`(?i)[?&](?:sig|signature|x-amz-signature|key)=([\w%.~+/=-]+)`, "sig", "key="),
+	newShape(`\b(?:bot)?\d{8,10}:(AA[\w-]{30,})`, ":aa"),
 }
 
-// Mask replaces what looks like a secret with ***: the values of names such as DEPLOY_TOKEN in
-// assignments, flags, headers and JSON, passwords in URLs, and keys of well-known shapes.
+// Mask replaces what looks like a secret with ***: what package secret finds in any text, and
+// the values that a command line gives as passwords, in assignments, flags and headers.
 func Mask(text string) string {
+	text = hide(text, secret.Keys(text))
 	lower := strings.ToLower(text)
 	for _, s := range shapes {
 		if s.suspects(lower) {
 			text = s.mask(text)
 		}
 	}
-	return text
+	// The log must show what runs, and in a settings file a value may run on past a semicolon.
+	return hide(text, slices.DeleteFunc(secret.Find("", text), func(m secret.Match) bool {
+		return strings.ContainsAny(text[m.Start:m.End], " \t;&|<>()`$'\"*")
+	}))
+}
+
+// Mask is the function [Mask] for a text that may also hold secrets which are known by value.
+func (l *Log) Mask(text string) string { return Mask(hide(text, l.secrets.Find(text))) }
+
+func hide(text string, matches []secret.Match) string {
+	return secret.Replace(text, matches, func(secret.Match) string { return masked })
 }
 
 func (s shape) suspects(lower string) bool {

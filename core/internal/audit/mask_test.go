@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+
+	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/secret/mask"
 )
 
 func TestMaskHidesSecretsAndNothingElse(t *testing.T) {
@@ -32,7 +35,15 @@ func TestMaskHidesSecretsAndNothingElse(t *testing.T) {
 		"aws configure set aws_secret_access_key «abc»",
 		"echo «ghp_" + key + "» «sk-ant-" + key + "» «AKIA" + strings.Repeat("A", 16) + "» «xoxb-" + key + "»",
 		"«eyJ" + key + "." + key + "." + key + "»",
-		"-----BEGIN RSA PRIVATE KEY-----«\n" + key + "\nAb==»\n-----END RSA PRIVATE KEY-----",
+		"-----BEGIN RSA PRIVATE KEY-----\n«" + key + "»\n«Ab==»\n-----END RSA PRIVATE KEY-----",
+		"redis-cli -h db -a «abc» ping; mongosh -u ada -p «abc»; zip -r -P «abc» a.zip a; 7z a -p«abc» a.7z",
+		"htpasswd -bc users ada «abc»; keytool -storepass «abc»; ssh-keygen -N '«a b»'; tool --pass «abc»",
+		"curl -su ada:«abc» -b '«id=1»' 'https://example.com/?a=1&sig=«abc»'; http -a ada:«abc» example.com",
+		"echo '«abc»' | docker login -u ada --password-stdin; gh secret set A --body «abc»",
+		"git config --global github.token «abc»; set -gx A_TOKEN «abc»; npm config set //r.invalid/:_password «abc»",
+		`psql -c "ALTER USER ada PASSWORD '«abc»'"; mysql -e "CREATE USER ada IDENTIFIED BY '«abc»'"`,
+		"echo '<password>«abc»</password>' «AGE-SECRET-KEY-1" + key + key + "» «dop_v1_" + key + "»",
+		"java -DrepoPass=«abc»",
 
 		// What runs must stay in sight.
 		`A_TOKEN=$(fetch it) B_TOKEN="«x»$(fetch it)" C_TOKEN=«x»;rm x`,
@@ -50,7 +61,9 @@ func TestMaskHidesSecretsAndNothingElse(t *testing.T) {
 	}
 }
 
-func logged(args string) string { return string(encode(redact(parseArgs(json.RawMessage(args))))) }
+func logged(args string) string {
+	return string(encode(Open("", config.Audit{}, mask.New("")).redact(parseArgs(json.RawMessage(args)))))
+}
 
 func TestArgumentsAreRedacted(t *testing.T) {
 	// PRIVATE must not reach the log, and what is wanted must.

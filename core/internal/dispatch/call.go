@@ -48,6 +48,7 @@ type Call struct {
 	mu       sync.Mutex
 	deferred []func()
 	notes    []string
+	concerns []string
 	record   audit.End
 }
 
@@ -94,7 +95,7 @@ func (c *Call) Limits() sdk.Limits {
 // Progress passes a message on to the caller, if it asked for any.
 func (c *Call) Progress(message string) {
 	if c.request.Progress != nil {
-		c.request.Progress(message)
+		c.request.Progress(c.settings.Secrets.Text(message))
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package dispatch is the one path that every call takes, whichever door it
 // came in by and whichever plugin or core tool it is for:
 //
-//	audit start, look up, profile, arguments, confirm, leave the fence, scope, run, bound, audit end
+//	audit start, look up, profile, arguments, confirm, leave the fence, scope, run, mask, bound, audit end
 package dispatch
 
 import (
@@ -81,6 +81,7 @@ func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 	call := newCall(request, d.settings.Current())
 	tool, found := d.find(request.Tool, call.Config)
 
+	call.learnForLog()
 	err := call.Audit.Start(audit.Start{
 		ID: call.ID, Tool: request.Tool, Plugin: tool.Plugin, Client: request.Client,
 		Why: reasonIn(request.Arguments), Args: request.Arguments,
@@ -159,6 +160,9 @@ func (c *Call) admit(ctx context.Context, tool Tool) error {
 		return Refusal(`profile = "readonly"`, "%s is not read-only", tool.Name)
 	}
 	if err := c.readArguments(tool); err != nil {
+		return err
+	}
+	if err := c.checkNoPlaceholder(tool); err != nil {
 		return err
 	}
 	if c.Outside {

@@ -25,9 +25,17 @@ func (c *Call) finish(result sdk.Result, err error) Reply {
 		if e.Code == sdk.Refused && len(c.record.Blocked) == 0 {
 			c.NoteBlocked(e.Message)
 		}
-		result = failed(e, c.Config.MaxOutputChars)
+		masked := *e
+		masked.Message, masked.Hint = c.mask(e.Message), c.settings.Secrets.Text(e.Hint)
+		result = failed(&masked, c.Config.MaxOutputChars)
+	} else {
+		result.Text = c.mask(result.Text)
 	}
-	reply := bound(result, c.notes, c.Config.MaxOutputChars)
+	notes := make([]string, len(c.notes))
+	for i, note := range c.notes {
+		notes[i] = c.settings.Secrets.Text(note)
+	}
+	reply := bound(result, notes, c.Config.MaxOutputChars)
 	reply.Exit = c.record.Exit
 	return reply
 }

@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 	"sync"
+
+	"github.com/paddock-mcp/paddock/core/internal/audit"
 )
 
 // maxOutput is how much of one process's output reaches the log.
@@ -26,7 +28,7 @@ func (o *output) Write(p []byte) (int, error) {
 	o.head = append(o.head, p[:min(len(p), headSize-len(o.head))]...)
 	if room := maxOutput - o.written; room > 0 && strings.TrimSpace(string(p)) != "" {
 		o.written += len(p)
-		_, _ = o.log.Write(p[:min(len(p), room)]) // a plugin must not stall on our log
+		_, _ = io.WriteString(o.log, audit.Mask(string(p[:min(len(p), room)]))) // a plugin must not stall on our log
 		if o.written >= maxOutput {
 			_, _ = io.WriteString(o.log, "[WARN] the rest of this plugin's output is dropped")
 		}

@@ -20,7 +20,8 @@ const (
 	barePlaceholder = "paddock.secret.withheld"
 )
 
-func placeholder(name string) string { return placeholderStart + name + "]" }
+// Placeholder is what stands for the secret with that name.
+func Placeholder(name string) string { return placeholderStart + name + "]" }
 
 // HasPlaceholder reports whether text has something that was put in the place of a secret.
 func HasPlaceholder(text string) bool {
@@ -39,8 +40,12 @@ type Match struct {
 // Find gives the secrets in the text of a file, in order. The file's name, which may be
 // empty, tells code and prose from settings: there, only a quoted value can be a literal.
 func Find(file, text string) []Match {
-	return merge(slices.Concat(findValues(text, isSource(file)), findURLs(text), findShapes(text), findPrivateKeys(text)))
+	return Merge(slices.Concat(findValues(text, isSource(file)), findURLs(text), Keys(text)))
 }
+
+// Keys gives the secrets that are known by their shape alone, in order: private keys, and the
+// keys of well-known services.
+func Keys(text string) []Match { return Merge(append(findShapes(text), findPrivateKeys(text)...)) }
 
 // Redact returns the text of a file with placeholders for its secrets, and whether it had any.
 // The result has the same lines, and parses as the text did.
@@ -66,11 +71,11 @@ func Redact(file string, text []byte) ([]byte, bool) {
 		before, after := at(source, m.Start-1), at(source, m.End)
 		switch {
 		case m.Name == privateKey, isQuote(before) && (after == before || after == '\\'), before == '>' && after == '<':
-			return placeholder(m.Name)
+			return Placeholder(m.Name)
 		case m.inner || inString || isQuote(before):
 			return barePlaceholder
 		}
-		return `"` + placeholder(m.Name) + `"`
+		return `"` + Placeholder(m.Name) + `"`
 	})), true
 }
 
@@ -90,9 +95,9 @@ func Replace(text string, matches []Match, with func(Match) string) string {
 	return out.String()
 }
 
-// merge puts matches in order, and joins those that overlap. Of two that start together,
+// Merge puts matches in order, and joins those that overlap. Of two that start together,
 // the one that was listed first gives the name.
-func merge(matches []Match) []Match {
+func Merge(matches []Match) []Match {
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
 	merged := matches[:0]
 	for _, m := range matches {

@@ -120,7 +120,7 @@ func TestVariables(t *testing.T) {
 	for want, entries := range map[bool][]string{
 		true: {
 			"DATABASE_URL=postgres://ada:abc@db.invalid/x", "CI_BOT=" + token, "PGPASSWORD=abc", "MYSQL_PWD=abc", "TOKEN=abc",
-			"GH_PAT=" + standIn, "JAVA_OPTS=-Xmx1g -Ddb.password=abc", "A=" + placeholder("A"),
+			"GH_PAT=" + standIn, "JAVA_OPTS=-Xmx1g -Ddb.password=abc", "A=" + Placeholder("A"),
 		},
 		false: {
 			"KEYMAP=us", "SSH_KEY_PATH=/home/ada/key", "DOCS_URL=https://example.invalid/a:b", "PWD=/a1/b", "PWD=/", "MAX_TOKENS=4096",

@@ -1,6 +1,9 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A shape is the form of the keys that one service issues.
 type shape struct {
@@ -30,30 +33,36 @@ var shapes = []shape{
 	{"jwt", []string{"eyJ"}, isName, 30, false},
 }
 
-// shortestKey is the least length of a prefix and its body.
-const shortestKey = 20
+// openings marks the first two bytes of each prefix, so that most of a text costs one look-up a byte.
+var openings = sync.OnceValue(func() *[1 << 16]bool {
+	var pairs [1 << 16]bool
+	for _, s := range shapes {
+		for _, prefix := range s.prefixes {
+			pairs[uint16(prefix[0])<<8|uint16(prefix[1])] = true
+		}
+	}
+	return &pairs
+})
 
 // findShapes finds keys of well-known shapes.
 func findShapes(text string) []Match {
+	const shortestKey = 20
 	var matches []Match
-	for i := 0; i < len(text); i++ {
-		end := skip(text, i, func(c byte) bool { return isName(c) || c == '/' })
-		for ; end-i >= shortestKey; i++ {
-			if !startsWord(text, i) {
-				continue
-			}
+	opens := openings()
+	for i := 0; i+shortestKey <= len(text); i++ {
+		if opens[uint16(text[i])<<8|uint16(text[i+1])] && startsWord(text, i) {
 			if m, ok := shapeAt(text, i); ok {
 				matches, i = append(matches, m), m.End
 			}
 		}
-		i = end
 	}
 	return matches
 }
 
-// startsWord allows for an escape such as \n or %3D before the word.
+// startsWord allows for an escape before the word: \n, %3D, or a terminal's colour.
 func startsWord(text string, i int) bool {
-	return !isAlnum(at(text, i-1)) || at(text, i-2) == '\\' || at(text, i-3) == '%'
+	return !isAlnum(at(text, i-1)) || at(text, i-2) == '\\' || at(text, i-3) == '%' ||
+		text[i-1] == 'm' && strings.Contains(text[max(0, i-12):i], "\x1b[")
 }
 
 func shapeAt(text string, i int) (Match, bool) {
@@ -63,7 +72,9 @@ func shapeAt(text string, i int) (Match, bool) {
 			if prefix[0] != text[i] || !strings.HasPrefix(text[i:], prefix) {
 				continue
 			}
-			body := strings.TrimRight(text[i+len(prefix):skip(text, i+len(prefix), s.body)], ".")
+			const longestKey = 8 << 10
+			rest := text[i+len(prefix) : min(len(text), i+longestKey)]
+			body := strings.TrimRight(rest[:skip(rest, 0, s.body)], ".")
 			if end := i + len(prefix) + len(body); s.fits(body) && !isAlnum(at(text, end)) {
 				before := at(text, skipBack(text, i, isBlank)-1)
 				whole := (before == '=' || before == ':' || isBreak(before)) && isSpace(at(text, end))

@@ -13,6 +13,8 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/secret/mask"
+	"github.com/paddock-mcp/paddock/core/internal/settings/login"
 	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 )
 
@@ -21,6 +23,8 @@ import (
 type Settings struct {
 	Config *config.Config
 	Audit  *audit.Log
+	// Secrets is what replies and the log must not show.
+	Secrets *mask.Masker
 	// Err is why the config could not be loaded. Config is then a stand-in, and
 	// nothing may be done under it.
 	Err error
@@ -59,8 +63,9 @@ func Load(options config.Options, binDir string, log hclog.Logger) *Holder {
 	if cfg, err := config.Load(options); err == nil {
 		h.adopt(cfg)
 	} else {
-		cfg = config.Defaults(options)
-		h.current.Store(&Settings{Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit), Err: err})
+		s := newSettings(config.Defaults(options))
+		s.Err = err
+		h.current.Store(s)
 	}
 	return h
 }
@@ -80,7 +85,7 @@ func (h *Holder) Reload() (restartRequired []string, err error) {
 	}
 	if err != nil {
 		if old.Err != nil { // later calls should name the mistake that is there now
-			h.current.Store(&Settings{Config: old.Config, Audit: old.Audit, Err: err})
+			h.current.Store(&Settings{Config: old.Config, Audit: old.Audit, Secrets: old.Secrets, Err: err})
 		}
 		return nil, err
 	}
@@ -88,11 +93,18 @@ func (h *Holder) Reload() (restartRequired []string, err error) {
 	return config.RestartRequired(old.Config, next), nil
 }
 
+func newSettings(cfg *config.Config) *Settings {
+	secrets := mask.New(cfg.Home)
+	secrets.LearnVariables(login.Server(cfg.Home).Secrets(cfg.Fence))
+	return &Settings{Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit, secrets), Secrets: secrets, tested: make(chan struct{})}
+}
+
 func (h *Holder) adopt(cfg *config.Config) {
-	s := &Settings{Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit), tested: make(chan struct{})}
+	s := newSettings(cfg)
 	go func() {
 		defer close(s.tested)
 		s.scope = scope.Prove(context.Background(), cfg, h.binDir)
+		s.Secrets.LearnVariables(s.scope.LoginSecrets)
 		if s.scope.LoginError != "" {
 			h.log.Warn("the login shell gave no environment; commands get the server's", "error", s.scope.LoginError)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/secret/mask"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -134,7 +135,7 @@ func (s *Store) Show(id string, budget int) (string, error) {
 	}
 	listFileChanges(&out, c.FileChanges, describeChange)
 	s.listGaps(&out, c)
-	left := 0
+	left, secrets := 0, mask.New(s.home)
 	for _, fc := range c.FileChanges {
 		if fc.Survives() || !fc.Before.Is(disk.File) && !fc.After.Is(disk.File) || inGit(fc.Path()) {
 			continue
@@ -142,7 +143,7 @@ func (s *Store) Show(id string, budget int) (string, error) {
 		if out.Len() >= budget {
 			left++
 		} else {
-			out.WriteString("\n" + s.diff(dir, fc))
+			out.WriteString("\n" + s.diff(dir, fc, secrets))
 		}
 	}
 	if left > 0 {
@@ -212,7 +213,8 @@ func showState(state *record.State) string {
 	}
 }
 
-func (s *Store) diff(dir string, fc record.FileChange) string {
+// diff is masked here, because only the store has the secrets that a file once held.
+func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker) string {
 	var names, texts [2]string
 	for i, side := range []*record.State{fc.Before, fc.After} {
 		if names[i] = "/dev/null"; !side.Is(disk.File) {
@@ -223,13 +225,15 @@ func (s *Store) diff(dir string, fc record.FileChange) string {
 		if texts[i], whyNot = s.text(dir, side); whyNot != "" {
 			return fmt.Sprintf("%s: no diff (%s)\n", show(fc.Path()), whyNot)
 		}
+		secrets.LearnText(side.Path, texts[i])
 	}
+	secrets.LearnAround(fc.Path())
 	unified := diff.Diff(names[0], []byte(texts[0]), names[1], []byte(texts[1]))
 	if len(unified) == 0 {
 		return fmt.Sprintf("%s: no line differs\n", show(fc.Path()))
 	}
 	_, unified, _ = bytes.Cut(unified, []byte("\n")) // its first line repeats the names
-	return string(unified)
+	return secrets.Text(string(unified))
 }
 
 // text returns the content of a state, or else why not.

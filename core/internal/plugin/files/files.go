@@ -64,6 +64,7 @@ func (s *Service) Foresee(path string) (sdk.PathInfo, bool) {
 }
 
 func (s *Service) describe(at place) sdk.PathInfo {
+	s.call.Concerns(at.shown, at.real)
 	return sdk.PathInfo{Path: at.shown, Real: at.real, Writable: s.call.Scope.Files.Check(policy.Write, at.real) == nil}
 }
 

@@ -69,16 +69,18 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 	switch {
 	case len(cmd.Argv) > 0:
 		c.text, targets = strings.Join(cmd.Argv, " "), func() cmdrules.Targets { return rules.TargetsArgv(cmd.Argv, dir) }
+		s.call.Concerns(rules.PlacesArgv(cmd.Argv, dir)...)
 		err = s.enforce(ctx, rules.JudgeArgv(cmd.Argv, dir))
 	case cmd.Line != "":
 		c.launch.Argv = []string{s.call.Config.Commands.Shell, "-c", notAnOption(cmd.Line)}
 		c.text, targets = cmd.Line, func() cmdrules.Targets { return rules.Targets(cmd.Line, dir) }
+		s.call.Concerns(rules.Places(cmd.Line, dir)...)
 		err = s.enforce(ctx, rules.Judge(cmd.Line, dir))
 	}
 	if err != nil {
 		return nil, err
 	}
-	c.text = audit.Mask(c.text)
+	c.text = s.call.Audit.Mask(c.text)
 	c.meta.Command = summary(c.text)
 	if s.needsCheckpoint(c.meta) {
 		if err := s.checkpoint(ctx, c, targets(), cmd.WillChange); err != nil {
@@ -122,7 +124,7 @@ func (s *Service) whyUnsandboxed() (string, error) {
 		return "", dispatch.Refusal(`on_fail = "refuse"`, "no command runs, because the fence is not working: %s", s.scope.Proof.Reason).
 			WithHint("the user can run `paddock doctor`, which gives the cause and the fix")
 	case s.call.Outside:
-		return "outside_sandbox: " + summary(strings.Join(strings.Fields(audit.Mask(s.call.Why)), " ")), nil
+		return "outside_sandbox: " + summary(strings.Join(strings.Fields(s.call.Audit.Mask(s.call.Why)), " ")), nil
 	case !s.scope.Proof.OK:
 		return `the fence is not working, and on_fail = "unsandboxed"`, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/launcher/proctree"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
@@ -48,6 +49,9 @@ func (s *Service) Jobs(_ context.Context, name string) ([]jobctl.Job, error) {
 		}
 		if snap.state.Failure == nil {
 			jobs = append(jobs, snap.job(s.scope.Fingerprint))
+		}
+		if name != "" { // its output is about to be read, perhaps by another server than started it
+			s.call.Concerns(append(s.scope.Rules().Places(snap.meta.Command, snap.meta.Dir), proctree.Dir(snap.state.PID))...)
 		}
 	}
 	return jobs, err
@@ -92,7 +96,9 @@ func (s *Service) ReadOutput(_ context.Context, r jobctl.OutputRequest) (jobctl.
 		return jobctl.Output{}, errGone(record.Name(), err)
 	}
 	r.Limit = min(r.Limit, maxRead)
-	return (&snapshot{record: record}).readOutput(r)
+	out, err := (&snapshot{record: record}).readOutput(r)
+	s.call.MayShow(out.Data)
+	return out, err
 }
 
 // JobNotes answers [jobctl.Notes].

@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
@@ -84,6 +83,7 @@ func (s *Service) CheckInput(ctx context.Context, id, input string) error {
 	dir := cmp.Or(proctree.Dir(snap.state.PID), snap.meta.Dir, s.call.Dir)
 	rules := s.scope.Rules()
 	entered, _ := edit(snap.ledger.Typed, input)
+	s.call.Concerns(rules.Places(entered, dir)...)
 	judge := func(text string) cmdrules.Verdict { return rules.JudgeTyped(text, dir) }
 	if err := s.enforce(ctx, strictest(readings(snap.ledger.Input, input, snap.state.Prompt), input, judge)); err != nil {
 		return withPieces(err, snap.ledger.Open+snap.ledger.Typed)
@@ -93,7 +93,7 @@ func (s *Service) CheckInput(ctx context.Context, id, input string) error {
 			return err
 		}
 		if snap.state.Prompt { // elsewhere it is no command, and may be a password
-			s.announce(snap.meta, audit.Mask(entered))
+			s.announce(snap.meta, s.call.Audit.Mask(entered))
 		}
 	}
 	return errGone(snap.meta.Name, snap.record.Update(func(ledger *job.Ledger) error {

@@ -14,14 +14,15 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/secret"
 	"github.com/paddock-mcp/paddock/core/internal/settings/capture"
 )
 
 const timeout = 5 * time.Second
 
-// Hidden lists the built-in globs of hide_env.
+// Hidden lists the built-in globs of hide_env. Package secret knows more names, and values.
 func Hidden() []string {
-	return []string{"*_TOKEN", "*_SECRET", "*_SECRET_*", "*_PASSWORD", "*_API_KEY", "AWS_ACCESS_KEY_ID"}
+	return []string{"*_TOKEN", "*_SECRET", "*_SECRET_*", "*_PASSWORD", "*_KEY", "AWS_ACCESS_KEY_ID"}
 }
 
 // An Env is a list of NAME=value. Its methods return changed copies.
@@ -67,12 +68,26 @@ func (e Env) With(entries ...string) Env {
 	return e
 }
 
-// Hide removes credentials, and the addresses of tmux and ssh-agent.
+// Hide removes secrets, and the addresses of tmux and ssh-agent.
 func (e Env) Hide(settings config.Fence) Env {
-	hidden := slices.Concat(Hidden(), settings.HideEnv, []string{"SSH_AUTH_SOCK"})
 	return e.Without("TMUX", "TMUX_PANE").Filter(func(name string) bool {
-		return !matchesAny(hidden, name) || matchesAny(settings.ExceptEnv, name)
+		if name == "SSH_AUTH_SOCK" {
+			return matchesAny(settings.ExceptEnv, name)
+		}
+		return !isSecret(name, e.Get(name), settings)
 	})
+}
+
+// Secrets gives the variables that are hidden for what they hold.
+func (e Env) Secrets(settings config.Fence) Env {
+	return e.Filter(func(name string) bool { return isSecret(name, e.Get(name), settings) })
+}
+
+func isSecret(name, value string, settings config.Fence) bool {
+	// Without these no command works, whatever a folder is called.
+	needed := name == "PATH" || name == "HOME"
+	hidden := matchesAny(Hidden(), name) || matchesAny(settings.HideEnv, name) || !needed && secret.Variable(name, value)
+	return hidden && !matchesAny(settings.ExceptEnv, name)
 }
 
 // matchesAny ignores case: npm_token is as secret as NPM_TOKEN.

@@ -42,6 +42,8 @@ type Scope struct {
 	// LoginError, unless empty, says why commands get the server's environment in
 	// place of the login shell's.
 	LoginError string
+	// LoginSecrets are the login shell's variables that commands do not get.
+	LoginSecrets login.Env
 	// IdleExceptions are the items of except_paths that lift nothing.
 	IdleExceptions []string
 
@@ -67,7 +69,7 @@ func (m machine) scope(env login.Env) *Scope {
 	if env == nil {
 		env = m.server
 	}
-	s.env = s.commandEnv(env)
+	s.env, s.LoginSecrets = s.commandEnv(env), env.Secrets(m.Config.Fence)
 	return s
 }
 
