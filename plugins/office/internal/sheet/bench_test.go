@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/compose"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -55,6 +56,19 @@ func BenchmarkEditOneOf50000Rows(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := makeEdit(b.Context(), data, editArgs{Cells: []cellArgs{{Cell: "E25000", Value: new("1")}}}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkWrite50000Rows(b *testing.B) {
+	var content strings.Builder
+	for n := range 50_000 {
+		fmt.Fprintf(&content, "Customer %d,2024-03-%02d,%d.25,%d,Order %08x of the spring range\n", n, 1+n%28, n%9973, n, n*2654435761%(1<<32))
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, _, err := compose.Workbook(content.String(), false); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -51,7 +51,7 @@ type columnOf struct {
 // wanted is the format that a cell is to get, or "".
 func (d dater) wanted(ref a1.Ref) string {
 	origin, filled := d.origins[ref]
-	if kind := d.cells[ref].Value.Kind; !filled || kind != book.Number && kind != book.None || !numfmt.IsGeneral(d.ownCode(ref)) {
+	if kind := d.cells[ref].Value.Kind; !filled || kind != book.Number && kind != book.None {
 		return ""
 	}
 	key := columnOf{origin, ref.Col - origin.Col}
@@ -62,6 +62,9 @@ func (d dater) wanted(ref a1.Ref) string {
 			text = d.sheet().Cell(origin).Formula.Text
 		}
 		d.codes[key] = formula.DateCode(d.scope.Parse(text, d.place(origin)), d.place(origin), key.column, d.codeOf)
+	}
+	if d.codes[key] == "" || !numfmt.IsGeneral(d.ownCode(ref)) {
+		return ""
 	}
 	return d.codes[key]
 }

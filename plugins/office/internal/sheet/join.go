@@ -81,8 +81,10 @@ func (e *edit) countRecords(g growth) (count int) {
 		taken := g.Area.Rows(g.Area.To.Row+count+1, g.Area.To.Row+count+1)
 		free := !slices.ContainsFunc(merged, taken.Overlaps) &&
 			!slices.ContainsFunc(e.tables, func(t book.Table) bool { return t.Sheet == e.index && t.Area.Overlaps(taken) })
-		for range e.sheet().Cells(taken) {
-			free = false
+		// What the row held must all give way, and to more than a corrected footnote.
+		for ref := range e.sheet().Cells(taken) {
+			_, replaced := e.entries[ref]
+			free = free && replaced && g.TotalRows == 0 && len(e.written(g.Table, ref.Row)) > 1
 		}
 		if !free || !e.isRecord(g, g.Data().To.Row+g.lift+count+1) {
 			break

@@ -39,11 +39,17 @@ func TestRowsWrittenBelowATableJoinIt(t *testing.T) {
 	shows(t, after["x/chart.xml"], "One!$B$2:$B$5")
 }
 
+func TestARowThatTakesThePlaceOfATotalJoinsTheTable(t *testing.T) {
+	c := start(t, salesBook("", row(4, "0", "SUM(B2:B3)→30")))
+	shows(t, c.set("A4 3", "B4 5", "A5 Total", "B5=SUM(B2:B4)"), "T is now A1:C4", "B5 = 35")
+}
+
 func TestWhatIsNoRowOfDataStaysOutOfATable(t *testing.T) {
 	for below, cells := range map[string][]string{
 		"":             {"A4 Total", "B4=SUM(B2:B3)"},
 		`<row r="4"/>`: {"B4=SUM(T[Price])"},
 		row(4, "9"):    {"B4 5"},
+		row(4, "8"):    {"A4 A footnote"},
 		`<row r="5"/>`: {"A5 5"},
 		`<row r="6"/>`: {"D4 5", "A4 "},
 	} {

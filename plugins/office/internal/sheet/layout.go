@@ -120,16 +120,13 @@ func (g *grid) width(b *book.Book, row int, cells []book.Cell) int {
 	width := border * (len(g.cols) + 3)
 	for _, c := range cells {
 		v := c.Value()
-		if b.Styles.Font(c.Style()) != (book.Font{}) {
-			width += marks
-		}
 		if v.Kind == book.Text {
-			width += len(v.Text) + marks*len(b.Sheets[g.sheet].Runs(a1.Ref{Row: row, Col: c.Col()}))
+			width += len(v.Text) + marks + marks*len(b.Sheets[g.sheet].Runs(a1.Ref{Row: row, Col: c.Col()}))
 			if strings.ContainsAny(v.Text, "\n|~[") { // which are escaped
 				width += 3 * len(v.Text)
 			}
 		} else {
-			width += max(len(v.Text), number)
+			width += max(len(v.Text), number) + marks
 		}
 		if c.Formula != nil && (g.ranged || v.Kind == book.None) {
 			width += 2*len(c.Formula.Text) + number

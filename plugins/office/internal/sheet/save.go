@@ -61,16 +61,23 @@ func (e *edit) save(all changes) (err error) {
 	if len(e.outcome.Results) > 0 {
 		e.patch.CalculateOnOpening()
 	}
-	for ref, c := range e.cells {
-		if c.Formula == "" && e.sheet().Cell(ref).Formula != nil {
-			if err := e.patch.DropCalculationOrder(); err != nil {
-				return err
-			}
-			break
+	if e.mayRemoveFormulas() {
+		if err := e.patch.DropCalculationOrder(); err != nil {
+			return err
 		}
 	}
 	e.data, err = e.patch.Bytes()
 	return err
+}
+
+// mayRemoveFormulas reports whether any cell may lose its formula, or its place in an array.
+func (e *edit) mayRemoveFormulas() bool {
+	for ref, c := range e.cells {
+		if old := e.sheet().Cell(ref).Formula; old != nil && (c.Formula == "" || old.Spills) {
+			return true
+		}
+	}
+	return len(e.outcome.Spills) > 0
 }
 
 func (e *edit) apply(all changes) (err error) {

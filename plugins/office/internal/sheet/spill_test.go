@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -46,4 +47,13 @@ func TestASpillFollowsItsResult(t *testing.T) {
 	step("C1 into C1:D2", `ref="C1:D2"`, first+"2 | 2024-03-09 | 90728 | -9 |"+second+"5 | 2024-03-10 |  |  |", "D2 ")
 	step("C1 into C1:D1", `ref="C1:D1"`, first+"5 | 2024-03-10 | 45366 |"+second+" |  |  |", "G1 ")
 	step("set 2 cells", `<c r="C1"><v>1</v>`, first+"1 |"+second+" |", "C1 1", "E1 ")
+}
+
+func TestWhatExcelSavesAroundASpillDoesNotMislead(t *testing.T) {
+	c := start(t, workbook(`<row><c><v>2</v></c><c cm="1"><f t="array" ref="B1:B2" ca="1">_xlfn.SEQUENCE(A1)</f><v>1</v></c>`+
+		`<c t="e" cm="1" vm="1"><f t="array" ref="C1">_xlfn.SEQUENCE(2)</f><v>#VALUE!</v></c></row>`+
+		`<row><c/><c><f ca="1"/><v>2</v></c><c><v>7</v></c></row>`).with("x/book.xml", "calcChain", "calcChain", `<c r="B2" i="1"/>`))
+	lacks(t, c.text(sdk.ReadRequest{}), "#VALUE!")
+	c.set("A1 1")
+	lacks(t, fmt.Sprint(unzip(t, c.File(file))), `<f ca="1"/>`, "calcChain", "B1:B2")
 }

@@ -24,6 +24,7 @@ func TestAValueIsTypedByItsCellsFormat(t *testing.T) {
 		{`"$"#,##0.00`, "$650", "<v>650</v>", "$650.00", ""},
 		{`"$"#,##0.00`, "($1,200.50)", "<v>-1200.5</v>", "-$1,200.50", ""},
 		{`"$"#,##0.00`, "€5", "<v>5</v>", "€5", ""},
+		{`"CHF "0`, "$5", "<v>5</v>", "$5", ""},
 		{"#,##0.00", "£1,200", "<v>1200</v>", "1,200.00", ""},
 		{"General", "$650", "<v>650</v>", "$650", ""},
 		{"General", "9 Mar 2024", "<v>45360</v>", "2024-03-09", ""},
@@ -64,7 +65,7 @@ func TestAWrittenWorkbookIsTypedAndSaysWhatIsNot(t *testing.T) {
 	xml := unzip(t, c.File(file))["xl/worksheets/sheet1.xml"]
 	shows(t, xml, "<v>650</v>", "<v>45360</v>", "<v>5</v>", "<v>-1200</v>", "<v>1234</v>")
 	lacks(t, xml, "<v>12</v>")
-	shows(t, c.Notes(), `C2 "007"`, "thousands", `A3 "(£1,200)", C3 "1,234"`, "day and month", `B3 "01/02/2024"`)
+	shows(t, c.Notes(), `C2 "007"`, "day and month", `B3 "01/02/2024"`, "thousands", `C3 "1,234"`)
 }
 
 func TestADateResultShowsAsADate(t *testing.T) {

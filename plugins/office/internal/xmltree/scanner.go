@@ -92,11 +92,12 @@ func (s *Scanner) findTag() bool {
 			continue
 		}
 		for end := at + 1; end < len(w); end++ {
-			switch c := w[end]; c {
-			case '>':
+			switch c := w[end]; {
+			case c > '>': // a letter, mostly
+			case c == '>':
 				s.tagStart, s.pos = at, end+1
 				return true
-			case '"', '\'':
+			case c == '"' || c == '\'':
 				for end++; end < len(w) && w[end] != c; {
 					end++
 				}
@@ -172,6 +173,9 @@ func (s *Scanner) End() int { return s.base + s.pos }
 // Attr takes the next attribute off the current tag, with its value still
 // escaped. The name is empty when there are no more.
 func (s *Scanner) Attr() (name, value string) {
+	if s.attrs == "" {
+		return "", ""
+	}
 	name, value, rest, ok := cutAttribute(s.attrs)
 	if ok {
 		s.attrs = rest
@@ -179,10 +183,8 @@ func (s *Scanner) Attr() (name, value string) {
 	return name, value
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
-
 func skipSpace(s string, at int) int {
-	for at < len(s) && isSpace(s[at]) {
+	for at < len(s) && s[at] <= ' ' {
 		at++
 	}
 	return at

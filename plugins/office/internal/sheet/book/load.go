@@ -18,10 +18,11 @@ import (
 type sheetLoader struct {
 	*loader
 	*xmltree.Scanner
-	sheet  *Sheet
-	at     a1.Ref // of the last cell, since rows and cells need not be numbered
-	cells  []Cell // of the current row
-	shared map[int]*Formula
+	sheet     *Sheet
+	at        a1.Ref // of the last cell, since rows and cells need not be numbered
+	cells     []Cell // of the current row
+	shared    map[int]*Formula
+	unordered bool // whether any cell has come before its turn
 }
 
 func (l *loader) readSheet(from io.Reader, sheet *Sheet) (err error) {
@@ -92,7 +93,9 @@ func (s *sheetLoader) readRow() error {
 		return fmt.Errorf("row %d lies outside a sheet", s.at.Row)
 	}
 	row := Row{N: s.at.Row, Start: start, End: s.End(), Cells: slices.Clone(s.cells), Hidden: hidden}
-	slices.SortStableFunc(row.Cells, func(a, b Cell) int { return a.Col() - b.Col() })
+	if s.unordered {
+		slices.SortStableFunc(row.Cells, func(a, b Cell) int { return a.Col() - b.Col() })
+	}
 	s.sheet.Rows = append(s.sheet.Rows, row)
 	return s.count(len(row.Cells) + 2)
 }
@@ -130,7 +133,7 @@ func storedType(t string) storedAs {
 // tells which row this is.
 func (s *sheetLoader) readCell(numbersRow bool) error {
 	var c Cell
-	stored, spills := asNumber, false
+	stored, spills, standIn := asNumber, false, false
 	s.at.Col++
 	for name, value := s.Attr(); name != ""; name, value = s.Attr() {
 		switch name {
@@ -138,12 +141,14 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 			if ref, ok := a1.ParseRef(value); ok && numbersRow {
 				s.at = ref
 			} else if ok {
-				s.at.Col = ref.Col
+				s.at.Col, s.unordered = ref.Col, s.unordered || ref.Col < s.at.Col
 			}
 		case "s":
 			c.style = int32(max(wholeNumber(value), 0)) //nolint:gosec // It has at most nine digits.
 		case "t":
 			stored = storedType(value)
+		case "vm": // The true value, such as #SPILL!, is in another part.
+			standIn = true
 		case "cm":
 			spills = wholeNumber(value) > 0
 		}
@@ -175,7 +180,7 @@ func (s *sheetLoader) readCell(numbersRow bool) error {
 			return err
 		}
 	}
-	if valued {
+	if valued && (!standIn || c.Formula == nil) {
 		v, err := s.value(text, stored, c.Style())
 		if err != nil {
 			return err

@@ -118,6 +118,9 @@ func (s *Sheet) RowsIn(a a1.Area) []Row {
 
 // CellsIn gives the row's cells in the area's columns.
 func (r Row) CellsIn(a a1.Area) []Cell {
+	if a.From.Col == 1 && a.To.Col == a1.MaxCol {
+		return r.Cells
+	}
 	return between(r.Cells, a.From.Col, a.To.Col, func(c Cell, col int) int { return c.Col() - col })
 }
 

@@ -149,7 +149,7 @@ func (s *sheet) numberBelow(index, col int, n literal.Notation) bool {
 func textWidth(text string, l literal.Literal) float64 {
 	const padding = 2.5
 	if l.Kind != book.Text { // Widths are counted in digits, and a date may be shown longer than it was written.
-		if numfmt.IsDate(l.Code) {
+		if strings.HasPrefix(l.Code, numfmt.Date) {
 			text = l.Code
 		}
 		return float64(utf8.RuneCountInString(text)) + padding

@@ -48,6 +48,8 @@ func dissect(text, own string) amount {
 func (a *amount) cutSign() {
 	if a.brackets = strings.HasPrefix(a.figures, "(") && strings.HasSuffix(a.figures, ")"); a.brackets {
 		a.figures = strings.TrimSpace(a.figures[1 : len(a.figures)-1])
+	} else if rest, ok := strings.CutSuffix(a.figures, "-"); ok && !allDigits(rest) { // as ledgers write it; 18- is a range
+		a.figures, a.minus = rest, true
 	} else if a.figures, a.minus = cutMinus(a.figures); !a.minus {
 		a.figures, a.plus = strings.CutPrefix(a.figures, "+")
 	}

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
@@ -81,7 +84,7 @@ func asText(text string, why Remark) Literal {
 }
 
 func (p parser) parse(text string) Literal {
-	bare := strings.TrimSpace(text)
+	bare := tidy(text)
 	switch {
 	case text == "":
 		return Literal{}
@@ -107,6 +110,14 @@ func (p parser) parse(text string) Literal {
 	return asText(text, why)
 }
 
+// tidy gives text without the space around it, and with East Asian figures as plain ones.
+func tidy(text string) string {
+	if text = strings.TrimSpace(text); utf8.RuneCountInString(text) == len(text) {
+		return text
+	}
+	return width.Narrow.String(text)
+}
+
 // lookalike matches figures with nothing but the marks and words of numbers and dates.
 var lookalike = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[\d\pZ\p{Sc}.,:/%()'’+−-]|\d(?:st|nd|rd|th|[kKMTZ]|bn|[eE][+-]?\d)|` +
@@ -120,7 +131,10 @@ func (p parser) number(text string) Literal {
 		unit = numfmt.Unit(p.code)
 	}
 	a := dissect(text, unit)
-	l, other := a.read(p.Decimal), a.read(otherMark(p.Decimal))
+	l, other := a.read(p.Decimal), Literal{}
+	if !allDigits(a.figures) {
+		other = a.read(otherMark(p.Decimal))
+	}
 	switch {
 	case l.Kind == book.None && other.Kind == book.Number:
 		// 1,5 alone may be a list, but not in 1,5 %, in 1.234,5 or in a cell for numbers.
@@ -130,7 +144,7 @@ func (p parser) number(text string) Literal {
 		l = other
 	case l.Kind == book.None:
 		return l
-	case other.Kind == book.None || other.Value == l.Value, a.unit == "$" && p.Decimal == '.':
+	case other.Kind == book.None || other.Value == l.Value, (a.unit == "$" || a.unit == "£") && p.Decimal == '.':
 	case strings.IndexByte(a.figures, p.Decimal) >= 0:
 		if a.unit == "€" && p.Decimal == '.' { // Those who count in euros mostly mean thousands.
 			return Literal{Remark: UnclearMark}
@@ -143,12 +157,10 @@ func (p parser) number(text string) Literal {
 	if a.plus && !a.decorated() && p.code == "" && allDigits(a.figures) { // a telephone number
 		return Literal{Remark: Identifier}
 	}
+	// Excel takes both 15 and 0.15 for 15% there.
 	if x, _ := l.Float(); p.code != "" && !a.decorated() && math.Abs(x) >= 1 && numfmt.IsPercent(p.code) {
-		a.percent = true
-		if l = a.read(p.Decimal); l.Kind == book.None {
-			l = a.read(otherMark(p.Decimal))
-		}
-		l.Remark = Percentage
+		x, _ = strconv.ParseFloat(numfmt.Plain(x/100), 64)
+		return Literal{Value: book.NumberValue(x), Remark: Percentage}
 	}
 	return l
 }

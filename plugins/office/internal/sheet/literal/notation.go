@@ -39,12 +39,12 @@ type Evidence struct {
 
 // Add notes one cell's text.
 func (e *Evidence) Add(text string) {
-	if text = strings.TrimSpace(text); len(text) > maxTyped || !strings.ContainsAny(text, ".,/-") || !strings.ContainsAny(text, digits) {
+	if text = tidy(text); len(text) > maxTyped || !strings.ContainsAny(text, ".,/-") || !strings.ContainsAny(text, digits) {
 		return
 	}
 	a := dissect(text, "")
 	switch point, comma := a.read('.').Kind == book.Number, a.read(',').Kind == book.Number; {
-	case point && comma:
+	case point && comma, len(text) > 4 && text[4] == '-' && allDigits(text[:4]): // Neither that nor an ISO date tells anything.
 	case point:
 		e.points++
 	case comma:

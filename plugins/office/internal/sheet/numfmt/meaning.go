@@ -94,7 +94,7 @@ func Suits(own, wanted string) bool {
 	case IsPercent(wanted):
 		return IsPercent(own)
 	case currency(wanted) != "":
-		return !IsGeneral(own) && !IsDate(own) && !IsPercent(own) && (currency(own) == "" || currency(own) == currency(wanted))
+		return !IsGeneral(own) && !IsDate(own) && !IsPercent(own) && (Unit(own) == "" || currency(own) == currency(wanted))
 	}
 	return true
 }

@@ -174,7 +174,8 @@ func (w *Sheet) cell(ref a1.Ref, row, old *xmltree.Node) string {
 		e.formula = e.tag("f", "", book.Escape(c.Formula))
 	}
 	for f := range old.Children() {
-		if c.KeepFormula && f.Local() == "f" {
+		// Excel may mark the cells of an array with an empty formula, which goes with their value.
+		if c.KeepFormula && f.Local() == "f" && (c.Value.Kind != book.None || w.sheet.Cell(ref).Formula != nil) {
 			if e.formula, e.mark = f.XML(), old.Int("cm", 0); c.Formula != "" {
 				e.formula = f.StartTag() + book.Escape(c.Formula) + f.EndTag()
 			}
