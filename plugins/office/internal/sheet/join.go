@@ -100,13 +100,11 @@ func (e *edit) isRecord(g growth, row int) bool {
 	if len(refs) == 0 || g.TotalRows > 0 && len(refs) < min(2, len(g.Columns)) {
 		return false
 	}
-	return !slices.ContainsFunc(refs, func(ref a1.Ref) bool {
-		n := e.entries[ref]
-		if n.isFormula {
-			return e.isTotal(g, n.text, ref)
-		}
-		return row == g.Area.To.Row && ref.Col == g.Area.From.Col && n.text == e.sheet().Cell(ref).Value().Text // The totals keep their label.
-	})
+	label := a1.Ref{Row: row, Col: g.Area.From.Col}
+	if row == g.Area.To.Row && (refs[0] != label || e.entries[label].text == e.sheet().Cell(label).Value().Text) {
+		return false // The totals keep their label, so they are only corrected.
+	}
+	return !slices.ContainsFunc(refs, func(ref a1.Ref) bool { return e.entries[ref].isFormula && e.isTotal(g, e.entries[ref].text, ref) })
 }
 
 // isTotal reports whether a formula reads all the data above its cell, or the table's totals.

@@ -72,7 +72,7 @@ func TestATotalsRowStaysTheLastOfItsTable(t *testing.T) {
 		shows(t, c.text(sdk.ReadRequest{}), "| 4 | 3 | $5.00 | $10.00 | 135 |", "| 5 | 1 | $10.00 | $20.00 |", "| 6 | Total | 4500% | 90 |")
 		shows(t, unzip(t, c.File(file))[salesPart], `ref="A1:C6"`, `<autoFilter ref="A1:C5"`)
 	}
-	for _, cells := range [][]string{{"A5 Source: the till"}, {"A5 Tax", "B5=B4*0.2"}, {"A4 Sum"}, {"A4 Total", "B4 30"}} {
+	for _, cells := range [][]string{{"A5 Source: the till"}, {"A5 Tax", "B5=B4*0.2"}, {"A4 Sum"}, {"A4 Total", "B4 30"}, {"B4 1", "C4 2"}} {
 		c := start(t, book())
 		lacks(t, c.set(cells...), "grown")
 	}
