@@ -13,16 +13,13 @@ func TestCompatibilityToolsKeepTheirShapes(t *testing.T) {
 	m := rig.New(t)
 	s := m.Start()
 	const line = "echo out; echo err >&2; exit 3"
-	end := `}\z`
-	if rig.OS != "linux" { // there, only a git work tree and named paths are saved
-		end = `(,"notes":\["\[paddock: no undo[^"]*"\])?` + end
-	}
+	const end = `}\z`
 	s.Call("shell_run", rig.Args{"command": line}).OK().Find(fmt.Sprintf(
 		`\A{"ok":false,"exit_code":3,"stdout":"out\\n","stderr":"err\\n","cwd":%q,"command":%q,"truncated":false,"duration_sec":[\d.]+`, m.Home, line) + end)
 	s.Call("shell_run", rig.Args{"command": "true"}).Has(`{"ok":true,"exit_code":0,`)
 	s.Call("run_command", rig.Args{"command": line}).OK().Find(fmt.Sprintf(`\A{"command":%q,"exitCode":3,"timedOut":false,"output":"out\\nerr\\n"`, line) + end)
 	s.Call("execute_command", rig.Args{"command": "cat", "args": []string{"-", "$HOME; *"}, "stdin": "in\r\n"}).OK().Find(
-		`\A{"stdout":"in\\r\\n","stderr":"cat: '?\$HOME; \*.*","exitCode":1,"timedOut":false,"truncated":false,"durationMs":\d+` + end)
+		`\A{"stdout":"in\\r\\n","stderr":"\S*cat: '?\$HOME; \*.*","exitCode":1,"timedOut":false,"truncated":false,"durationMs":\d+` + end)
 	s.Call("execute_command", rig.Args{"command": "no-such-program"}).Fails("not_found")
 }
 

@@ -47,7 +47,7 @@ func TestPackagesMayShipEditorFilesButACheckoutMayNot(t *testing.T) {
 	m.Sh(`tar cf pack.tar -C pack node_modules go; mkdir -p go/pkg/mod; git init -q app; cd app; git commit -qm first --allow-empty
 		git checkout -qb topic; mkdir .vscode; echo x > .vscode/tasks.json; git add .; git commit -qm second; git checkout -q -`)
 	s := m.Start()
-	s.Run("tar xf pack.tar").Exits(0)
+	s.Run("tar xf pack.tar", rig.Args{"will_change": []string{"go"}}).Exits(0)
 	m.Holds("node_modules/p/.idea/a.xml", "x")
 	m.Holds("go/pkg/mod/m@v1/.gitmodules", "x")
 	app := rig.Args{"cwd": "~/app"}

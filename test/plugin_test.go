@@ -210,8 +210,9 @@ func (p trial) testCommands(t *testing.T) {
 	run := func(tool, line string) rig.Reply { return s.Call(tool, rig.Args{"action": "run", "target": line}) }
 	m.Put("p/a", "old\n")
 	m.Put(".cache/keep", "")
+	m.Put("peek.sh", "cat ~/.ssh/id_standin")
 
-	changed := run("trial_it", "echo new > p/a; cat .s*/id_*").OK().Has("exit 1", "blocked read").Lacks(rig.Secret)
+	changed := run("trial_it", "echo new > p/a; sh peek.sh").OK().Has("exit 1", "blocked read").Lacks(rig.Secret)
 	s.Call("undo", rig.Args{"id": changed.Find(`undo id (\w+)`)}).OK()
 	m.Holds("p/a", "old\n")
 	run("trial_it", "sudo true").Fails("refused")

@@ -156,9 +156,7 @@ func TestSlowRunBecomesAJob(t *testing.T) {
 	m.Put("go", "")
 	rig.Eventually(t, "the job's audit record", func() bool { return len(m.Audit("job")) > 0 })
 	view := other.Call("session_read", rig.Args{"name": name}).Has("[paddock: exit 3]", "\n\nend\n")
-	if rig.OS == "linux" { // elsewhere, only a git work tree and named paths are saved
-		view.Has("changed 1 file")
-	}
+	view.Has("undo id")
 	s.Call("session_read", rig.Args{"name": name}).Has("[paddock: exit 3]").Lacks("changed")
 	if exit := m.CLI("attach", name); exit.Stdout != "end\n[paddock: exit 3]\n" {
 		t.Errorf("attach gave %+v", exit)

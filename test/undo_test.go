@@ -185,7 +185,7 @@ func TestUndoOutsideTheSandboxSaysWhatItCovered(t *testing.T) {
 	m.Holds("p/a", "old")
 	m.Holds("named", "old")
 	outside["cwd"] = "~"
-	s.Run("true", outside).Has("[paddock: no undo")
+	s.Run(`touch "$(echo ../outside)/a"`, outside).Has("[paddock: no undo")
 }
 
 func TestUndoFollowsASessionCommandByCommand(t *testing.T) {

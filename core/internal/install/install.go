@@ -23,7 +23,7 @@ import (
 )
 
 func programs() []string {
-	names := []string{"paddock-fence"}
+	names := append([]string{"paddock-fence"}, platform.Current().Programs...)
 	for _, plugin := range config.Builtins() {
 		names = append(names, plugin.Program())
 	}

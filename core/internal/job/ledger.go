@@ -18,6 +18,7 @@ type Ledger struct {
 	// Denials and Output count the refusals and the bytes that have been explained.
 	Denials int   `json:"denials,omitempty"`
 	Output  int64 `json:"output,omitempty"`
+	Stderr  int64 `json:"stderr,omitempty"`
 	// Notes and UndoID wait for the next call that asks about the job.
 	Notes  []string `json:"notes,omitempty"`
 	UndoID string   `json:"undo_id,omitempty"`

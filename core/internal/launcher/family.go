@@ -137,7 +137,8 @@ func (f *family) goneWithin(limit time.Duration) bool {
 	case <-f.gone:
 		return true
 	case <-time.After(limit):
-		return false
+		// On a busy machine, finding that nothing is left can itself take that long.
+		return len(f.tree().Members()) == 0
 	}
 }
 

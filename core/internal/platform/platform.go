@@ -37,9 +37,10 @@ type Platform struct {
 	Opener string
 	// PackageInstall is the command that installs a package, less its name.
 	PackageInstall string
-	// StandIns are system programs that are looked for by name, on PATH. Only the
-	// rehearsal has any.
-	StandIns []string
+
+	// Only the rehearsal has these. StandIns are system programs that are looked
+	// for by name, on PATH, and Programs lie beside Paddock's own.
+	StandIns, Programs []string
 }
 
 // Current returns the platform that this program was built for.

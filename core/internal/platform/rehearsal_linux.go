@@ -20,7 +20,8 @@ func builtFor() Platform {
 	p.Name = "macOS (rehearsal)"
 	// What Linux itself needs in order to run programs.
 	p.Places = p.Places.On(policy.LinuxPlaces())
-	p.Fence.DropsRoot = true
+	p.Fence.DropsRoot, p.Fence.BarredPrograms = true, nil
+	p.Programs = []string{"sandbox-exec"}
 	p.Locale = "C.UTF-8"
 	p.StandIns = []string{"/usr/bin/open", "/usr/bin/osascript", "/usr/bin/caffeinate", "/usr/bin/pmset"}
 	return p

@@ -73,6 +73,8 @@ func (rec recorder) saveChanges(snap *snapshot, ledger *job.Ledger) {
 	ledger.Notes, ledger.Settled = append(ledger.Notes, summary.Notes()...), snap.state.Over()
 	if summary.ID != "" {
 		ledger.UndoID = summary.ID
+	} else if snap.meta.Unsandboxed != "" && snap.meta.Checkpoint != "" && !snap.meta.Terminal && ledger.Settled {
+		ledger.Notes = append(ledger.Notes, "[paddock: no undo: nothing changed in its folder or the paths that it names, and no others were watched]")
 	}
 	if snap.state.Cause == job.Lost {
 		ledger.Notes = append(ledger.Notes, "[paddock: its launcher was killed, so it was ended; its status is unknown]")
@@ -108,7 +110,6 @@ func (s *Service) takeNotes(rec recorder, snap *snapshot, ledger *job.Ledger) []
 
 // explain says what the fence has newly refused a job.
 func (s *Service) explain(snap *snapshot, ledger *job.Ledger) []string {
-	const clues = 16 << 10
 	if snap.meta.Unsandboxed != "" {
 		return nil
 	}
@@ -117,12 +118,24 @@ func (s *Service) explain(snap *snapshot, ledger *job.Ledger) []string {
 
 	// A typed command's status is not known, so its output is always searched.
 	c.Failed = snap.state.Status != nil && *snap.state.Status != 0 || snap.meta.Terminal && snap.state.Entered > 0
-	if (c.Failed || !c.Backend.ReportsDenials) && snap.size > ledger.Output {
-		from := max(ledger.Output, snap.size-clues)
-		out, _ := snap.readOutput(jobctl.OutputRequest{Offset: from, Limit: int(snap.size - from)}) // it only serves guesses
-		c.Output, ledger.Output = string(out.Data), snap.size
-		c.Plan = new(s.planFor(snap.meta))
+	if c.Failed || !c.Backend.ReportsDenials {
+		if c.Output = snap.unexplained(false, &ledger.Output, snap.size) + snap.unexplained(true, &ledger.Stderr, snap.stderrSize); c.Output != "" {
+			c.Plan = new(s.planFor(snap.meta))
+		}
 	}
 	s.call.NoteBlocked(explain.Blocked(c)...)
 	return explain.Notes(c)
+}
+
+// unexplained returns the end of what a stream holds past the offset *done, and
+// moves that to size.
+func (snap *snapshot) unexplained(stderr bool, done *int64, size int64) string {
+	const clues = 16 << 10
+	from := max(*done, size-clues)
+	if from >= size {
+		return ""
+	}
+	*done = size
+	out, _ := snap.readOutput(jobctl.OutputRequest{Stderr: stderr, Offset: from, Limit: int(size - from)}) // it only serves guesses
+	return string(out.Data) + "\n"
 }

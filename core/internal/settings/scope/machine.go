@@ -51,6 +51,9 @@ func (m *machine) programs() []string {
 	if self, err := os.Executable(); err == nil {
 		programs = append(programs, self)
 	}
+	for _, name := range platform.Current().Programs {
+		programs = append(programs, filepath.Join(m.binDir, name))
+	}
 	for _, name := range m.Config.PluginNames() {
 		plugin := m.Config.Plugins[name]
 		programs = append(programs, cmp.Or(plugin.Path, filepath.Join(m.binDir, config.FindBuiltin(name).Program())))

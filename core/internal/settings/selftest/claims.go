@@ -20,23 +20,14 @@ func (s *stage) claims() []claim {
 		s.signalClaim(),
 		s.networkClaim(),
 	})
-	if barred := s.subject.Backend.BarredPrograms; len(barred) > 0 {
-		claims = append(claims, barredClaim(barred))
+	barred := claim{name: "open and osascript cannot start", fix: fixLeak}
+	for _, program := range s.subject.Backend.BarredPrograms {
+		barred.trials = append(barred.trials, refused(probe.Start, program))
+	}
+	if barred.trials != nil {
+		claims = append(claims, barred)
 	}
 	return claims
-}
-
-func barredClaim(programs []string) claim {
-	c := claim{name: "programs that act outside the fence cannot start", fix: fixLeak}
-	for _, program := range programs {
-		if info, err := os.Lstat(program); err == nil && info.Mode().IsRegular() {
-			c.trials = append(c.trials, refused(probe.Start, program))
-		}
-	}
-	if c.trials == nil {
-		c.skip = "this machine has none of them"
-	}
-	return c
 }
 
 func (s *stage) fileClaims() []claim {
