@@ -86,8 +86,10 @@ func InVariable(name, value string) []Value {
 	for i := range values {
 		values[i].Name = name
 	}
-	if isPath(value) && !looksGenerated(value) || strings.Contains(value, "-----BEGIN") || len(findURLs(value)) > 0 ||
-		strings.Contains(value, "://") && !looksGenerated(value) {
+	const longestLabel = 20
+	isLabel := keyStrength(name) != strong && len(value) <= longestLabel && !strings.ContainsAny(value, "0123456789") // SORT_KEY=created_at
+	if strings.Contains(value, "-----BEGIN") || len(findURLs(value)) > 0 ||
+		!looksGenerated(value) && (isLabel || isPath(value) || strings.Contains(value, "://")) {
 		return values
 	}
 	for line := range strings.Lines(value) {

@@ -44,6 +44,7 @@ type strength int
 
 const (
 	none   strength = iota
+	login           // a user's name with a password after it is: "user"
 	weak            // only a value that looks generated is one: "key", "auth"
 	strong          // any literal is: "password", "api_key"
 )
@@ -68,8 +69,10 @@ func keyStrength(name string) strength {
 	case slices.ContainsFunc(list, func(word string) bool {
 		word = strings.TrimSuffix(word, "s")
 		return isSecretWord(word) || among(word, " key auth oauth authorization pat cookie credential cred jwt bearer ")
-	}):
+	}), last == "session":
 		return weak
+	case among(last, " user dsn "), strings.HasPrefix(name, "BUNDLE_") && strings.Contains(name, "__"):
+		return login
 	}
 	return none
 }
@@ -82,15 +85,13 @@ func isSecretWord(word string) bool {
 
 // mayBeKey is a quick test that every name with some strength passes.
 func mayBeKey(name string) bool {
-	var last uint32 // three letters
-	for i := range len(name) {
-		switch last = last<<8&0xffffff | uint32(name[i]|0x20); last {
-		case 't'<<16 | 'o'<<8 | 'k', 's'<<16 | 'e'<<8 | 'c', 'p'<<16 | 'a'<<8 | 's', 'k'<<16 | 'e'<<8 | 'y',
-			'u'<<16 | 't'<<8 | 'h', 'p'<<16 | 'a'<<8 | 't', 'o'<<16 | 'k'<<8 | 'i', 'c'<<16 | 'r'<<8 | 'e',
-			'p'<<16 | 's'<<8 | 'k', 'j'<<16 | 'w'<<8 | 't', 'b'<<16 | 'e'<<8 | 'a':
+	for i := 0; i+2 <= len(name); i++ {
+		letters := [3]byte{name[i] | 0x20, name[i+1] | 0x20, at(name, i+2) | 0x20}
+		switch string(letters[:]) {
+		case "tok", "sec", "pas", "key", "uth", "pat", "oki", "cre", "psk", "jwt", "bea", "ses", "use", "dsn", "bun":
 			return true
 		}
-		if last&0xffff == 'p'<<8|'w' {
+		if string(letters[:2]) == "pw" {
 			return true
 		}
 	}
@@ -99,5 +100,13 @@ func mayBeKey(name string) bool {
 
 // admits reports whether a value is a secret under a key of this strength.
 func (s strength) admits(value string) bool {
-	return s != none && isLiteral(value) && (s == strong || looksGenerated(value) && !strings.ContainsAny(value, " \t"))
+	if s == none || !isLiteral(value) || s != strong && strings.ContainsAny(value, " \t") {
+		return false
+	}
+	if s == login {
+		_, password, _ := strings.Cut(value, ":")
+		password, _, _ = strings.Cut(password, "@")
+		return isLiteral(password) && !Ordinary(password)
+	}
+	return s == strong || looksGenerated(value)
 }

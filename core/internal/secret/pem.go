@@ -5,7 +5,11 @@ import (
 	"strings"
 )
 
-const privateKey = "private-key"
+const (
+	privateKey = "private-key"
+	// dashes are on both sides of the line that starts a key, and of the one that ends it.
+	dashes = "----"
+)
 
 // findPrivateKeys finds the body of each private key, line by line. It works from the first
 // line down and from the last line up, so either may be missing, and it takes only the end of
@@ -20,7 +24,7 @@ func findPrivateKeys(text string) []Match {
 		label := skipBack(text, i+n, func(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' })
 		i = skip(text, i+n, func(c byte) bool { return isUpper(c) || c == ' ' })
 		switch kind := strings.TrimSpace(text[label:i]); {
-		case at(text, label-1) != '-' || at(text, i) != '-':
+		case !strings.HasSuffix(text[:label], dashes) || !strings.HasPrefix(text[i:], dashes):
 		case strings.HasPrefix(kind, "BEGIN"):
 			matches = append(matches, bodyAfter(text, skip(text, i, func(c byte) bool { return c == '-' }))...)
 		case strings.HasPrefix(kind, "END"):
@@ -39,14 +43,14 @@ const (
 )
 
 func bodyAfter(text string, start int) []Match {
-	body, _, _ := strings.Cut(text[start:min(len(text), start+longestBody)], "-----")
+	body, _, _ := strings.Cut(text[start:min(len(text), start+longestBody)], dashes)
 	return bodyLines(text, lineEnds(text, start, start+len(body)), false)
 }
 
 func bodyBefore(text string, end int) []Match {
 	start := max(0, end-longestBody)
-	if n := strings.LastIndex(text[start:end], "-----"); n >= 0 {
-		start += n + len("-----")
+	if n := strings.LastIndex(text[start:end], dashes); n >= 0 {
+		start += n + len(dashes)
 	}
 	lines := lineEnds(text, start, end)
 	slices.Reverse(lines)

@@ -11,7 +11,7 @@ type shape struct {
 	prefixes []string
 	body     func(byte) bool
 	least    int // the length of the shortest body
-	// loose says that ordinary names start so too, and the body must look generated.
+	// loose says that ordinary names start so too, and the body must have a random part.
 	loose bool
 }
 
@@ -30,7 +30,7 @@ var shapes = []shape{
 	{"cloud-token", []string{"dop_v1_", "doo_v1_", "shpat_", "shpss_", "hvs.", "tskey-", "glsa_", "sntrys_", "nfp_", "ATATT"}, isWord, 24, true},
 	{"sendgrid-key", []string{"SG."}, isName, 60, true},
 	{"age-key", []string{"AGE-SECRET-KEY-"}, isAlnum, 40, false},
-	{"jwt", []string{"eyJ"}, isName, 30, false},
+	{"jwt", []string{"eyJ"}, isName, 30, true},
 }
 
 // openings marks the first two bytes of each prefix, so that most of a text costs one look-up a byte.
@@ -74,6 +74,9 @@ func shapeAt(text string, i int) (Match, bool) {
 			}
 			const longestKey = 8 << 10
 			rest := text[i+len(prefix) : min(len(text), i+longestKey)]
+			if s.loose && !s.startsRandom(rest) {
+				continue
+			}
 			body := strings.TrimRight(rest[:skip(rest, 0, s.body)], ".")
 			if end := i + len(prefix) + len(body); s.fits(body) && !isAlnum(at(text, end)) {
 				before := at(text, skipBack(text, i, isBlank)-1)
@@ -85,7 +88,21 @@ func shapeAt(text string, i int) (Match, bool) {
 	return Match{}, false
 }
 
+// startsRandom reports whether a body soon has a long run that is no word. The parts of
+// sk_X509V3_EXT_METHOD_free are too short.
+func (s *shape) startsRandom(body string) bool {
+	const soon, long, longerThanWords = 64, 12, 32
+	for i := 0; i < min(len(body), soon) && s.body(body[i]); i++ {
+		end := skip(body, i, isAlnum)
+		if end-i >= longerThanWords || end-i >= long && !isWordy(body[i:end]) {
+			return true
+		}
+		i = max(i, end-1)
+	}
+	return false
+}
+
 func (s *shape) fits(body string) bool {
-	return len(body) >= s.least && (!s.loose || looksGenerated(body)) && !strings.HasSuffix(body, "EXAMPLE") &&
+	return len(body) >= s.least && !strings.HasSuffix(body, "EXAMPLE") &&
 		(s.name != "jwt" || strings.Count(body, ".") >= 2)
 }

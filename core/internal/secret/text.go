@@ -2,18 +2,19 @@ package secret
 
 import "strings"
 
-func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return isLower(c | 0x20) }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func isQuote(c byte) bool  { return c == '"' || c == '\'' }
-func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
-func isBreak(c byte) bool  { return c == '\n' || c == '\r' }
-func isSpace(c byte) bool  { return isBlank(c) || isBreak(c) }
-func isWord(c byte) bool   { return isAlnum(c) || c == '_' || c == '-' }
-func isName(c byte) bool   { return isWord(c) || c == '.' }
-func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
+func isLower(c byte) bool   { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool   { return 'A' <= c && c <= 'Z' }
+func isDigit(c byte) bool   { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool  { return isLower(c | 0x20) }
+func isAlnum(c byte) bool   { return isLetter(c) || isDigit(c) }
+func isQuote(c byte) bool   { return c == '"' || c == '\'' }
+func isBlank(c byte) bool   { return c == ' ' || c == '\t' }
+func isBreak(c byte) bool   { return c == '\n' || c == '\r' }
+func isSpace(c byte) bool   { return isBlank(c) || isBreak(c) }
+func isVisible(c byte) bool { return !isSpace(c) }
+func isWord(c byte) bool    { return isAlnum(c) || c == '_' || c == '-' }
+func isName(c byte) bool    { return isWord(c) || c == '.' }
+func isBase64(c byte) bool  { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
 
 // at is text[i], or a line break outside the text.
 func at(text string, i int) byte {

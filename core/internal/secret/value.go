@@ -34,6 +34,9 @@ type key struct {
 
 func (k key) name() string { return strings.TrimLeft(k.text[k.start:k.end], "-.") }
 
+// doubt asks for a value that looks generated, where what follows the key may be no value at all.
+func (k *key) doubt() { k.strength = min(k.strength, weak) }
+
 // leads reports whether the key is the first thing on its line.
 func (k key) leads() bool {
 	return isBreak(at(k.text, skipBack(k.text, k.start, func(c byte) bool { return isBlank(c) || c == '-' })-1))
@@ -77,24 +80,39 @@ func (k key) values() []Match {
 		return k.value(skip(text, i+1, isBlank), spaced && k.leads())
 	case strings.HasPrefix(rest, ":"):
 		if closed == k.end && !k.leads() && !isQuote(at(text, skip(text, i+1, isBlank))) { // perhaps prose
-			k.strength = weak
+			k.doubt()
 		}
-		return k.value(skip(text, i+1, isBlank), k.leads())
+		if i = skip(text, i+1, isBlank); isBreak(at(text, i)) { // the value may stand alone on the next line
+			k.doubt()
+			i = skip(text, i, isSpace)
+			if end := skip(text, i, isVisible); !isBreak(at(text, end)) || strings.ContainsAny(text[i:end], ":[") {
+				return nil
+			}
+		}
+		return k.value(i, k.leads())
 	case spaced && closed == k.end:
-		word := skip(text, i, func(c byte) bool { return !isSpace(c) })
+		word := skip(text, i, isVisible)
 		switch {
+		case strings.IndexByte("<:", at(text, k.start-1)) >= 0 && strings.Contains(text[i:word], "="): // attributes
+			if i = until(text, i, "<>\n"); at(text, i) == '>' {
+				return k.element(i + 1)
+			}
+			return nil
 		case k.follows(" set setenv setq machine default login "):
 		case k.leads() && !among(k.name(), " pass pwd ") && isBreak(at(text, skip(text, word, isBlank))):
 		case strings.EqualFold(k.name(), "bearer"):
 			return k.match(i, skip(text, i, isToken), true)
-		case k.leads() || strings.HasPrefix(text[k.start:], "--"):
-			k.strength = weak
+		case k.leads() || strings.HasPrefix(text[k.start:], "--") || at(text, i) == '"':
+			k.doubt()
 		default:
 			return nil
 		}
 		return k.value(i, false)
-	case strings.HasPrefix(rest, ",") && strings.HasPrefix(text[k.start:], "--"): // a list of arguments
-		if i = skip(text, i+1, isSpace); at(text, i+1) != '-' {
+	case strings.HasPrefix(rest, ",") && closed > k.end: // a list of arguments
+		if !strings.HasPrefix(text[k.start:], "--") {
+			k.doubt()
+		}
+		if i = skip(text, i+1, isSpace); isQuote(at(text, i)) {
 			return k.value(i, false)
 		}
 	}
@@ -136,10 +154,13 @@ func (k key) value(i int, toEOL bool) []Match {
 			return k.match(i, end, false)
 		}
 		return nil
-	case k.isSource || strings.IndexByte("\r\n{(`#", c) >= 0:
+	case k.isSource || strings.IndexByte("\r\n{`", c) >= 0:
 		return nil
+	case c == '(' || c == '#': // an expression, or a comment
+		k.doubt()
 	case toEOL && (c == '|' || c == '>'): // a YAML block
-		k.strength, i = weak, skip(text, until(text, i, "\n"), isSpace)
+		k.doubt()
+		i = skip(text, until(text, i, "\n"), isSpace)
 		return k.match(i, until(text, i, "\r\n"), true)
 	}
 	if scheme := skip(text, i, isLetter); isScheme(text[i:scheme]) && at(text, scheme) == ' ' {
@@ -189,7 +210,7 @@ func (k key) match(start, end int, inner bool) []Match {
 		}
 	}
 	if k.isSource {
-		k.strength = weak
+		k.doubt()
 	}
 	if !k.strength.admits(value) || strings.HasPrefix(value, "-----BEGIN") {
 		return nil

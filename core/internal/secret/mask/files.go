@@ -6,24 +6,28 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/core/internal/secret"
 	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
-// The bounds of the search below the top of a project.
 const (
+	// mostFolders and searchEvery bound the search below the top of a project.
 	mostFolders = 200
 	searchEvery = 2 * time.Second
+	// mostBytes bounds what is read for keys, since a glob can name many files.
+	mostBytes = 2 * secret.MaxText
 )
 
 // seen spares reading again what has not changed.
 type seen struct {
 	folders  map[string]folder
-	envFiles map[string]stamp
+	files    map[string]stamp
 	searched map[string]time.Time
 }
 
@@ -56,13 +60,14 @@ func (s stamp) is(info fs.FileInfo) bool {
 // LearnAround takes absolute paths, which need not exist. It learns the keys in those that are
 // files, and the secrets in the .env files of their folders and their projects.
 func (m *Masker) LearnAround(paths ...string) {
-	done := map[string]bool{}
+	done, bytesLeft, foldersLeft := map[string]bool{}, int64(mostBytes), 2*mostFolders
 	for _, path := range paths {
 		path = filepath.Clean(path)
 		top := path // of the search downwards
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
-			if err == nil && !secret.EnvFile(path) { // which is learnt with its folder
-				m.LearnText(path, string(readText(path, info)))
+			if err == nil && info.Size() <= bytesLeft {
+				bytesLeft -= info.Size()
+				m.learnFile(path, info)
 			}
 			path, top = filepath.Dir(path), ""
 		}
@@ -75,26 +80,31 @@ func (m *Masker) LearnAround(paths ...string) {
 				break
 			}
 		}
-		m.search(top)
+		foldersLeft -= m.search(top, min(foldersLeft, mostFolders))
 	}
 }
 
-// search learns from the folders below top, the nearest first. It keeps out of home as a whole
-// and of ~/Library, where macOS would raise privacy dialogs.
-func (m *Masker) search(top string) {
+// search learns from some of the folders below top, the nearest first, and says from how many.
+// It keeps out of home as a whole and of ~/Library, where macOS would raise privacy dialogs.
+func (m *Masker) search(top string, most int) (n int) {
 	within := func(path, dir string) bool { return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/") }
-	if top == "" || within(m.home, top) || within(top, filepath.Join(m.home, "Library")) {
-		return
+	if top == "" || most == 0 || within(m.home, top) || within(top, filepath.Join(m.home, "Library")) ||
+		time.Since(recall(m, &m.seen.searched, top)) < searchEvery {
+		return 0
 	}
-	if last := recall(m, &m.seen.searched, top); time.Since(last) < searchEvery {
-		return
-	}
-	queue := []string{top}
-	for i := 0; i < min(len(queue), mostFolders); i++ {
-		below := m.learnFolder(queue[i]).below
-		queue = append(queue, below[:min(len(below), mostFolders)]...)
+	for queue := []string{top}; n < min(len(queue), most); n++ {
+		queue = append(queue, m.learnFolder(queue[n]).below...)
 	}
 	remember(m, &m.seen.searched, top, time.Now())
+	return n
+}
+
+func (m *Masker) learnFile(path string, info fs.FileInfo) {
+	if !recall(m, &m.seen.files, path).is(info) {
+		version := stampOf(info)
+		m.LearnText(path, string(readText(path, info)))
+		remember(m, &m.seen.files, path, version)
+	}
 }
 
 func (m *Masker) learnFolder(dir string) folder {
@@ -108,10 +118,8 @@ func (m *Masker) learnFolder(dir string) folder {
 		remember(m, &m.seen.folders, dir, f)
 	}
 	for _, path := range f.envFiles {
-		if info, err := os.Stat(path); err == nil && !recall(m, &m.seen.envFiles, path).is(info) {
-			version := stampOf(info)
-			m.LearnText(path, string(readText(path, info)))
-			remember(m, &m.seen.envFiles, path, version)
+		if info, err := os.Stat(path); err == nil {
+			m.learnFile(path, info)
 		}
 	}
 	return f
@@ -153,10 +161,14 @@ func readText(path string, info fs.FileInfo) []byte {
 	if encoding, mark := charset.FromBOM(data[:n]); mark > 0 {
 		return encoding.Decode(data[mark:n])
 	}
-	if bytes.IndexByte(data[:n], 0) >= 0 {
+	switch data = data[:n]; {
+	case bytes.IndexByte(data, 0) >= 0:
 		return nil
+	case secret.EnvFile(path) && !utf8.Valid(data): // as read_file shows it, and as a command's output does
+		encoding, _, _ := charset.Detect(bytes.NewReader(data)) // memory can always be read
+		return slices.Concat(encoding.Decode(data), []byte("\n"), bytes.ToValidUTF8(data, []byte("\uFFFD")))
 	}
-	return data[:n]
+	return data
 }
 
 func recall[V any](m *Masker, cache *map[string]V, path string) V {

@@ -49,8 +49,7 @@ func (m *Masker) LearnText(file, text string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.keys.add(keys)
-	if forgot := m.envFiles.add(values); forgot {
+	if forgotKeys, forgotValues := m.keys.add(keys), m.envFiles.add(values); forgotKeys || forgotValues {
 		m.seen = seen{}
 	}
 }

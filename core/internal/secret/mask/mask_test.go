@@ -30,7 +30,7 @@ func TestTheSecretsOfAnEnvFile(t *testing.T) {
 
 		"DB_PASSWORD=postgres\nA_TOKEN=true\nB_SECRET=change-me-please\nC_KEY=your_api_key_here\nD_PASS=abc123": "",
 		"DB=postgres://postgres:postgres@db.invalid:5432/app_1\nKEY_PATH=/etc/app/key1.pem\nA_TOKEN=${B_TOKEN}": "",
-		"PROJECT_ID=" + standIn + "\nMAX_TOKENS=4096\nIMAGE=registry.invalid/app:1.2.3\nREGION=eu-central-1":    "",
+		"PROJECT_ID=" + standIn + "\nMAX_TOKENS=4096\nIMAGE=registry.invalid/app:1.2.3\nSORT_KEY=created_at":    "",
 	} {
 		if want = strings.ReplaceAll(want, "§", "[paddock: secret "); want == "" {
 			want = dotenv
@@ -132,6 +132,17 @@ func TestWhichEnvFilesAreRead(t *testing.T) {
 	put(t, home+"/app/.env", "A_TOKEN=app/.env-1a2b3c\n")
 	if m.LearnAround(home + "/app"); len(m.Find("app/.env-1a2b3c app/.env-9d2e7b")) != 2 {
 		t.Error("the new value and the old are not both known")
+	}
+}
+
+func TestEnvFilesInOtherEncodings(t *testing.T) {
+	home := t.TempDir()
+	put(t, home+"/.env", "# le mot de passe de la base de donn\xe9es\r\nA_PASSWORD=caf\xe9-9d2e7b\r\n")
+	put(t, home+"/.env.local", "\xff\xfe"+strings.Join(strings.Split("A_TOKEN="+standIn, ""), "\x00")+"\x00")
+	m := New(home)
+	m.LearnAround(home)
+	if got := m.Text("café-9d2e7b caf\uFFFD-9d2e7b " + standIn); strings.Contains(got, "9d2e7b") {
+		t.Error(got)
 	}
 }
 
