@@ -1,5 +1,7 @@
 package policy
 
+import "slices"
+
 // Reach is the part of the writable roots that one command may change, where the
 // fence cannot see changes and undo has only a checkpoint. Of the paths that hold
 // a file, the nearest decides, and an open one wins a tie. The zero value closes
@@ -20,5 +22,17 @@ func (s Spec) Limit(saved Reach) Reach {
 	if len(saved.Open) > 0 {
 		saved.Open = union(saved.Open, s.Caches, s.ToolState)
 	}
-	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable)}
+	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable)}.shortest()
+}
+
+// shortest leaves out each open path that would be open anyway. Commands that name
+// different files of one project then have equal reaches, and so the same fence.
+func (r Reach) shortest() Reach {
+	for _, path := range r.Open {
+		without := Reach{Open: slices.DeleteFunc(slices.Clone(r.Open), func(p string) bool { return p == path }), Closed: r.Closed}
+		if !without.Closes(path) {
+			r = without
+		}
+	}
+	return r
 }
