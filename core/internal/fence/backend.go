@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -17,12 +18,21 @@ type Backend struct {
 	Enter func(plan *Plan, own []string) error
 	// Prepare does all that can be done before the program is known. The
 	// launcher must stay for as long as any of the program's descendants runs.
-	Prepare func(*Plan, Observer) (Starter, error)
+	Prepare func(*Plan, Known, Observer) (Starter, error)
 	// Features describes the kernel's mechanisms and the fallbacks in use.
 	Features func() []string
 }
 
-// A Starter starts one program in the fence.
+// Known is what a back end must be told of a program ahead of its start.
+type Known struct {
+	// Program is its path. Only a plan with NoPrograms needs it.
+	Program string
+	// Terminal is its controlling terminal, if it is to have one.
+	Terminal *os.File
+}
+
+// A Starter starts one program in the fence, in a session of its own. The Cmd's
+// streams must be files, and it may have one extra file.
 type Starter func(*exec.Cmd) error
 
 // Capabilities are the ways in which back ends differ, as data.
@@ -41,6 +51,9 @@ type Capabilities struct {
 	TellsLoopback bool
 	// DropsRoot says that root has none of its special rights in the fence.
 	DropsRoot bool
+	// CompilesProfile says that entering the fence takes long enough to be worth
+	// doing ahead, even for a command that may never come.
+	CompilesProfile bool
 
 	// Guards are the protections that not every release of the system has.
 	Guards []Guard

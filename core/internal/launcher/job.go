@@ -62,13 +62,11 @@ func runJob(parent int, record job.Record) error {
 	if err != nil {
 		return err
 	}
-	if launch.Plan != nil {
-		if s.starter, err = prepareFence(launch.Plan, s.watcher); err != nil {
-			return s.fail(err)
-		}
-	}
 	start := s.startOnTerminal
 	if !launch.Terminal {
+		if err := s.prepare(fence.Known{}); err != nil {
+			return s.fail(err)
+		}
 		if err := json.NewDecoder(os.Stdin).Decode(&launch.Command); err != nil {
 			return fmt.Errorf("no command came: %w", err)
 		}
@@ -80,6 +78,14 @@ func runJob(parent int, record job.Record) error {
 		return s.fail(err)
 	}
 	return s.follow(f)
+}
+
+// prepare readies the job's fence, if it has one.
+func (s *supervisor) prepare(known fence.Known) (err error) {
+	if s.launch.Plan != nil {
+		s.starter, err = prepareFence(s.launch.Plan, known, s.watcher)
+	}
+	return err
 }
 
 // fail records why the job could not start.

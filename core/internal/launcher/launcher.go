@@ -7,6 +7,7 @@
 //	job PARENT DIR      run the job whose record is in DIR; see [JobCommand]
 //	pane DIR            the same, as the program of a tmux pane; see [PaneArgs]
 //	follow DIR          record a pane that someone else started; see [FollowArgs]
+//	wait                become a program, inside Seatbelt; see [seatbelt.Wait]
 //
 // PARENT is the pid of the process that started the launcher. When it ends, so
 // does the tree.
@@ -21,6 +22,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/paddock-mcp/paddock/core/internal/fence/seatbelt"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 )
 
@@ -38,6 +40,9 @@ func Main(args []string) int {
 }
 
 func run(args []string) (int, error) {
+	if len(args) == 1 && args[0] == seatbelt.WaitMode {
+		return 0, seatbelt.Wait()
+	}
 	if len(args) == 2 {
 		switch record := job.Record(args[1]); args[0] {
 		case "pane":

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 )
 
@@ -120,6 +121,9 @@ func (t *terminal) editing(group int) bool {
 func (s *supervisor) startOnTerminal() (*family, error) {
 	t, err := openTerminal()
 	if err != nil {
+		return nil, err
+	}
+	if err := s.prepare(fence.Known{Terminal: t.slave}); err != nil {
 		return nil, err
 	}
 	spool, err := s.spool(job.OutputFile)

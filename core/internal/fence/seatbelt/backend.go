@@ -1,10 +1,6 @@
 package seatbelt
 
-import (
-	"os/exec"
-
-	"github.com/paddock-mcp/paddock/core/internal/fence"
-)
+import "github.com/paddock-mcp/paddock/core/internal/fence"
 
 // Backend returns the fence on macOS. sandboxExec is the path of that program,
 // and describe names the system that it belongs to.
@@ -13,16 +9,8 @@ func Backend(sandboxExec string, describe func() string) fence.Backend {
 		Capabilities: Capabilities(),
 		// Sandboxes cannot nest, so the launcher stays outside.
 		Enter: func(*fence.Plan, []string) error { return nil },
-		Prepare: func(plan *fence.Plan, _ fence.Observer) (fence.Starter, error) {
-			return func(cmd *exec.Cmd) error {
-				if err := Wrap(cmd, plan, sandboxExec); err != nil {
-					return err
-				}
-				if err := SealDescriptors(); err != nil {
-					return err
-				}
-				return cmd.Start()
-			}, nil
+		Prepare: func(plan *fence.Plan, known fence.Known, _ fence.Observer) (fence.Starter, error) {
+			return prepare(sandboxExec, plan, known)
 		},
 		Features: func() []string { return []string{describe()} },
 	}
@@ -31,9 +19,10 @@ func Backend(sandboxExec string, describe func() string) fence.Backend {
 // Capabilities are those of Seatbelt, which tells a process nothing but EPERM.
 func Capabilities() fence.Capabilities {
 	return fence.Capabilities{
-		Guards:         fence.AllGuards(),
-		BarredPrograms: []string{"/usr/bin/open", "/usr/bin/osascript"},
-		Symptoms:       symptoms(),
+		CompilesProfile: true,
+		Guards:          fence.AllGuards(),
+		BarredPrograms:  []string{"/usr/bin/open", "/usr/bin/osascript"},
+		Symptoms:        symptoms(),
 		StartFaults: []fence.Symptom{{
 			Clues:  []string{"sandbox_apply"},
 			Advice: "Paddock is itself running in a sandbox, and macOS sandboxes cannot nest. Start it from the client or from a plain terminal.",

@@ -1,12 +1,20 @@
 package seatbelt
 
 import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 )
@@ -15,42 +23,55 @@ import (
 // its command, so the pid stays.
 const SandboxExec = "/usr/bin/sandbox-exec"
 
-const (
-	envProgram  = "/usr/bin/env"
-	niceProgram = "/usr/bin/nice"
-)
-
-// Wrap rewrites cmd to run under sandboxExec with the plan's profile. The
-// program's path becomes its argv[0].
+// A waiter is a process that enters the sandbox, and there becomes the program
+// that it is sent. It runs [Wait], and ends if its socket closes first.
 //
-// cmd.Env must not apply until the process is confined: the C library obeys
-// variables of its own, some of which name files to write. Nor may it go in the
-// arguments, which every user can list. So each entry travels as the value of a
-// neutral variable, and env -S unpacks them inside the fence.
-func Wrap(cmd *exec.Cmd, plan *fence.Plan, sandboxExec string) error {
-	program := cmd.Path
-	if !filepath.IsAbs(program) {
-		var err error
-		if program, err = filepath.Abs(filepath.Join(cmd.Dir, program)); err != nil {
-			return err
+// So the profile is compiled before the program is known, and the program's
+// environment applies only inside. That matters because the C library obeys
+// variables that name files to write, and any user can list arguments.
+type waiter struct {
+	cmd    *exec.Cmd
+	socket *os.File
+}
+
+// prepare starts a waiter under the plan's profile, in a session of its own.
+func prepare(sandboxExec string, plan *fence.Plan, known fence.Known) (fence.Starter, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	var start Start
+	if plan.NoPrograms {
+		for _, program := range []string{self, known.Program} {
+			if program, err = filepath.EvalSymlinks(program); err != nil {
+				return nil, err
+			}
+			start.Programs = append(start.Programs, program)
 		}
 	}
-	resolved, err := filepath.EvalSymlinks(program)
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	start := Start{Programs: []string{envProgram, resolved}, Terminal: terminal(cmd)}
-	argv := slices.Concat([]string{program}, cmd.Args[min(1, len(cmd.Args)):])
-	if strings.Contains(program, "=") {
-		// env would take the path for a variable. Any program that runs its arguments will do.
-		argv = slices.Concat([]string{niceProgram, "-n", "0"}, argv)
-		start.Programs = slices.Insert(start.Programs, 1, niceProgram)
-	}
+	ours, theirs := os.NewFile(uintptr(ends[0]), "waiter"), os.NewFile(uintptr(ends[1]), "launcher")
+	defer theirs.Close()
 
-	packed, unpack := pack(cmd.Env)
-	cmd.Path, cmd.Env = sandboxExec, packed
-	cmd.Args = slices.Concat([]string{sandboxExec}, Generate(plan, start).options(), unpack, argv)
-	return nil
+	// What sandbox-exec has to say comes on the socket too.
+	cmd := &exec.Cmd{
+		Path: sandboxExec, Env: []string{}, Stderr: theirs, ExtraFiles: []*os.File{theirs},
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
+	}
+	if known.Terminal != nil {
+		start.Terminal, cmd.Stdin, cmd.SysProcAttr.Setctty = known.Terminal.Name(), known.Terminal, true
+	}
+	cmd.Args = append(append([]string{sandboxExec}, Generate(plan, start).options()...), self, WaitMode)
+	if err = sealDescriptors(); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, ours.Close())
+	}
+	return waiter{cmd, ours}.become, nil
 }
 
 // options gives the arguments of sandbox-exec that come before the command.
@@ -62,31 +83,44 @@ func (p Profile) options() []string {
 	return append(options, "--")
 }
 
-// pack returns env in neutral variables, and the command that restores it.
-func pack(env []string) (packed, unpack []string) {
-	packed = []string{}
-	var references []string
-	for _, entry := range env {
-		if strings.Index(entry, "=") > 0 && entry[0] != '-' {
-			name := fmt.Sprintf("PADDOCK_ENV_%d", len(packed))
-			packed = append(packed, name+"="+entry)
-			references = append(references, "${"+name+"}")
+// become is the waiter's [fence.Starter].
+func (w waiter) become(cmd *exec.Cmd) error {
+	defer w.socket.Close()
+	answers := bufio.NewReader(w.socket)
+	if said, err := answers.ReadString(inside); err != nil {
+		return fmt.Errorf("sandbox-exec failed (%w): %s", cmp.Or(w.cmd.Wait(), err), strings.TrimSpace(said))
+	}
+	err := w.send(cmd)
+	if err == nil {
+		var f failure
+		if err = json.NewDecoder(answers).Decode(&f); errors.Is(err, io.EOF) { // the exec closed the socket
+			cmd.Process = w.cmd.Process
+			return nil
+		} else if err == nil {
+			err = &fs.PathError{Op: f.Op, Path: f.Path, Err: f.Errno}
 		}
 	}
-	unpack = []string{envProgram, "-i"}
-	if references != nil {
-		unpack = append(unpack, "-S", strings.Join(references, " "))
-	}
-	return packed, unpack
+	_ = w.cmd.Process.Kill() // as a rule it has ended
+	_ = w.cmd.Wait()
+	return err
 }
 
-// terminal names the pty that the launcher opened for cmd, if it did. In a
-// rehearsal it has a Linux name.
-func terminal(cmd *exec.Cmd) string {
-	if f, ok := cmd.Stdin.(*os.File); ok && f != nil {
-		if name := f.Name(); strings.HasPrefix(name, "/dev/ttys") || strings.HasPrefix(name, "/dev/pts/") {
-			return name
-		}
+// send passes cmd's descriptors, and then its order.
+func (w waiter) send(cmd *exec.Cmd) error {
+	streams := []any{cmd.Stdin, cmd.Stdout, cmd.Stderr}
+	for _, extra := range cmd.ExtraFiles {
+		streams = append(streams, extra)
 	}
-	return ""
+	var fds []int
+	for _, stream := range streams {
+		file, ok := stream.(*os.File)
+		if !ok || len(streams) > maxFiles {
+			return errors.New("a fenced program takes three files as its streams, and at most one more")
+		}
+		fds = append(fds, int(file.Fd()))
+	}
+	if err := unix.Sendmsg(int(w.socket.Fd()), []byte{0}, unix.UnixRights(fds...), nil, 0); err != nil {
+		return fmt.Errorf("the process that waited in the sandbox has gone: %w", err)
+	}
+	return json.NewEncoder(w.socket).Encode(order{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Dir: cmd.Dir})
 }

@@ -1,5 +1,5 @@
 // Package seatbelt is the fence on macOS: it turns a plan into a Seatbelt
-// profile, and a command into one that /usr/bin/sandbox-exec confines. It is
+// profile, and starts programs that /usr/bin/sandbox-exec confines to it. It is
 // portable, so that all but the kernel's part can be tested anywhere.
 //
 // A profile starts from "allow default", because the list of services that

@@ -17,6 +17,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden profiles")
 
+// launcherProgram is what runs in the sandbox ahead of a plugin.
+const launcherProgram = "/opt/paddock/paddock-fence"
+
 const (
 	ada     = "/Users/paddock-ada"
 	adaTemp = "/private/var/folders/ab/cd/T"
@@ -35,9 +38,10 @@ func commandPlan() *fence.Plan {
 
 func asPlugin(plan *fence.Plan, grant policy.PluginGrant) (*fence.Plan, Start) {
 	grant.Places, grant.Program, grant.Private = policy.MacPlaces(), ada+"/.local/share/paddock/p", []string{adaRun + "/p"}
+	plan.Paths.Programs = append(plan.Paths.Programs, launcherProgram)
 	plan.Paths = plan.Paths.ForPlugin(grant)
 	plan.Network, plan.NoPrograms, plan.SocketDir = false, true, adaRun+"/p"
-	return plan, Start{Programs: []string{envProgram, grant.Program}}
+	return plan, Start{Programs: []string{launcherProgram, grant.Program}}
 }
 
 // smallPlan has one entry of each kind, so that the golden files stay readable
@@ -187,11 +191,11 @@ func TestAPluginRunsAndListensAndNoMore(t *testing.T) {
 			t.Errorf("%+v: the plugin cannot listen", grant)
 		}
 		expectations{
-			"/": true, "/usr/lib/dyld": true, "/System/Volumes/Preboot/Cryptexes/OS/x": true, envProgram: true, start.Programs[1]: true,
+			"/": true, "/usr/lib/dyld": true, "/System/Volumes/Preboot/Cryptexes/OS/x": true, launcherProgram: true, start.Programs[1]: true,
 			ada + "/notes.txt": grant.Read || grant.Write, ada + "/.ssh/id": false, adaRun + "/other/x": false,
 		}.hold(t, "read", k.reads)
 		expectations{"/dev/null": true, ada + "/notes.txt": grant.Write, ada + "/.zshrc": false}.hold(t, "write", k.writes)
-		expectations{envProgram: true, start.Programs[1]: true, "/bin/sh": false}.
+		expectations{launcherProgram: true, start.Programs[1]: true, "/bin/sh": false}.
 			hold(t, "start", func(path string) bool { return k.Allows("process-exec", request{Path: path}) })
 		expectations{adaRun + "/other/s": false, ada + "/app/dev.sock": false}.hold(t, "connect to", k.connects)
 		if k.Allows("process-fork", request{}) || k.Allows("network-outbound", request{Host: sbpl.Localhost}) {

@@ -16,6 +16,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	becomeWaiter()
 	_ = flag.Set("rapid.seed", "1") // the command line is parsed later, and wins
 	_ = flag.Set("rapid.nofailfile", "true")
 	_ = flag.Set("rapid.shrinktime", "3s")

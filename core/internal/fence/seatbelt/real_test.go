@@ -57,14 +57,12 @@ func TestTheProfileHoldsRealProcesses(t *testing.T) {
 	}.hold(t, "run", func(line string) bool {
 		cmd := exec.Command("/bin/sh", "-ec", line)
 		cmd.Dir, cmd.Env = home, []string{"PATH=/usr/bin:/bin"}
-		if err := Wrap(cmd, plan, sandboxExec); err != nil {
-			t.Fatal(err)
-		}
-		return cmd.Run() == nil
+		_, err := try(t, cmd, plan, sandboxExec)
+		return err == nil
 	})
 }
 
-// Every command waits while sandbox-exec compiles its profile.
+// A command that finds no launcher waiting waits while sandbox-exec compiles its profile.
 func BenchmarkCompileAndStart(b *testing.B) {
 	sandboxExec := enforcer(b)
 	for name, guards := range map[string][]fence.Guard{"no guards": nil, "all guards": fence.AllGuards()} {
@@ -72,13 +70,7 @@ func BenchmarkCompileAndStart(b *testing.B) {
 			plan := commandPlan()
 			plan.Guards = guards
 			for b.Loop() {
-				cmd := exec.Command("/usr/bin/true")
-				if err := Wrap(cmd, plan, sandboxExec); err != nil {
-					b.Fatal(err)
-				}
-				if out, err := cmd.CombinedOutput(); err != nil {
-					b.Fatalf("%v: %s", err, out)
-				}
+				run(b, exec.Command("/usr/bin/true"), plan, sandboxExec)
 			}
 		})
 	}

@@ -7,10 +7,10 @@ import (
 	"syscall"
 )
 
-// SealDescriptors keeps this process's descriptors, past the standard three,
+// sealDescriptors keeps this process's descriptors, past the standard three,
 // from its children. Seatbelt's path rules do not apply to a file that is already
 // open, and a client may have leaked some to us. A Cmd's ExtraFiles still pass.
-func SealDescriptors() error {
+func sealDescriptors() error {
 	folder, err := os.Open("/dev/fd")
 	if err != nil {
 		return fmt.Errorf("cannot list the open descriptors: %w", err)

@@ -34,10 +34,10 @@ type child struct {
 	recorder recorder
 }
 
-// launch makes a record and starts a launcher on it, under c's confinement. It
-// does not send it the command.
-func (r *Runner) launch(c *command) (*child, error) {
-	record, err := job.Create(jobsFolder(c.recorder.stateDir), "", job.Launch{Confinement: c.launch.Confinement})
+// launch makes a record and starts a launcher on it, for a command like c
+// but with the given confinement. It does not send it the command.
+func (r *Runner) launch(c *command, confinement job.Confinement) (*child, error) {
+	record, err := job.Create(jobsFolder(c.recorder.stateDir), "", job.Launch{Confinement: confinement})
 	if err != nil {
 		return nil, errNoRecord(err)
 	}

@@ -29,9 +29,9 @@ type Runner struct {
 	closed     bool
 	background sync.WaitGroup // added to only under mu, while not closed
 
-	standby   *standby // nil if there is none
-	preparing bool     // one is being started
-	commands  int      // how many fenced ones there have been
+	standbys  []*standby // the one that was last wanted comes last
+	preparing sync.Mutex // held while they are being started
+	commands  int        // how many fenced ones there have been
 
 	prunedAt   time.Time
 	pruneLater *time.Timer // nil unless a pruning is pending
@@ -61,9 +61,7 @@ func (r *Runner) Close() {
 		l.stop()
 	}
 	r.mu.Unlock()
-	if s := r.takeStandby(nil); s != nil {
-		s.discard()
-	}
+	r.discardStandbys(func(*standby) bool { return true })
 
 	done := make(chan struct{})
 	go func() {

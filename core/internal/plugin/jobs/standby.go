@@ -8,10 +8,18 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
-// standbyFor is how long a launcher waits for a command before it is discarded.
-const standbyFor = 30 * time.Second
+const (
+	// standbyFor is how long a launcher waits for a command before it is discarded.
+	standbyFor = 30 * time.Second
+	// maxStandbys is enough for two projects, and for the commands that only read.
+	maxStandbys = 3
+	// lastCall is how soon a server that was started for one call has closed.
+	lastCall = 100 * time.Millisecond
+)
 
 // A standby is a launcher that was started ahead of its command. Starting one
 // takes longer than a short command does, and commands come in runs.
@@ -26,21 +34,23 @@ type standby struct {
 	then    []fs.FileInfo
 }
 
-// launcherOf gives the launcher for a command: the one that waits, if a new one
+// launcherOf gives the launcher for a command: one that waits, if a new one
 // would be no different.
 func (r *Runner) launcherOf(c *command) (*child, error) {
-	if c.launch.Plan != nil {
-		if s := r.takeStandby(nil); s != nil {
-			if s.fits(c) {
-				return s.child, nil
-			}
-			s.discard()
+	for _, s := range r.takeStandbys(confinedAs(c.launch.Confinement)) {
+		if s.fresh() {
+			return s.child, nil
 		}
+		s.discard()
 	}
-	return r.launch(c)
+	return r.launch(c, c.launch.Confinement)
 }
 
-func (s *standby) fits(c *command) bool {
+func confinedAs(confinement job.Confinement) func(*standby) bool {
+	return func(s *standby) bool { return reflect.DeepEqual(s.confinement, confinement) }
+}
+
+func (s *standby) fresh() bool {
 	select {
 	case <-s.answered:
 		return false // it has died
@@ -48,8 +58,7 @@ func (s *standby) fits(c *command) bool {
 	}
 	same := func(a, b fs.FileInfo) bool { return a == nil && b == nil || os.SameFile(a, b) }
 	_, err := os.Stat(string(s.record))
-	return err == nil && reflect.DeepEqual(s.confinement, c.launch.Confinement) &&
-		slices.EqualFunc(s.then, identify(s.folders), same)
+	return err == nil && slices.EqualFunc(s.then, identify(s.folders), same)
 }
 
 // identify gives nil for a folder that is missing.
@@ -61,55 +70,100 @@ func identify(folders []string) []fs.FileInfo {
 	return infos
 }
 
-// takeStandby removes the standby, for the caller to use or discard. If only is
-// not nil, it takes no other.
-func (r *Runner) takeStandby(only *standby) *standby {
+// takeStandbys removes those that match, for the caller to use or discard.
+func (r *Runner) takeStandbys(match func(*standby) bool) (taken []*standby) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s := r.standby
-	if s == nil || only != nil && s != only {
-		return nil
-	}
-	r.standby = nil
-	s.expiry.Stop()
-	return s
+	r.standbys = slices.DeleteFunc(r.standbys, func(s *standby) bool {
+		if !match(s) {
+			return false
+		}
+		s.expiry.Stop()
+		taken = append(taken, s)
+		return true
+	})
+	return taken
 }
 
-// prepareStandby starts a launcher for the next command like c. A server's first
-// command may be its only one, as with paddock call, and so gets no successor.
+func (r *Runner) discardStandbys(match func(*standby) bool) {
+	for _, s := range r.takeStandbys(match) {
+		s.discard()
+	}
+}
+
+// prepareStandby has launchers wait for the commands that are likely to follow c.
+// A server's first command may be its only one, as with paddock call. It gets
+// successors only where they save much, and if the server stays.
 func (r *Runner) prepareStandby(c *command) {
 	if c.launch.Plan == nil {
 		return
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.commands++; r.commands == 1 || r.standby != nil || r.preparing || r.closed {
-		return
+	start := func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if !r.closed {
+			r.background.Go(func() { r.standBy(c) })
+		}
 	}
-	r.preparing = true
-	r.background.Go(func() {
-		s := &standby{confinement: c.launch.Confinement}
+	r.mu.Lock()
+	r.commands++
+	first := r.commands == 1
+	r.mu.Unlock()
+	if !first {
+		start()
+	} else if platform.Current().Fence.CompilesProfile {
+		time.AfterFunc(lastCall, start)
+	}
+}
+
+// standBy sees to it that a launcher waits for a command like c. If c's reach is
+// limited, another waits for a command that only reads, and so has none.
+func (r *Runner) standBy(c *command) {
+	r.preparing.Lock()
+	defer r.preparing.Unlock()
+	likely := []job.Confinement{c.launch.Confinement}
+	if reader := *c.launch.Plan; len(reader.Paths.Reach.Closed) > 0 {
+		reader.Paths.Reach = reader.Paths.Limit(policy.Reach{})
+		likely = append(likely, job.Confinement{Plan: &reader, Undo: c.launch.Undo})
+	}
+	for _, confinement := range likely {
+		if r.renew(confinement) {
+			continue
+		}
+		s := &standby{confinement: confinement}
 		s.folders = slices.Concat(c.launch.Plan.Paths.Roots(), []string{c.launch.Undo.Store, c.launch.Plan.SocketRecord})
 		s.then = identify(s.folders)
-		s.child, _ = r.launch(c) // the next command meets the same failure, and reports it
-		r.install(s)
-	})
+		// After a failure, the next command meets the same one, and reports it.
+		if s.child, _ = r.launch(c, confinement); s.child != nil {
+			r.install(s)
+		}
+	}
+}
+
+// renew gives the standby with this confinement, if there is one, its full time again.
+func (r *Runner) renew(confinement job.Confinement) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.standbys, confinedAs(confinement))
+	if i < 0 {
+		return false
+	}
+	s := r.standbys[i]
+	r.standbys = append(slices.Delete(r.standbys, i, i+1), s)
+	return s.expiry.Reset(standbyFor)
 }
 
 func (r *Runner) install(s *standby) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.preparing = false
-	switch {
-	case s.child == nil:
-	case r.closed:
+	if r.closed {
 		s.discard()
-	default:
-		r.standby = s
-		s.expiry = time.AfterFunc(standbyFor, func() {
-			if r.takeStandby(s) != nil {
-				s.discard()
-			}
-		})
+		return
+	}
+	s.expiry = time.AfterFunc(standbyFor, func() { r.discardStandbys(func(other *standby) bool { return other == s }) })
+	if r.standbys = append(r.standbys, s); len(r.standbys) > maxStandbys {
+		r.standbys[0].expiry.Stop()
+		r.standbys[0].discard()
+		r.standbys = slices.Delete(r.standbys, 0, 1)
 	}
 }
