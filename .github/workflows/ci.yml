@@ -43,10 +43,15 @@ jobs:
           command -v chromium && exit
           PLAYWRIGHT_BROWSERS_PATH="$RUNNER_TEMP/browsers" npx --yes playwright@1.56.1 install --with-deps --no-shell chromium
           sudo ln -s "$RUNNER_TEMP"/browsers/chromium-*/chrome-linux*/chrome /usr/local/bin/chromium
+      # The stand-in sandbox-exec reads the calls of processes that are not its children.
+      - if: runner.os == 'Linux'
+        run: sudo sysctl kernel.yama.ptrace_scope=0
       - name: Self-test, check by check
         run: make build && bin/paddock doctor
       - if: ${{ !cancelled() }}
         run: make test
+      - if: ${{ !cancelled() && runner.os == 'Linux' }}
+        run: make rehearse
 
   lint:
     runs-on: ubuntu-24.04
