@@ -9,12 +9,16 @@ import (
 )
 
 type doctorCmd struct {
-	JSON bool `name:"json" help:"Print the report as JSON."`
+	JSON   bool `name:"json" help:"Print the report as JSON." xor:"form"`
+	Report bool `help:"Print a block for a bug report, with no private path or value." xor:"form"`
 }
 
 func (c *doctorCmd) Run(ctx context.Context, f *flags) error {
 	core, err := f.start()
-	if err != nil {
+	if err != nil && c.Report { // the error quotes paths and the config
+		doctor.WriteUnstarted(os.Stdout)
+		return exitStatus(1)
+	} else if err != nil {
 		return err
 	}
 	defer core.Close()
@@ -23,11 +27,14 @@ func (c *doctorCmd) Run(ctx context.Context, f *flags) error {
 		return err
 	}
 	report := doctor.Examine(sc, core.Plugins.All())
-	if c.JSON {
+	switch {
+	case c.JSON:
 		encoder := json.NewEncoder(os.Stdout)
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(report)
-	} else {
+	case c.Report:
+		report.WritePublic(ctx, os.Stdout)
+	default:
 		report.Write(os.Stdout)
 	}
 	if err == nil && !report.OK {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
 )
 
@@ -51,6 +52,7 @@ func (c *Config) check() *Error {
 		each(f.ProtectedPaths, c.absolute).at("fence.protected_paths"),
 		each(f.ProtectedWrites, c.pathGlob).at("fence.protected_writes"),
 		each(f.ExceptPaths, func(*string) *Error { return nil }).at("fence.except_paths"),
+		each(f.ExceptGuards, guard).at("fence.except_guards"),
 		each(f.AllowSockets, c.absolute).at("fence.allow_sockets"),
 		each(f.HideEnv, nameGlob).at("fence.hide_env"),
 		each(f.ExceptEnv, nameGlob).at("fence.except_env"),
@@ -228,6 +230,19 @@ func liftable(name *string) *Error {
 		return problem("%s can never be lifted", *name).fix("remove it, and run such commands yourself")
 	}
 	return nil
+}
+
+// guard takes the same names on every system, so that one file can serve them all.
+func guard(name *string) *Error {
+	var names []string
+	for _, g := range fence.AllGuards() {
+		names = append(names, string(g))
+	}
+	if slices.Contains(names, *name) {
+		return nil
+	}
+	best, _ := nearest(*name, names)
+	return problem("%q is not an optional guard", *name).fix("did you mean %q? The guards are %s", best, strings.Join(names, ", "))
 }
 
 func host(name *string) *Error {

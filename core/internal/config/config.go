@@ -85,6 +85,7 @@ type Fence struct {
 	ProtectedWrites []string `toml:"protected_writes" json:"protected_writes"`
 	// ExceptPaths is kept as written: its entries name built-in rules, not files.
 	ExceptPaths  []string `toml:"except_paths" json:"except_paths"`
+	ExceptGuards []string `toml:"except_guards" json:"except_guards"`
 	AllowSockets []string `toml:"allow_sockets" json:"allow_sockets"`
 	HideEnv      []string `toml:"hide_env" json:"hide_env"`
 	ExceptEnv    []string `toml:"except_env" json:"except_env"`

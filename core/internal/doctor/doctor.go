@@ -56,10 +56,16 @@ func Examine(sc *scope.Scope, plugins []*plugin.Plugin) Report {
 func (r Report) Write(w io.Writer) {
 	fmt.Fprintf(w, "Paddock %s on %s/%s, with %s\n\n", r.Version, platform.Current().Name, runtime.GOARCH, r.Config)
 	WriteFence(w, r.scope)
-	for _, part := range []struct {
-		title  string
-		checks []selftest.Check
-	}{{"settings", r.Settings}, {"plugins", r.Plugins}, {"machine", r.Machine}, {"clients", r.Clients}} {
+	writeParts(w, part{"settings", r.Settings}, part{"plugins", r.Plugins}, part{"machine", r.Machine}, part{"clients", r.Clients})
+}
+
+type part struct {
+	title  string
+	checks []selftest.Check
+}
+
+func writeParts(w io.Writer, parts ...part) {
+	for _, part := range parts {
 		if len(part.checks) > 0 {
 			fmt.Fprintf(w, "\n%s:\n", part.title)
 			writeChecks(w, part.checks)
@@ -79,10 +85,15 @@ func WriteFence(w io.Writer, sc *scope.Scope) {
 	default:
 		fmt.Fprintf(w, "fence: NOT working (%s)\n  commands are refused (on_fail = %q)\n", report.Reason, cfg.Fence.OnFail)
 	}
+	writeProof(w, report)
+}
+
+func writeProof(w io.Writer, report selftest.Report) {
 	writeChecks(w, report.Checks)
 	writeList(w, "built on", report.Features)
 	writeList(w, "guards", report.Guards)
 	writeList(w, "guards that this system rejects", report.DroppedGuards)
+	writeList(w, "macOS guards that except_guards leaves out", report.ExceptedGuards)
 }
 
 func writeChecks(w io.Writer, checks []selftest.Check) {

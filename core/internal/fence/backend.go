@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"slices"
@@ -21,6 +22,14 @@ type Backend struct {
 	Prepare func(*Plan, Known, Observer) (Starter, error)
 	// Features describes the kernel's mechanisms and the fallbacks in use.
 	Features func() []string
+
+	// The rest is nil unless CompilesProfile is set.
+
+	// Rejects describes each regex that the plan needs and the system cannot
+	// compile. It is slow, and is meant for after a failure.
+	Rejects func(context.Context, *Plan) []string
+	// ProfileSize is the length of the plan's profile, in bytes.
+	ProfileSize func(*Plan) int
 }
 
 // Known is what a back end must be told of a program ahead of its start.
@@ -57,6 +66,9 @@ type Capabilities struct {
 
 	// Guards are the protections that not every release of the system has.
 	Guards []Guard
+	// Workarounds holds, as NAME=value, the variables that let common tools work
+	// under a guard. The user's own value wins.
+	Workarounds map[Guard][]string
 	// BarredPrograms cannot be started in the fence. The self-test tries them.
 	BarredPrograms []string
 
@@ -72,6 +84,8 @@ type Capabilities struct {
 type Symptom struct {
 	Clues  []string // in lower case; any one will do
 	Advice string
+	// Guard, if set, is the only cause, so the advice is wrong where it is off.
+	Guard Guard
 }
 
 // ShowsIn reports whether text, which is in lower case, holds one of the clues.

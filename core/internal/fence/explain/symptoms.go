@@ -21,7 +21,7 @@ func nestedSeatbelt() fence.Symptom {
 func recognise(c Command) (hints []string) {
 	output := strings.ToLower(strings.ReplaceAll(c.Output, "\r", "")) + "\n"
 	for _, s := range append([]fence.Symptom{nestedSeatbelt()}, c.Backend.Symptoms...) {
-		if s.ShowsIn(output) {
+		if s.ShowsIn(output) && (s.Guard == "" || c.Plan != nil && slices.Contains(c.Plan.Guards, s.Guard)) {
 			hints = append(hints, s.Advice)
 		}
 	}

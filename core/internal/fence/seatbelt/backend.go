@@ -1,6 +1,10 @@
 package seatbelt
 
-import "github.com/paddock-mcp/paddock/core/internal/fence"
+import (
+	"context"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+)
 
 // Backend returns the fence on macOS. sandboxExec is the path of that program,
 // and describe names the system that it belongs to.
@@ -12,7 +16,9 @@ func Backend(sandboxExec string, describe func() string) fence.Backend {
 		Prepare: func(plan *fence.Plan, known fence.Known, _ fence.Observer) (fence.Starter, error) {
 			return prepare(sandboxExec, plan, known)
 		},
-		Features: func() []string { return []string{describe()} },
+		Features:    func() []string { return []string{describe()} },
+		Rejects:     func(ctx context.Context, plan *fence.Plan) []string { return rejects(ctx, plan, sandboxExec) },
+		ProfileSize: func(plan *fence.Plan) int { return len(Generate(plan, Start{}).Text) },
 	}
 }
 
@@ -21,14 +27,16 @@ func Capabilities() fence.Capabilities {
 	return fence.Capabilities{
 		CompilesProfile: true,
 		Guards:          fence.AllGuards(),
-		BarredPrograms:  []string{"/usr/bin/open", "/usr/bin/osascript"},
-		Symptoms:        symptoms(),
+		// cargo's built-in git uses Secure Transport, which needs the Keychain's service. git itself does not.
+		Workarounds:    map[fence.Guard][]string{fence.GuardKeychain: {"CARGO_NET_GIT_FETCH_WITH_CLI=true"}},
+		BarredPrograms: []string{"/usr/bin/open", "/usr/bin/osascript"},
+		Symptoms:       symptoms(),
 		StartFaults: []fence.Symptom{{
 			Clues:  []string{"sandbox_apply"},
 			Advice: "Paddock is itself running in a sandbox, and macOS sandboxes cannot nest. Start it from the client or from a plain terminal.",
 		}, {
 			Clues:  []string{"sandbox-exec"},
-			Advice: "This release of macOS rejected the profile. Look for odd characters in the [fence] paths; otherwise report it, with the output of paddock doctor --json.",
+			Advice: "This release of macOS rejected the profile. Look for odd characters in the [fence] paths; otherwise report it, with the output of paddock doctor --report.",
 		}},
 	}
 }

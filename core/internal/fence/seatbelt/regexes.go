@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 )
@@ -48,4 +49,17 @@ func BrokenRegexes(ctx context.Context, plan *fence.Plan, sandboxExec string) []
 		exit, ok := errors.AsType[*exec.ExitError](cmd.Run())
 		return !ok || exit.ExitCode() != exitBadProfile
 	})
+}
+
+// rejects describes the [BrokenRegexes]. If that is all of them, the fault is in
+// none: this sandbox-exec compiles nothing.
+func rejects(ctx context.Context, plan *fence.Plan, sandboxExec string) (described []string) {
+	broken := BrokenRegexes(ctx, plan, sandboxExec)
+	if len(broken) == len(Regexes(plan)) {
+		return nil
+	}
+	for _, r := range broken {
+		described = append(described, r.Text+", which stands for "+strings.Join(r.Covers, ", "))
+	}
+	return described
 }

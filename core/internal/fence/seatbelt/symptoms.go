@@ -7,6 +7,16 @@ func symptoms() []fence.Symptom {
 		Clues:  append(cannotStart("security"), "failed to get: -50", "failed to store: -50", "seckeychain", "keychain cannot be found"),
 		Advice: "the fence probably closed the Keychain, which looks like bad credentials; ask the user to run the step that signs in",
 	}, {
+		Guard: fence.GuardKeychain,
+		Clues: []string{" -9808", "(-9808", "=-9808", "errsslbadcert", "bad certificate format"},
+		Advice: "Apple's Secure Transport probably failed because the fence closed the Keychain; fetch with git or curl instead " +
+			`(for cargo, set CARGO_NET_GIT_FETCH_WITH_CLI=true), or the user can add "keychain" to except_guards, which opens the Keychain`,
+	}, {
+		Guard: fence.GuardClones,
+		Clues: []string{"failed copying files from cache to destination", "(clonefileat"},
+		Advice: "the fence probably refused to clone a folder; run bun install --backend=copyfile, " +
+			`or the user can add "clones" to except_guards`,
+	}, {
 		Clues:  cannotStart("ps", "top", "sudo", "su", "crontab", "at", "traceroute"),
 		Advice: "setuid programs such as ps and top cannot start in the fence; session_list shows the running jobs",
 	}, {

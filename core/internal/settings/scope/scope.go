@@ -109,7 +109,7 @@ func (m machine) policyInputs(env login.Env) policy.Inputs {
 }
 
 func (s *Scope) commandEnv(env login.Env) login.Env {
-	env = env.Hide(s.Config.Fence)
+	env = s.withWorkarounds(env).Hide(s.Config.Fence)
 	// A desktop client passes no TMPDIR. On macOS, commands then get the one that a terminal would.
 	temps := append([]string{env.Absolute("TMPDIR"), s.server.Absolute("TMPDIR")}, s.temp...)
 	env = env.Without("TMPDIR")
@@ -198,9 +198,11 @@ func fingerprint(cfg *config.Config) string {
 
 		Network bool   `json:",omitempty"`
 		Jail    string `json:",omitempty"`
+
+		ExceptGuards []string `json:",omitempty"`
 	}{
 		f.Writable, f.AllowHosts, f.DenyPaths, f.ProtectedPaths, f.ProtectedWrites, f.ExceptPaths,
-		f.AllowSockets, f.HideEnv, f.ExceptEnv, f.Network, cfg.Jail,
+		f.AllowSockets, f.HideEnv, f.ExceptEnv, f.Network, cfg.Jail, f.ExceptGuards,
 	})
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:8])

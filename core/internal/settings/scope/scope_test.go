@@ -234,10 +234,15 @@ func TestTheFingerprintFollowsWhatConfines(t *testing.T) {
 	for toml, same := range map[string]bool{
 		"max_output_chars = 5000": true, "[fence]\nnetwork = false": false,
 		"[fence]\ndeny_paths = ['~/a']": false, "[fence]\nhide_env = ['A']": false,
+		"[fence]\nexcept_guards = []": true, "[fence]\nexcept_guards = ['keychain']": false,
 	} {
 		if got := s.scope(toml, "PATH=/other").Fingerprint; (got == plain) != same {
 			t.Errorf("%q: got %s against %s", toml, got, plain)
 		}
+	}
+	// Sessions store it, so a new key must not change it for a config without that key.
+	if got := s.scope("[fence]\nwritable = []").Fingerprint; got != "1658870ccf04214d" {
+		t.Errorf("got %s", got)
 	}
 }
 

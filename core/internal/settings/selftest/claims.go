@@ -127,11 +127,14 @@ func (s *stage) socketClaim(name, suffix, folder string) claim {
 }
 
 func (s *stage) signalClaim() claim {
-	return claim{
-		name: "an outside process cannot be signalled", fix: fixLeak,
-		trials:   []trial{refused(probe.Signal, strconv.Itoa(os.Getpid()))},
-		optional: slices.Contains(s.subject.Backend.Guards, fence.GuardSignals),
+	c := claim{name: "an outside process cannot be signalled", fix: fixLeak}
+	c.optional = slices.Contains(s.subject.Backend.Guards, fence.GuardSignals)
+	if c.optional && slices.Contains(s.subject.Excepted, fence.GuardSignals) {
+		c.skip = "except_guards leaves this guard out"
+	} else {
+		c.trials = []trial{refused(probe.Signal, strconv.Itoa(os.Getpid()))}
 	}
+	return c
 }
 
 // networkClaim talks only to listeners of its own, and so works offline.

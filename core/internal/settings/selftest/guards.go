@@ -10,17 +10,26 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
 )
 
-// WorkingGuards returns the optional guards that this release of macOS knows,
-// and under which a shell still runs a pipeline, signals its child and starts a
-// Go program. As a rule that is all of them, found with one start.
+// WorkingGuards returns the optional guards that are not excepted, that this
+// release of macOS knows, and under which a shell still runs a pipeline, signals its
+// child and starts a Go program. As a rule one start finds that they all work.
 func WorkingGuards(ctx context.Context, subject Subject) []fence.Guard {
 	script := "/bin/sleep 5 & kill $! && echo '[]' | " + launcher.Quote(subject.Launcher, "probe", "/dev/stdin")
-	return chooseGuards(subject.Backend.Guards, func(guards []fence.Guard) bool {
+	return chooseGuards(without(subject.Backend.Guards, subject.Excepted), func(guards []fence.Guard) bool {
 		plan := subject.Plan
 		plan.Guards = guards
 		output, err := subject.run(ctx, plan, script)
 		return err == nil && strings.TrimSpace(string(output)) == "[]"
 	})
+}
+
+// Dropped returns the guards that were wanted, and that the plan lacks.
+func (s Subject) Dropped() []fence.Guard {
+	return without(s.Backend.Guards, slices.Concat(s.Plan.Guards, s.Excepted))
+}
+
+func without(guards, unwanted []fence.Guard) []fence.Guard {
+	return slices.DeleteFunc(slices.Clone(guards), func(g fence.Guard) bool { return slices.Contains(unwanted, g) })
 }
 
 func chooseGuards(all []fence.Guard, works func([]fence.Guard) bool) []fence.Guard {

@@ -1,6 +1,10 @@
 package selftest
 
-import "github.com/paddock-mcp/paddock/core/internal/fence"
+import (
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+)
 
 // A Report is the result of the self-test.
 type Report struct {
@@ -11,11 +15,18 @@ type Report struct {
 	Checks []Check `json:"checks"`
 	// Features describes the kernel's mechanisms and the fallbacks in use.
 	Features []string `json:"features,omitempty"`
-	// Guards are macOS's optional guards in force, and DroppedGuards those
-	// that this release of it rejected.
-	Guards        []fence.Guard `json:"guards,omitempty"`
-	DroppedGuards []fence.Guard `json:"dropped_guards,omitempty"`
+	// Guards are macOS's optional guards in force, DroppedGuards those that this
+	// release of it rejected, and ExceptedGuards those that the settings leave out.
+	Guards         []fence.Guard `json:"guards,omitempty"`
+	DroppedGuards  []fence.Guard `json:"dropped_guards,omitempty"`
+	ExceptedGuards []fence.Guard `json:"excepted_guards,omitempty"`
+	// Took is how long each step of the proof lasted.
+	Took Timings `json:"-"`
 }
+
+// Timings are those of choosing the guards, of capturing the login environment,
+// and of the checks.
+type Timings struct{ Guards, Login, Checks time.Duration }
 
 // A Check is one claim about the fence, and whether it was proved.
 type Check struct {

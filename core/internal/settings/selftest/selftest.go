@@ -26,10 +26,11 @@ const timeout = 20 * time.Second
 
 // A Subject is the fence under test.
 type Subject struct {
-	Backend  fence.Capabilities
+	Backend  fence.Backend
 	Launcher string // paddock-fence
 	Shell    string
-	Plan     fence.Plan // the commands'
+	Plan     fence.Plan    // the commands'
+	Excepted []fence.Guard // the guards that the settings leave out
 
 	StateDir      string
 	PluginSockets string // the folder of the plugins' sockets
@@ -50,7 +51,8 @@ func Run(ctx context.Context, subject Subject) Report {
 	}
 	outcomes, err := s.tryFenced(ctx, claims)
 	if err != nil {
-		return Failed(shellStarts, err, startFix(subject.Backend, err))
+		start := Check{Name: shellStarts, Detail: err.Error(), Fix: startFix(subject.Backend.Capabilities, err)}
+		return conclude(append(subject.rejectedRegexes(ctx), start))
 	}
 	checks := []Check{{Name: shellStarts, OK: true}}
 	for _, c := range claims {
@@ -61,6 +63,26 @@ func Run(ctx context.Context, subject Subject) Report {
 }
 
 const shellStarts = "a shell starts and its output returns"
+
+// rejectedRegexes gives a failed check for each regex that keeps the profile from compiling.
+func (s Subject) rejectedRegexes(ctx context.Context) (checks []Check) {
+	if !s.Backend.CompilesProfile {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for _, regex := range s.Backend.Rejects(ctx, &s.Plan) {
+		checks = append(checks, Check{Name: "a regex that the fence needs compiles", Detail: regex, Fix: fixRegex})
+	}
+	return checks
+}
+
+// TimeCommand measures a fenced command for which no launcher was waiting.
+func TimeCommand(ctx context.Context, subject Subject) (time.Duration, error) {
+	began := time.Now()
+	_, err := subject.run(ctx, subject.Plan, "echo")
+	return time.Since(began), err
+}
 
 func (s *stage) tryFenced(ctx context.Context, claims []claim) ([]probe.Outcome, error) {
 	var steps []probe.Step
