@@ -149,25 +149,30 @@ func (b *builder) pin(dirs []string) (reals []string) {
 }
 
 func (b *builder) addDenied() {
-	b.spec.Denied = slices.Concat(
-		b.builtin(b.kept(builtinDenied(b.Places))...),
+	b.spec.Denied = appendNew(nil, slices.Concat(b.builtin(b.kept(builtinDenied(b.Places))...), b.reservedDenied())...)
+}
+
+func (b *builder) reservedDenied() []Entry {
+	return slices.Concat(
 		b.builtin(defaultConfigDir, defaultStateDir),
 		b.literal(append([]string{"/tmp/paddock-" + strconv.Itoa(b.UID)}, b.Own...)...),
 		b.users(b.DenyPaths),
 	)
-	b.spec.Denied = appendNew(nil, b.spec.Denied...)
 }
 
-func (b *builder) addProtected() {
+func (b *builder) reservedProtected() []Entry {
 	var folders []string
 	for _, dir := range append(b.values("TMUX_TMPDIR"), "/tmp") {
 		folders = append(folders, filepath.Join(dir, "tmux-"+strconv.Itoa(b.UID)))
 	}
+	return slices.Concat(b.builtin(installDir), b.literal(slices.Concat(folders, b.Programs)...), b.users(b.ProtectedPaths))
+}
+
+func (b *builder) addProtected() {
 	b.spec.Protected = appendNew(nil, slices.Concat(
 		b.builtin(b.kept(builtinProtected(b.Places))...),
-		b.builtin(installDir),
-		b.literal(slices.Concat(b.kept(b.pathFolders()), folders, b.Programs)...),
-		b.users(b.ProtectedPaths),
+		b.literal(b.kept(b.pathFolders())...),
+		b.reservedProtected(),
 	)...)
 	denied := Compile(Spec{Denied: b.spec.Denied})
 	for _, program := range realsOf(b.Programs...) {
@@ -193,6 +198,10 @@ func (b *builder) pathFolders() (onPath []string) {
 
 func (b *builder) addPatterns() {
 	b.spec.Patterns = slices.DeleteFunc(builtinPatterns(), func(p Pattern) bool { return b.lifted(p.Name) })
+	b.spec.Patterns = appendNew(b.spec.Patterns, b.userPatterns()...)
+}
+
+func (b *builder) userPatterns() (all []Pattern) {
 	for _, item := range b.ProtectedWrites {
 		for _, glob := range expandBraces(strings.ReplaceAll(item, "[!", "[^")) {
 			glob = strings.TrimSuffix(strings.TrimRight(glob, "/"), "/**")
@@ -204,10 +213,11 @@ func (b *builder) addPatterns() {
 			}
 			base, rest := splitGlob(glob, `*?[\`)
 			for _, e := range entries(item, b.expand(base), rest) {
-				b.spec.Patterns = appendNew(b.spec.Patterns, Pattern{Entry: e})
+				all = appendNew(all, Pattern{Entry: e})
 			}
 		}
 	}
+	return all
 }
 
 func (b *builder) kept(items []string) []string { return slices.DeleteFunc(items, b.lifted) }

@@ -83,6 +83,7 @@ type Paths struct {
 	denied, protected, patterns []matcher
 	checkouts                   []matcher
 	pinned                      []string
+	grants                      *grants
 }
 
 // Compile prepares spec for use. It does no I/O.
@@ -90,6 +91,7 @@ func Compile(spec Spec) *Paths {
 	p := &Paths{
 		spec:      spec,
 		roots:     spec.Roots(),
+		grants:    compileGrants(spec),
 		denied:    make([]matcher, len(spec.Denied)),
 		protected: make([]matcher, len(spec.Protected)),
 		patterns:  make([]matcher, len(spec.Patterns)),
@@ -145,10 +147,19 @@ func (v *verdict) weigh(r relation, covered Class, rule Rule) {
 
 // Classify returns a path's class and, unless it is [Free], the rule behind it.
 func (p *Paths) Classify(name string) (Class, Rule) {
+	v := p.lift(name, p.settingsVerdict(name))
+	if v.class < GitConfig && p.spec.Reach.Closes(name) {
+		return ReadOnly, Rule{KeyWillChange, "not saved for undo"}
+	}
+	return v.class, v.rule
+}
+
+// settingsVerdict weighs every rule, and no grant.
+func (p *Paths) settingsVerdict(name string) verdict {
 	folded := Fold(name)
 	v := p.readVerdict(name, folded)
 	if v.class == Denied {
-		return v.class, v.rule
+		return v
 	}
 	if !withinAny(name, p.spec.Private) {
 		for i := range p.protected {
@@ -160,13 +171,10 @@ func (p *Paths) Classify(name string) (Class, Rule) {
 		v.raise(ReadOnly, p.spec.Bounds)
 	}
 	p.weighPatterns(&v, name, folded)
-	if v.class < GitConfig && p.spec.Reach.Closes(name) {
-		return ReadOnly, Rule{KeyWillChange, "not saved for undo"}
-	}
 	if slices.ContainsFunc(p.pinned, func(dir string) bool { return Within(dir, folded) }) {
 		v.raise(Pinned, Rule{KeyProtectedPaths, "the roots and caches stay in place"})
 	}
-	return v.class, v.rule
+	return v
 }
 
 // readVerdict weighs only the rules that can forbid a read.
@@ -244,7 +252,7 @@ func (p *Paths) Check(op Op, name string) *Refusal {
 	} else {
 		v.class, v.rule = p.Classify(name)
 	}
-	if v.class.Allows(op) {
+	if v.class.Allows(op) || op == Read && p.grants.opens(name) {
 		return nil
 	}
 	return &Refusal{op, name, v.rule}
@@ -332,7 +340,7 @@ func (p *Paths) DeniedUnder(root string) []string {
 	var visit func(name string, folder bool)
 	visit = func(name string, folder bool) {
 		switch r := p.denies(name); {
-		case r >= exact:
+		case r >= exact && !p.grants.opens(name):
 			found = append(found, name)
 		case r != apart && folder:
 			entries, _ := os.ReadDir(name) // what cannot be listed cannot be searched either

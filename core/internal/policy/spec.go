@@ -92,6 +92,9 @@ type Spec struct {
 	// Programs are files that stay readable although Denied covers them.
 	Programs []string `json:"programs,omitempty"`
 
+	// Granted is what a person has opened in spite of the rules above.
+	Granted Granted `json:"granted,omitzero"`
+
 	// Caches, and folders with one of the [PackageNames], are package folders.
 	Caches []string `json:"caches,omitempty"`
 	// VetsGit says that the fence inspects git's config as it is written. New
@@ -128,7 +131,7 @@ func (s Spec) ReadOnly() Spec {
 		}
 	}
 	s.Writable = slices.DeleteFunc(slices.Clone(s.Caches), func(cache string) bool { return !withinAny(cache, s.Writable) })
-	s.Bounds = Rule{KeyReadOnly, "only temp and caches"}
+	s.Bounds, s.Granted.Write = Rule{KeyReadOnly, "only temp and caches"}, nil
 	return s
 }
 
@@ -146,11 +149,13 @@ type PluginGrant struct {
 func (s Spec) ForPlugin(g PluginGrant) Spec {
 	switch {
 	case g.Write:
+		s.Granted.Staging = len(s.Granted.Write) > 0
 	case g.Read:
 		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "read"}
+		s.Granted.Write = nil
 	default:
 		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "none"}
-		s.Readable = systemRoots(g.Places)
+		s.Readable, s.Granted = systemRoots(g.Places), Granted{}
 	}
 	if len(s.Readable) > 0 {
 		s.Readable = union(s.Readable, systemRoots(g.Places))
@@ -160,7 +165,7 @@ func (s Spec) ForPlugin(g PluginGrant) Spec {
 	return s
 }
 
-// Roots lists every tree that can be changed.
+// Roots lists every tree that can be changed with no grant.
 func (s Spec) Roots() []string { return union(s.Writable, s.Temp, s.Private) }
 
 // Parents lists the folders in the roots that cannot be renamed or replaced,
@@ -174,14 +179,20 @@ func (s Spec) Parents() []string {
 			starts = append(starts, e.Path)
 		}
 	}
-	for _, e := range slices.Concat(s.Denied, s.Protected) {
+	for _, e := range slices.Concat(s.Denied, s.Granted.Reserved.Protected) {
+		add(e)
+	}
+	for _, e := range s.Protected {
+		if granted := nearest(e.Path, s.Granted.Write); granted != "" {
+			e = Entry{Path: granted}
+		}
 		add(e)
 	}
 	for _, p := range s.Patterns {
 		add(p.Entry)
 	}
 	var parents []string
-	roots := s.Roots()
+	roots := append(s.Roots(), s.Granted.Write...)
 	for _, dir := range starts {
 		for ; dir != "/" && withinAny(dir, roots); dir = path.Dir(dir) {
 			parents = append(parents, dir)

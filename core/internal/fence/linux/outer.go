@@ -116,7 +116,7 @@ func outerLayer(abi landlock.ABI, plan *fence.Plan, own []string) (landlock.Laye
 	for _, folder := range append(slices.Clip(own), plan.SocketRecord) {
 		errs = append(errs, grantOwn(layer, folder, abi.Writes()))
 	}
-	for _, root := range plan.Paths.Roots() {
+	for _, root := range append(plan.Paths.Roots(), plan.Paths.Granted.Folders()...) {
 		errs = append(errs, layer.Grant(root, abi.Writes()))
 	}
 	for _, device := range rules.Devices() {

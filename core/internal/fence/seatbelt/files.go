@@ -38,7 +38,7 @@ func (g *generator) grants() {
 	g.section("Writes")
 	g.always("deny", write)
 	g.roots = g.define("roots", each(subpath, slices.Concat(spec.Writable, spec.Temp)...))
-	g.allow(write, g.roots...)
+	g.allow(write, slices.Concat(g.roots, g.grantedWrites())...)
 	g.allow("file-write*", append(
 		each(literal, "/dev/null", "/dev/zero", "/dev/stdout", "/dev/stderr", "/dev/dtracehelper"),
 		subpath("/dev/fd"))...)
@@ -50,11 +50,12 @@ func (g *generator) restrictions() {
 	spec := g.plan.Paths
 	g.section("Denied paths")
 	g.deny(read+" "+write+" "+connect, g.coverAll(spec.Denied)...)
+	g.liftDenials()
 	g.allow(read, slices.Concat(each(subpath, spec.Private...), each(literal, spec.Programs...))...)
 	g.always("allow", "file-read-metadata") // as on Linux, so that ls -l and realpath work
 
 	g.section("Protected paths")
-	g.deny(write, append(g.coverAll(spec.Protected), each(literal, spec.Programs...)...)...)
+	g.deny(write, append(where(g.coverAll(spec.Protected), exceptIn(g.grantedWrites())...), each(literal, spec.Programs...)...)...)
 	g.allow(write, each(subpath, spec.Private...)...)
 }
 
@@ -91,12 +92,13 @@ func (g *generator) patterns() {
 	if checkouts := g.plan.Paths.Checkouts; len(checkouts) > 0 {
 		g.notInCheckouts = slices.Concat(g.notInCaches, exceptIn(g.define("checkouts", g.coverAll(checkouts))))
 	}
-	g.deny(write, append(g.coverPatterns(others), where(g.coverPatterns(git), g.notInCheckouts...)...)...)
+	notGranted := exceptIn(g.grantedPatterns())
+	g.deny(write, where(append(g.coverPatterns(others), where(g.coverPatterns(git), g.notInCheckouts...)...), notGranted...)...)
 	g.deny(write, where(slices.Concat(
 		where(g.match(outsidePackages, andBelow), notInPackage()),
 		// A package folder inside a match, as in .claude/hooks/node_modules, lifts nothing.
 		g.match(outsidePackages, anyFolders+inPackage()),
-	), g.notInCaches...)...)
+	), slices.Concat(g.notInCaches, notGranted)...)...)
 }
 
 func (g *generator) coverPatterns(patterns []policy.Pattern) []filter {

@@ -52,15 +52,22 @@ func (s speller) match(globs []policy.Entry, end string) []filter {
 // and the volumes, that may not.
 func (g *generator) anyCase() {
 	spec := g.plan.Paths
-	roots := spec.Roots()
-	var paths []string
-	for _, e := range slices.Concat(spec.Denied, spec.Protected) {
-		// Outside the roots no new spelling can be made, and the kernel reports the one on disk.
-		if e.Glob == "" && slices.ContainsFunc(roots, func(root string) bool { return policy.Within(e.Path, root) }) {
-			paths = append(paths, e.Path)
+	roots := append(spec.Roots(), spec.Granted.Write...)
+	deny := func(entries []policy.Entry, conditions ...filter) {
+		var paths []string
+		for _, e := range entries {
+			// Outside the roots no new spelling can be made, and the kernel reports the one on disk.
+			if e.Glob == "" && slices.ContainsFunc(roots, func(root string) bool { return policy.Within(e.Path, root) }) {
+				paths = append(paths, e.Path)
+			}
 		}
+		g.deny(write, where(g.respell(paths, andBelow), append(conditions, g.notPrivate()...)...)...)
 	}
-	g.deny(write, where(g.respell(paths, andBelow), g.notPrivate()...)...)
+	deny(slices.Concat(spec.Denied, spec.Protected), exceptIn(g.grantedWrites())...)
+	if reserved := spec.Granted.Reserved; len(spec.Granted.Write) > 0 {
+		deny(spec.Denied, exceptIn(g.grantedDenied())...)
+		deny(slices.Concat(reserved.Denied, reserved.Protected))
+	}
 	g.denyCreation(g.respell(g.parents(), itself))
 }
 

@@ -36,9 +36,10 @@ func (g *generator) moves() {
 			always.add(p.Entry)
 		}
 	}
-	g.keepPrefixes(always)
-	g.keepPrefixes(git, g.notInCheckouts...)
-	g.keepPrefixes(outsidePackages, append(slices.Clip(g.notInCaches), notInPackage())...)
+	notGranted := exceptIn(g.grantedPatterns())
+	g.keepPrefixes(always, notGranted...)
+	g.keepPrefixes(git, slices.Concat(g.notInCheckouts, notGranted)...)
+	g.keepPrefixes(outsidePackages, slices.Concat(g.notInCaches, []filter{notInPackage()}, notGranted)...)
 }
 
 // keepInPlace denies some operations, and the making of anything under the same

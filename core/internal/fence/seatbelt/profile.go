@@ -60,6 +60,7 @@ func generate(plan *fence.Plan, start Start) *writer {
 	g.patterns()
 	g.reach()
 	g.moves()
+	g.reserved()
 	g.terminals()
 	g.programs()
 	for _, guard := range plan.Guards {

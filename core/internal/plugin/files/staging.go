@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -26,7 +27,7 @@ func newStaging(stateDir, callID string) staging {
 	return staging{note: filepath.Join(stateDir, "staging", fmt.Sprintf("%d-%s", os.Getpid(), callID)), call: callID}
 }
 
-func (s *staging) prefix() string { return ".paddock-" + s.call }
+func (s *staging) prefix() string { return policy.StagingPrefix + s.call }
 
 func (s *staging) add(paths []string) error {
 	for _, path := range paths {

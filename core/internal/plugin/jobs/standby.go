@@ -131,7 +131,7 @@ func (r *Runner) standBy(c *command) {
 			continue
 		}
 		s := &standby{confinement: confinement}
-		s.folders = slices.Concat(c.launch.Plan.Paths.Roots(), []string{c.launch.Undo.Store, c.launch.Plan.SocketRecord})
+		s.folders = slices.Concat(c.launch.Plan.Paths.Roots(), c.launch.Plan.Paths.Granted.Folders(), []string{c.launch.Undo.Store, c.launch.Plan.SocketRecord})
 		s.then = identify(s.folders)
 		// After a failure, the next command meets the same one, and reports it.
 		if s.child, _ = r.launch(c, confinement); s.child != nil {
