@@ -51,9 +51,7 @@ func TestPackagesMayShipEditorFilesButACheckoutMayNot(t *testing.T) {
 	m.Holds("node_modules/p/.idea/a.xml", "x")
 	m.Holds("go/pkg/mod/m@v1/.gitmodules", "x")
 	app := rig.Args{"cwd": "~/app"}
-	refused := s.Run("git checkout topic", app).Has(".vscode", "protected_writes", "except_paths")
-	s.Run("printf '%s\\n' '/*' '"+refused.Find(`lines /\* and (\S+)`)+"' > .git/info/sparse-checkout", app).Exits(0)
-	s.Run(refused.Find(`and run (git [^;]+)`)+" topic", app).Exits(0).Lacks("blocked")
+	s.Run("git checkout topic", app).Has(".vscode", "protected_writes", "request_access")
 	m.Lacks("app/.vscode")
 }
 

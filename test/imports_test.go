@@ -91,6 +91,7 @@ var layers = []string{
 	"plugin",
 	"dispatch",
 	"settings",
+	"prompt",
 	"launcher",
 	"job",
 	"undo approval",

@@ -114,10 +114,9 @@ func TestRecipeAllowList(t *testing.T) {
 	m.Lacks("made")
 }
 
-func TestRecipeAskBeforeLeaving(t *testing.T) {
+func TestLeavingTheFenceWaitsForAPerson(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
-	m.Configure(recipe(t, "Ask before leaving the fence"))
 	s, made := m.Start(), filepath.Join(m.Outside, "made")
 	leave := func(s *rig.Server) rig.Reply {
 		return s.Run("echo once >> "+made, rig.Args{"outside_sandbox": true, "why": "the user asked"})

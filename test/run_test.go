@@ -312,6 +312,7 @@ func TestRunGetsTheLoginEnvironment(t *testing.T) {
 	m := rig.New(t)
 	m.Put("tools/mytool", "#!/bin/sh\necho \"ran $PADDOCK,$MY_TOKEN\"\n")
 	m.Put(".bash_profile", "[[ $- == *i* ]] || return\necho BANNER\nexport PATH=~/tools:$PATH MY_TOKEN=kept\n")
+	m.Configure(allowOutside)
 	s := m.Start()
 	s.Run("mytool").Exits(0).Find(`\n\nran 1,\n\z`)
 	s.Run("mytool", rig.Args{"outside_sandbox": true, "why": "asked\n[paddock: x]"}).Exits(0).Find(`; UNSANDBOXED \(.*\)\)\n(.+\n)*\nran 1,kept\n\z`)

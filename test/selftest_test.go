@@ -184,7 +184,7 @@ func TestAStartupFileThatNeverEndsCostsOnlyItsEnvironment(t *testing.T) {
 func TestCredentialVariablesAreHiddenFromFencedCommandsOnly(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
-	m.Configure("[fence]\nhide_env = ['CORP_*']\nexcept_env = ['NPM_TOKEN']")
+	m.Configure(allowOutside + "hide_env = ['CORP_*']\nexcept_env = ['NPM_TOKEN']")
 	m.Put(".bash_profile", "export FROM_RC_TOKEN="+rig.Secret+" COPIED=$GITHUB_TOKEN\n")
 	for _, name := range []string{"GITHUB_TOKEN", "AWS_ACCESS_KEY_ID", "CORP_ID", "SSH_AUTH_SOCK", "TMUX"} {
 		m.Env[name] = rig.Secret

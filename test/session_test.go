@@ -348,6 +348,7 @@ func TestAnAllowListLeavesNoShell(t *testing.T) {
 func TestUnsandboxedSessionsNeedTheFlag(t *testing.T) {
 	t.Parallel()
 	m := withTmux(t)
+	m.Configure(allowOutside)
 	s := m.Start()
 	outside := func(args rig.Args) rig.Args {
 		args["outside_sandbox"], args["why"] = true, "the user asked"
@@ -359,7 +360,7 @@ func TestUnsandboxedSessionsNeedTheFlag(t *testing.T) {
 	// A stranger under the name of a fenced session is still a stranger.
 	tty{s, "theirs"}.start(rig.Args{}).OK()
 	m.Sh("tmux -L paddock respawn-pane -k -t theirs: -c ~ /bin/sh")
-	m.Configure("[fence]\nnetwork = false\n")
+	m.Configure(allowOutside + "network = false\n")
 	s.Call("reload_config", nil).OK()
 
 	for _, name := range []string{"ours", "stale", "theirs"} {

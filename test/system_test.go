@@ -36,6 +36,7 @@ func TestOpenIsNoWayOutOfTheFence(t *testing.T) {
 	m.Put(".local/share/applications/mine.desktop", entry)
 	report, script := m.Put("report.pdf", "%PDF-1.4"), m.Put("setup.sh", "#!/bin/sh\n")
 	rig.Must(t, os.Symlink(script, m.Path("disguise.pdf")))
+	m.Configure(allowOutside)
 	s := m.Start()
 
 	for _, args := range []rig.Args{

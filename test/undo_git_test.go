@@ -28,6 +28,7 @@ func newGitProject(t *testing.T, checkpoint bool) *gitProject {
 	m.Sh(`git config --global protocol.file.allow always; mkdir w; cd w; git init -q --bare hub; git init -q p; cd p
 		for n in 1 2; do echo $n > f; git add f; git commit -qm $n; done; git remote add origin ../hub; git push -qu origin main`)
 	if checkpoint {
+		m.Configure(allowOutside)
 		args["outside_sandbox"], args["why"] = true, "the user asked"
 	}
 	return &gitProject{m, t, m.Start(), args}

@@ -179,6 +179,7 @@ func TestUndoOutsideTheSandboxSaysWhatItCovered(t *testing.T) {
 	m.Put("p/.git/HEAD", "")
 	m.Put("p/a", "old")
 	m.Put("named", "old")
+	m.Configure(allowOutside)
 	s, outside := m.Start(), rig.Args{"cwd": "~/p", "outside_sandbox": true, "why": "the user asked"}
 	reply := s.Run("rm a; echo new > ~/named", outside).Has("changed 2 files", "changed during this command")
 	s.Call("undo", rig.Args{"id": undoIDOf(reply)}).OK()

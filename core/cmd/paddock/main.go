@@ -31,9 +31,9 @@ type cli struct {
 	Install installCmd `cmd:"" help:"Install Paddock, and add it to a client."`
 	Attach  attachCmd  `cmd:"" help:"Watch a session or a job."`
 	Audit   auditCmd   `cmd:"" help:"Read the audit log."`
-	Pending pendingCmd `cmd:"" help:"List the calls that wait for your approval."`
+	Pending pendingCmd `cmd:"" help:"List the calls that wait for your approval, and the standing grants."`
 	Approve approveCmd `cmd:"" help:"Let a waiting call run once."`
-	Deny    denyCmd    `cmd:"" help:"Turn a waiting call down."`
+	Deny    denyCmd    `cmd:"" help:"Turn a waiting call down, or end a grant."`
 	History historyCmd `cmd:"" help:"List recent changes, or show one."`
 	Undo    undoCmd    `cmd:"" help:"Take a change back."`
 	Plugin  pluginCmd  `cmd:"" help:"List, write, add and remove plugins."`

@@ -46,7 +46,7 @@ func (c *Config) check() *Error {
 
 		each(f.Writable, c.absolute).at("fence.writable"),
 		each(f.AllowHosts, host).at("fence.allow_hosts"),
-		checkOutside(f.OutsideSandbox).at("fence.outside_sandbox"),
+		oneOf(f.OutsideSandbox, OutsideAllow, OutsideAsk, OutsideDeny).at("fence.outside_sandbox"),
 		oneOf(f.OnFail, OnFailRefuse, OnFailUnsandboxed).at("fence.on_fail"),
 		each(f.DenyPaths, c.absolute).at("fence.deny_paths"),
 		each(f.ProtectedPaths, c.absolute).at("fence.protected_paths"),
@@ -133,13 +133,6 @@ func (c *Config) checkThirdParty(name string, p *Plugin) *Error {
 
 func checkProfile(p Profile) *Error {
 	return oneOf(p, ProfileFull, ProfileStandard, ProfileReadonly)
-}
-
-func checkOutside(o Outside) *Error {
-	if o == outsideUnset {
-		return nil
-	}
-	return oneOf(o, OutsideAllow, OutsideAsk, OutsideDeny)
 }
 
 func each(list []string, check rule) *Error {
@@ -245,9 +238,16 @@ func guard(name *string) *Error {
 	return problem("%q is not an optional guard", *name).fix("did you mean %q? The guards are %s", best, strings.Join(names, ", "))
 }
 
+// Host gives the one spelling of an item of allow_hosts, and whether it is one.
+func Host(name string) (string, bool) {
+	normal := strings.TrimSuffix(strings.ToLower(name), ".")
+	_, err := netip.ParseAddr(normal)
+	return normal, err == nil || hostName.MatchString(normal)
+}
+
 func host(name *string) *Error {
-	normal := strings.TrimSuffix(strings.ToLower(*name), ".")
-	if _, err := netip.ParseAddr(normal); err != nil && !hostName.MatchString(normal) {
+	normal, ok := Host(*name)
+	if !ok {
 		return problem("%q is not a host", *name).
 			fix(`write "example.com" or "*.example.com", in ASCII and with no scheme, port or path`)
 	}

@@ -7,7 +7,9 @@ package config
 import (
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
@@ -31,6 +33,7 @@ type Config struct {
 	MaxOutputChars  int      `toml:"max_output_chars"`
 	ListCompatTools bool     `toml:"list_compat_tools"`
 	Elicitation     bool     `toml:"elicitation"`
+	Prompt          bool     `toml:"prompt"`
 	Fence           Fence    `toml:"fence"`
 	Commands        Commands `toml:"commands"`
 	Audit           Audit    `toml:"audit"`
@@ -91,7 +94,17 @@ type Fence struct {
 	ExceptEnv    []string `toml:"except_env" json:"except_env"`
 }
 
-// Outside is the answer to a call that asks to leave the fence.
+// HidingGlob returns the item of hide_env that hides a variable, or "".
+func (f Fence) HidingGlob(name string) string {
+	for _, glob := range f.HideEnv {
+		if ok, _ := path.Match(strings.ToUpper(glob), strings.ToUpper(name)); ok {
+			return glob
+		}
+	}
+	return ""
+}
+
+// Outside is the answer to a call that asks to leave the fence, or to widen it.
 type Outside string
 
 // The values of fence.outside_sandbox.
@@ -99,10 +112,15 @@ const (
 	OutsideAllow Outside = "allow"
 	OutsideAsk   Outside = "ask"
 	OutsideDeny  Outside = "deny"
-
-	// outsideUnset holds only during Load. It is not valid UTF-8, so no file can spell it.
-	outsideUnset Outside = "\xff"
 )
+
+// OutsideRule names the setting that makes outside_sandbox "deny".
+func (c *Config) OutsideRule() string {
+	if c.Jail != "" {
+		return "--dir"
+	}
+	return `outside_sandbox = "deny"`
+}
 
 // OnFail is what happens to commands when the fence fails its self-test.
 type OnFail string

@@ -83,7 +83,7 @@ func TestDefaultsApplyWithNoFile(t *testing.T) {
 	got := asJSON(t, c)
 	for _, want := range []string{
 		`"full"`, `"` + home + `/.local/state/paddock"`, `"writable":["` + home + `"]`,
-		`"outside_sandbox":"allow"`, `"timeout_max_sec":600`, `"allow":[]`, `"files":{"enabled":true,"access":"write"}`,
+		`"outside_sandbox":"ask"`, `"timeout_max_sec":600`, `"allow":[]`, `"files":{"enabled":true,"access":"write"}`,
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s is missing from %s", want, got)
@@ -245,14 +245,9 @@ func TestThirdPartyPlugin(t *testing.T) {
 	}
 }
 
-func TestOutsideSandboxAsksWhenItCouldUndoARule(t *testing.T) {
+func TestOutsideSandboxAsksUnlessSet(t *testing.T) {
 	scratchHome(t)
-	for text, want := range map[string]Outside{
-		"commands.deny = ['x']":                                 OutsideAllow,
-		"commands.allow = ['x']":                                OutsideAsk,
-		"commands.ask = ['x']":                                  OutsideAsk,
-		"commands.ask = ['x']\nfence.outside_sandbox = 'allow'": OutsideAllow,
-	} {
+	for text, want := range map[string]Outside{"": OutsideAsk, "fence.outside_sandbox = 'allow'": OutsideAllow} {
 		if got := mustLoad(t, write(t, text)).Fence.OutsideSandbox; got != want {
 			t.Errorf("%s: %s, want %s", text, got, want)
 		}

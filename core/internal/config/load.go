@@ -36,7 +36,6 @@ func Load(opts Options) (*Config, error) {
 			return nil, err
 		}
 	}
-	c.settleOutside()
 	return c, nil
 }
 
@@ -49,7 +48,6 @@ func Defaults(opts Options) *Config {
 	c := builtIn(opts)
 	_ = c.check()          // the defaults are valid
 	_ = c.applyFlags(opts) // Load has reported a bad flag
-	c.settleOutside()
 	_, err := os.Stat(c.Path)
 	c.FileExists, c.standIn = err == nil, true
 	return c
@@ -79,7 +77,6 @@ func Template() string {
 
 func builtIn(opts Options) *Config {
 	c := &Config{Home: homeFolder(), Plugins: map[string]Plugin{}, EnvOverrides: []string{}}
-	c.Fence.OutsideSandbox = outsideUnset
 	if err := c.decode(paddock.DefaultConfig); err != nil {
 		panic(err.from("the embedded config.toml"))
 	}
@@ -204,16 +201,4 @@ func (c *Config) disable(name string) {
 	plugin := c.Plugins[name]
 	plugin.Enabled = false
 	c.Plugins[name] = plugin
-}
-
-// settleOutside chooses an unset outside_sandbox. A command outside the fence could rewrite the
-// allow and ask lists, so with either in use a person must agree to it.
-func (c *Config) settleOutside() {
-	if c.Fence.OutsideSandbox != outsideUnset {
-		return
-	}
-	c.Fence.OutsideSandbox = OutsideAllow
-	if len(c.Commands.Allow) > 0 || len(c.Commands.Ask) > 0 {
-		c.Fence.OutsideSandbox = OutsideAsk
-	}
 }

@@ -1,5 +1,5 @@
 // Package coretools holds the tools that the core has itself, because they are
-// about its own state: status, the rules in force, and undo.
+// about its own state: status, the rules in force, grants and undo.
 package coretools
 
 import (
@@ -12,6 +12,7 @@ import (
 func Tools(holder *settings.Holder, plugins func() []*plugin.Plugin) []dispatch.Tool {
 	return []dispatch.Tool{
 		statusTool(plugins),
+		accessTool(),
 		checkCommandTool(),
 		listRulesTool(),
 		reloadTool(holder),

@@ -55,6 +55,7 @@ type rules struct {
 	WaitMaxS         int            `json:"wait_max_s"`
 	MaxOutputChars   int            `json:"max_output_chars"`
 	ListCompatTools  bool           `json:"list_compat_tools"`
+	Prompt           bool           `json:"prompt"`
 	Elicitation      bool           `json:"elicitation"`
 	config.Commands
 	BuiltinCommandRules []string `json:"builtin_command_rules"`
@@ -69,7 +70,7 @@ func rulesOf(sc *scope.Scope) *rules {
 	r := &rules{
 		ConfigPath: cfg.Path, ConfigFileExists: cfg.FileExists, EnvOverrides: append([]string{}, cfg.EnvOverrides...),
 		Profile: cfg.Profile, DefaultCwd: cfg.DefaultCwd, Dir: cfg.Jail, StateDir: cfg.StateDir, WaitMaxS: cfg.WaitMaxS,
-		MaxOutputChars: cfg.MaxOutputChars, ListCompatTools: cfg.ListCompatTools, Elicitation: cfg.Elicitation,
+		MaxOutputChars: cfg.MaxOutputChars, ListCompatTools: cfg.ListCompatTools, Prompt: cfg.Prompt, Elicitation: cfg.Elicitation,
 		Commands: cfg.Commands, BuiltinCommandRules: cmdrules.BuiltinRules(), Fence: cfg.Fence,
 		Audit: cfg.Audit, Undo: cfg.Undo, Plugins: cfg.Plugins,
 	}

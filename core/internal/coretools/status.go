@@ -28,6 +28,7 @@ func statusTool(plugins func() []*plugin.Plugin) dispatch.Tool {
 			var b strings.Builder
 			doctor.WriteFence(&b, call.Scope)
 			writeProtection(&b, call.Scope)
+			writeGrants(&b, call)
 			doctor.WriteSettings(&b, call.Scope)
 			b.WriteString("plugins:\n")
 			for _, p := range plugins() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/printable"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/host"
 )
@@ -15,7 +16,7 @@ import (
 // The reserved arguments, which the dispatcher handles and no tool sees.
 var (
 	outsideArgument = host.Property{Name: host.ArgOutsideSandbox, Schema: &host.Schema{
-		Type: "boolean", Description: "Leave the fence. Only for what the user plainly asked for; needs why",
+		Type: "boolean", Description: "Leave the fence, if the user approves. Only for what they asked for; needs why",
 	}}
 	whyArgument = host.Property{Name: host.ArgWhy, Schema: &host.Schema{
 		Type: "string", Description: "Reason, for the log", MaxLength: new(300.0),
@@ -58,6 +59,9 @@ func (c *Call) readArguments(tool Tool) error {
 		return sdk.Errorf(sdk.InvalidArgument, "%v", err)
 	}
 	c.Arguments, c.Outside, c.Why, c.token = own, values.Outside, strings.TrimSpace(values.Why), values.Token
+	if tool.NeedsWhy && c.Why == "" {
+		return sdk.Errorf(sdk.InvalidArgument, "why is required").WithHint("say in a sentence what it is for; the user reads it")
+	}
 	return nil
 }
 
@@ -89,8 +93,8 @@ func unwrapped(arguments json.RawMessage) json.RawMessage {
 	return arguments
 }
 
-// describe shows a person the whole call, an argument to a line.
-func (c *Call) describe() string {
+// describe shows a person what the call does, an argument to a line.
+func (c *Call) describe() []string {
 	var arguments map[string]json.RawMessage
 	_ = json.Unmarshal(c.Arguments, &arguments) // they have been coerced to an object
 	var lines []string
@@ -101,8 +105,13 @@ func (c *Call) describe() string {
 	if c.Outside {
 		lines = append(lines, "outside_sandbox: true")
 	}
+	return lines
+}
+
+// withWhy joins the lines of a description, and ends it with the model's own account.
+func (c *Call) withWhy(lines []string) string {
 	if c.Why != "" {
-		lines = append(lines, "why: "+c.Why)
+		lines = append(slices.Clip(lines), "why: "+printable.Line(c.Why))
 	}
 	return strings.Join(lines, "\n")
 }

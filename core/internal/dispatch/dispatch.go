@@ -148,7 +148,7 @@ func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, found bool)
 	if err := call.admit(ctx, tool); err != nil {
 		return result, err
 	}
-	if call.Scope, err = call.settings.Scope(ctx); err != nil && call.settings.Err == nil {
+	if call.Scope, err = call.settings.CallScope(ctx); err != nil && call.settings.Err == nil {
 		return result, err
 	}
 	return tool.Run(ctx, call)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -19,7 +20,9 @@ type Tool struct {
 	Plugin string
 	// Essential tools can be called under every profile, and with a bad config.
 	Essential bool
-	Run       func(context.Context, *Call) (sdk.Result, error)
+	// NeedsWhy makes the argument why a required one.
+	NeedsWhy bool
+	Run      func(context.Context, *Call) (sdk.Result, error)
 }
 
 // A Catalogue holds the tools. A plugin that is slow to describe itself is
@@ -63,6 +66,9 @@ func (d *Dispatcher) List() []host.ToolSpec {
 		}
 		spec := tool.ToolSpec
 		spec.Input = tool.Input.With(tool.reserved(cfg.Profile)...)
+		if tool.NeedsWhy {
+			spec.Input.Required = append(slices.Clip(spec.Input.Required), host.ArgWhy)
+		}
 		if cfg.Profile == config.ProfileReadonly {
 			// Clients may hide all else in this mode, and an essential tool
 			// changes nothing of the user's.

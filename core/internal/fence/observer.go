@@ -28,6 +28,11 @@ type Denial struct {
 	Rule   policy.Rule `json:"rule"`
 }
 
+// DenialOf gives the denial for a refusal by the path rules.
+func DenialOf(r *policy.Refusal) Denial {
+	return Denial{Op: string(r.Op), Target: r.Path, Rule: r.Rule}
+}
+
 // String gives "write /home/ada/.zshrc (protected_paths: ~/.zshrc)".
 func (d Denial) String() string {
 	return d.Op + " " + d.Target + " (" + d.Rule.String() + ")"
@@ -42,6 +47,9 @@ const (
 	RuleDevices      = "devices"
 	RuleSignals      = "signals"
 )
+
+// NotListed is the [policy.Rule].Entry of a host or a socket that its list lacks.
+const NotListed = "not listed"
 
 // A Change is one alteration of the file system. Its paths are real ones.
 type Change struct {

@@ -40,6 +40,9 @@ type Plan struct {
 	// a server that another started. Empty means that nothing is shared. The
 	// folder may not exist yet.
 	SocketRecord string `json:"socket_record,omitempty"`
+	// NarrowerRecords are the records of fences with fewer grants. Their sockets
+	// are in reach too, but none is noted there.
+	NarrowerRecords []string `json:"narrower_records,omitempty"`
 	// SocketDir is the folder in which a plugin listens for the core, even with
 	// the network closed. Its sockets never enter SocketRecord.
 	SocketDir string `json:"socket_dir,omitempty"`

@@ -16,7 +16,7 @@ func MacOS(backend fence.Backend) Platform {
 		Name: "macOS", Fence: backend, Places: policy.MacPlaces(),
 		Shell: "zsh", SystemPath: append([]string{"/opt/homebrew/bin"}, unixPath()...),
 		Locale: "en_US.UTF-8", UserTemp: macTemp, AppSettings: "Library/Application Support",
-		Opener: "/usr/bin/open", PackageInstall: "brew install",
+		Opener: "/usr/bin/open", Dialogs: "/usr/bin/osascript", PackageInstall: "brew install",
 	}
 }
 

@@ -35,6 +35,9 @@ type Platform struct {
 	AppSettings string
 	// Opener is the program that shows a file or a URL.
 	Opener string
+	// Dialogs is the program that runs AppleScript. Where there is none, the person
+	// is asked by a notification.
+	Dialogs string
 	// PackageInstall is the command that installs a package, less its name.
 	PackageInstall string
 

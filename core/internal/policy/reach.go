@@ -16,13 +16,14 @@ func (r Reach) Closes(name string) bool {
 	return len(nearest(name, r.Closed)) > len(nearest(name, r.Open))
 }
 
-// Limit returns the reach that closes the writable roots, but for what saved
+// Limit returns the reach that closes the roots and the grants, but for what saved
 // opens and temp. If saved opens anything, tool state is open too.
 func (s Spec) Limit(saved Reach) Reach {
 	if len(saved.Open) > 0 {
 		saved.Open = union(saved.Open, s.Caches, s.ToolState)
 	}
-	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable)}.shortest()
+	beyond := slices.DeleteFunc(slices.Clone(s.Granted.Write), func(name string) bool { return withinAny(name, s.Roots()) })
+	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable, beyond)}.shortest()
 }
 
 // shortest leaves out each open path that would be open anyway. Commands that name

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/paddock-mcp/paddock/core/internal/approval"
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/secret/mask"
@@ -29,8 +30,10 @@ type Settings struct {
 	// nothing may be done under it.
 	Err error
 
-	tested chan struct{}
-	scope  *scope.Scope
+	tested  chan struct{}
+	scope   *scope.Scope
+	grants  *approval.View
+	widened widened
 }
 
 // Scope waits for the self-test, and for its audit record.
@@ -96,7 +99,10 @@ func (h *Holder) Reload() (restartRequired []string, err error) {
 func newSettings(cfg *config.Config) *Settings {
 	secrets := mask.New(cfg.Home)
 	secrets.LearnVariables(login.Server(cfg.Home).Secrets(cfg.Fence))
-	return &Settings{Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit, secrets), Secrets: secrets, tested: make(chan struct{})}
+	return &Settings{
+		Config: cfg, Audit: audit.Open(cfg.StateDir, cfg.Audit, secrets), Secrets: secrets,
+		tested: make(chan struct{}), grants: approval.Open(cfg.StateDir).View(serverID()),
+	}
 }
 
 func (h *Holder) adopt(cfg *config.Config) {

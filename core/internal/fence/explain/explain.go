@@ -1,8 +1,8 @@
 // Package explain tells a model when it was the fence that stopped a command,
 // so that a refusal is not mistaken for a bug, and what to do about it.
 //
-// The advice is always the narrowest: another way inside the fence, or the one
-// setting that the user could change. It never suggests leaving the fence.
+// The advice is the narrowest step that works: another way inside the fence, then
+// a grant, and only where none would do, leaving the fence.
 package explain
 
 import (
@@ -30,9 +30,9 @@ type Command struct {
 	Output string
 	Failed bool
 	// Dir is where relative paths in Output start.
-	Dir     string
-	Plan    *fence.Plan
-	Backend fence.Capabilities
+	Dir  string
+	Plan *fence.Plan
+	Ways
 }
 
 // Blocked lists the refusals for the audit log, guessed ones marked as such.
@@ -66,11 +66,7 @@ func infer(c Command) (guesses []fence.Denial, hints []string) {
 func Notes(c Command) []string {
 	guesses, hints := infer(c)
 	lines := slices.Concat(list("blocked", c.Denials), list("probably blocked", guesses))
-	var ways []string
-	for _, d := range slices.Concat(c.Denials, guesses) {
-		ways = appendNew(ways, wayFor(d, c.Backend))
-	}
-	for _, hint := range appendNew(ways, hints...) {
+	for _, hint := range appendNew(c.hints(byRule(slices.Concat(c.Denials, guesses)), true), hints...) {
 		lines = append(lines, "hint: "+hint)
 	}
 	for i, line := range lines {
@@ -80,8 +76,8 @@ func Notes(c Command) []string {
 	return lines
 }
 
-// list shows a few denials, one for each rule before a second for any.
-func list(verb string, denials []fence.Denial) []string {
+// byRule drops repeated denials, and puts one for each rule before a second for any.
+func byRule(denials []fence.Denial) []fence.Denial {
 	var firsts, others []fence.Denial
 	seen := map[fence.Denial]bool{}
 	for _, d := range denials {
@@ -95,8 +91,12 @@ func list(verb string, denials []fence.Denial) []string {
 		}
 		seen[d] = true
 	}
-	all := append(firsts, others...)
-	var lines []string
+	return append(firsts, others...)
+}
+
+// list shows a few of the denials.
+func list(verb string, denials []fence.Denial) (lines []string) {
+	all := byRule(denials)
 	for _, d := range all[:min(len(all), maxShown)] {
 		d.Target = shorten(d.Target)
 		lines = append(lines, verb+" "+d.String())

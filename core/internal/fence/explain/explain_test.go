@@ -18,7 +18,9 @@ import (
 var onLinux, onMac = linux.Capabilities(), seatbelt.Capabilities()
 
 func notesOn(backend fence.Capabilities, c Command) []string {
-	c.Backend = backend
+	if c.Backend = backend; c.Plan != nil {
+		c.Paths = policy.Compile(c.Plan.Paths)
+	}
 	return Notes(c)
 }
 
@@ -35,7 +37,7 @@ func TestARefusalNamesItsRuleAndAWayForward(t *testing.T) {
 	}
 }
 
-func TestNoAdviceLeadsOutOfTheFence(t *testing.T) {
+func TestWhereNothingIsOfferedNoAdviceSaysOtherwise(t *testing.T) {
 	advice := []string{privacyHint}
 	for _, s := range slices.Concat(onLinux.Symptoms, onMac.Symptoms) {
 		advice = append(advice, s.Advice)
@@ -44,12 +46,10 @@ func TestNoAdviceLeadsOutOfTheFence(t *testing.T) {
 		policy.KeyWritable, policy.KeyDenyPaths, policy.KeyProtectedPaths, policy.KeyProtectedWrites, policy.KeyJail,
 		policy.KeyAccess, fence.RuleNetwork, fence.RuleAllowHosts, fence.RuleAllowSockets, fence.RuleDevices, fence.RuleSignals,
 	} {
-		for _, backend := range []fence.Capabilities{onLinux, onMac} {
-			advice = append(advice, wayFor(denial("write", "", key, "x"), backend), wayFor(denial("rename", "", key, "**/.git"), backend))
-		}
+		advice = append(advice, Ways{}.ForTool(denial("write", "/a", key, "x")), Ways{}.ForTool(denial("rename", "/a", key, "**/.git")))
 	}
 	for _, text := range advice {
-		if text == "" || containsAny(strings.ToLower(text), "outside_sandbox", "unsandboxed", "unfenced", "retry") {
+		if text == "" || containsAny(strings.ToLower(text), "outside_sandbox", "request_access", "unsandboxed", "unfenced", "retry") {
 			t.Errorf("advice %q", text)
 		}
 	}

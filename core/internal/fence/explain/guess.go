@@ -126,7 +126,7 @@ func (g guesser) firstDenial(names []string, line string) (fence.Denial, bool) {
 	for _, name := range names {
 		info, err := os.Stat(name)
 		if err == nil && info.Mode().Type() == os.ModeSocket {
-			return fence.Denial{Op: "connect", Target: name, Rule: policy.Rule{Key: fence.RuleAllowSockets, Entry: "not listed"}}, true
+			return fence.Denial{Op: "connect", Target: name, Rule: policy.Rule{Key: fence.RuleAllowSockets, Entry: fence.NotListed}}, true
 		}
 		switch class, rule := g.paths.Classify(name); {
 		case class == policy.Denied && op == policy.Write && err == nil:

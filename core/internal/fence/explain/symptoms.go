@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
 // nestedSeatbelt is recognised with either back end, as no other cause prints it.
@@ -27,7 +26,7 @@ func recognise(c Command) (hints []string) {
 	}
 	for line := range strings.Lines(output) {
 		if containsAny(" "+line, " kill:", ":kill:", " pkill:", " kill eperm") && containsAny(line, "operation not permitted", "eperm") {
-			hints = appendNew(hints, WayForward(policy.Rule{Key: fence.RuleSignals}, c.Backend))
+			hints = appendNew(hints, signalsHint)
 		}
 	}
 	if c.Plan == nil || slices.ContainsFunc(c.Denials, isAboutNetwork) {
@@ -40,9 +39,9 @@ func recognise(c Command) (hints []string) {
 		"connect: operation not permitted", "bind: operation not permitted", "socket: permission denied", "couldn't connect to server")
 	switch {
 	case offline && !c.Plan.Network:
-		hints = append(hints, WayForward(policy.Rule{Key: fence.RuleNetwork}, c.Backend))
+		hints = append(hints, c.forAnyHost(fence.RuleNetwork))
 	case offline && c.Plan.Proxied() && !strings.Contains(output, "couldn't connect to server"):
-		hints = append(hints, WayForward(policy.Rule{Key: fence.RuleAllowHosts}, c.Backend))
+		hints = append(hints, c.forAnyHost(fence.RuleAllowHosts))
 	}
 	return hints
 }

@@ -43,7 +43,8 @@ func Prepare(plan *fence.Plan, observer fence.Observer) (*Inner, error) {
 	}
 	paths := policy.Compile(plan.Paths)
 	b, err := broker.New(broker.Config{
-		Policy: rules.New(plan, paths, observer), SocketRecord: plan.SocketRecord, UnrecordedSockets: plan.SocketDir,
+		Policy: rules.New(plan, paths, observer), SocketRecord: plan.SocketRecord, OtherRecords: plan.NarrowerRecords,
+		UnrecordedSockets: plan.SocketDir,
 	})
 	if err != nil {
 		return nil, err

@@ -117,7 +117,7 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 
 const (
-	notListed refusal = "not listed"
+	notListed refusal = fence.NotListed
 	linkLocal refusal = "a link-local address"
 )
 

@@ -119,11 +119,19 @@ func (c *converter) rules() map[string]rule {
 		"sandbox_fail":        as(c.sandboxFail),
 
 		"network":               ifFalse(func() { c.set("fence.network", false) }),
-		"allow_outside_sandbox": ifFalse(func() { c.set("fence.outside_sandbox", "deny") }),
+		"allow_outside_sandbox": as(c.outside),
 		"sandbox_selftest":      ifFalse(func() { c.note("sandbox_selftest: the fence is always tested") }),
 		"session_shell":         dropped("session_shell: sessions use the same shell as commands"),
 		"sandbox_exec":          dropped("sandbox_exec: Paddock always uses the system's own sandbox"),
 	}
+}
+
+func (c *converter) outside(allowed bool) {
+	choice := config.OutsideDeny
+	if allowed {
+		choice = config.OutsideAllow
+	}
+	c.set("fence.outside_sandbox", string(choice))
 }
 
 func (c *converter) shell(raw json.RawMessage) error {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
-	"github.com/paddock-mcp/paddock/core/internal/fence/explain"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
@@ -132,5 +132,5 @@ func (s *Service) judge(at place, refusal *policy.Refusal) error {
 		what = at.shown + ", which is " + at.real
 	}
 	verb := strings.NewReplacer("mkdir", "make the folder", "rmdir", "remove").Replace(string(refusal.Op))
-	return dispatch.Refusal(refusal.Rule.String(), "may not %s %s", verb, what).WithHint("%s", explain.WayForward(refusal.Rule, platform.Current().Fence.Capabilities))
+	return dispatch.Refusal(refusal.Rule.String(), "may not %s %s", verb, what).WithHint("%s", s.call.Scope.Ways().ForTool(fence.DenialOf(refusal)))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
@@ -142,7 +143,7 @@ func (s *Service) folder(name string) (dir string, notes []string, err error) {
 	}
 	if refusal := s.scope.Commands.Check(policy.Read, resolved); refusal != nil {
 		s.call.NoteBlocked(refusal.Error())
-		return "", nil, dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd")
+		return "", nil, dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd; %s", s.scope.Ways().ForTool(fence.DenialOf(refusal)))
 	}
 	if dir != asked {
 		notes = []string{printable.Line(near.Note(asked, dir))}
@@ -175,7 +176,9 @@ func (s *Service) enforce(ctx context.Context, v cmdrules.Verdict) error {
 	default:
 		s.call.NoteBlocked(v.String())
 		refusal := dispatch.Refusal(v.Rule, "%s", v.Reason)
-		refusal.Hint = v.Hint
+		if refusal.Hint = v.Hint; v.Denied != nil {
+			refusal.Hint = s.scope.Ways().ForTool(fence.DenialOf(v.Denied))
+		}
 		return refusal
 	}
 }

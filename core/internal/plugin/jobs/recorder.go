@@ -9,7 +9,6 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/fence/explain"
 	"github.com/paddock-mcp/paddock/core/internal/job"
-	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
 	"github.com/paddock-mcp/paddock/sdk/jobctl"
 )
@@ -113,7 +112,7 @@ func (s *Service) explain(snap *snapshot, ledger *job.Ledger) []string {
 	if snap.meta.Unsandboxed != "" {
 		return nil
 	}
-	c := explain.Command{Backend: platform.Current().Fence.Capabilities, Dir: snap.meta.Dir, Denials: snap.state.Denials[min(ledger.Denials, len(snap.state.Denials)):]}
+	c := explain.Command{Ways: s.scope.Ways(), Dir: snap.meta.Dir, Denials: snap.state.Denials[min(ledger.Denials, len(snap.state.Denials)):]}
 	ledger.Denials += len(c.Denials)
 
 	// A typed command's status is not known, so its output is always searched.

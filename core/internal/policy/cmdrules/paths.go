@@ -42,12 +42,18 @@ func (r *Rules) deniedPath(c scan.Command) *Verdict {
 		if name == "" {
 			continue
 		}
-		if class, rule := r.paths.Classify(name); class == policy.Denied && rule.Key == policy.KeyDenyPaths {
-			return &Verdict{
-				Rule: rule.String(), Reason: "the argument " + scan.Brief(name) + " is a denied path",
-				Hint: "it is kept from every tool; if it is needed, ask the user to do that step",
-			}
+		if class, rule := r.paths.Classify(name); class != policy.Denied || rule.Key != policy.KeyDenyPaths {
+			continue
 		}
+		// It may be a link to a file that has been granted.
+		denied := r.paths.Check(policy.Read, policy.Real(name))
+		if denied == nil {
+			continue
+		}
+		if slices.ContainsFunc(c.Redirects, func(to scan.Redirect) bool { return to.Target.Text == word.Text && strings.Contains(to.Op, ">") }) {
+			denied.Op = policy.Write
+		}
+		return &Verdict{Rule: denied.Rule.String(), Reason: "the argument " + scan.Brief(name) + " is a denied path", Denied: denied}
 	}
 	return nil
 }

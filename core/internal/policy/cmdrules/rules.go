@@ -38,6 +38,9 @@ type Verdict struct {
 	Reason string
 	// Hint is the way forward, if there is one.
 	Hint string
+	// Denied, if a path rule is behind it, is what the fence would refuse. The way
+	// forward then depends on what can be granted.
+	Denied *policy.Refusal
 }
 
 // String gives the reason and the rule.

@@ -3,8 +3,6 @@
 package scope
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -32,8 +30,8 @@ type Scope struct {
 	Files, Commands *policy.Paths
 	// Rules returns the command rules.
 	Rules func() *cmdrules.Rules
-	// Fingerprint stands for the [fence] settings. Two scopes with the same one
-	// confine their commands alike.
+	// Fingerprint stands for the [fence] settings and the grants. Two scopes with
+	// the same one confine their commands alike: see also [Covers].
 	Fingerprint string
 
 	// Proof is the self-test's report. The rules above are right even when it
@@ -51,6 +49,12 @@ type Scope struct {
 	env     login.Env // the commands'
 	offline bool
 	sockets []string // outside the fence, that commands may reach
+	hosts   []string // if any, the only ones that commands may reach
+
+	// What [Scope.Widen] draws on, and what it adds.
+	reserved       policy.Reserved
+	grantedSockets []string
+	narrower       []string // the fingerprints of the scopes that this one widens
 }
 
 // scope takes the login shell's environment, or nil before that is known.
@@ -61,7 +65,8 @@ func (m machine) scope(env login.Env) *Scope {
 	s := &Scope{
 		Files: paths, Commands: paths, Fingerprint: fingerprint(m.Config), IdleExceptions: policy.IdleExceptions(inputs),
 		Rules:   sync.OnceValue(func() *cmdrules.Rules { return cmdrules.New(m.Config.Commands.Settings, m.Config.Home, paths) }),
-		machine: m, offline: !m.Config.Fence.Network, sockets: m.Config.Fence.AllowSockets,
+		machine: m, offline: !m.Config.Fence.Network, sockets: m.Config.Fence.AllowSockets, hosts: m.Config.Fence.AllowHosts,
+		reserved: policy.Reserve(inputs),
 	}
 	if m.Config.Jail != "" {
 		s.Files = policy.Compile(spec.Jailed(m.Config.Jail))
@@ -77,12 +82,14 @@ func (m machine) scope(env login.Env) *Scope {
 // outside the fence.
 func (s Scope) Offline() *Scope {
 	s.offline, s.sockets, s.Fingerprint = true, nil, s.Fingerprint+"-offline"
+	s.grantedSockets, s.narrower = nil, nil
 	return &s
 }
 
 // ReadOnly returns a scope whose commands write nothing but temp and caches.
 func (s Scope) ReadOnly() *Scope {
 	s.Commands, s.Fingerprint = policy.Compile(s.Commands.Spec().ReadOnly()), s.Fingerprint+"-readonly"
+	s.narrower = nil
 	return &s
 }
 
@@ -131,11 +138,14 @@ func (s *Scope) usableTemp(dir string) bool {
 // CommandPlan is the fence for a command or a pane.
 func (s *Scope) CommandPlan() fence.Plan {
 	plan := s.plan(s.Commands.Spec())
-	plan.Network = !s.offline
+	plan.Network, plan.AllowHosts, plan.AllowSockets = !s.offline, s.hosts, slices.Clone(s.grantedSockets)
 	for _, socket := range s.sockets {
 		plan.AllowSockets = append(plan.AllowSockets, policy.Real(socket))
 	}
-	plan.SocketRecord = filepath.Join(s.stateDir, "sockets", s.Fingerprint)
+	plan.SocketRecord = s.socketRecord(s.Fingerprint)
+	for _, fingerprint := range s.narrower {
+		plan.NarrowerRecords = append(plan.NarrowerRecords, s.socketRecord(fingerprint))
+	}
 	plan.Env = slices.Clone(s.env)
 	return plan
 }
@@ -184,10 +194,14 @@ func (s *Scope) plan(spec policy.Spec) fence.Plan {
 		Version:     fence.Version,
 		Paths:       spec,
 		AllowHosts:  s.Config.Fence.AllowHosts,
-		DenySockets: slices.Concat(socketRoots(s.Config), tmuxFolders(s.server, s.env)),
+		DenySockets: s.denySockets(),
 		Home:        policy.Real(s.Config.Home),
 		Guards:      s.guards,
 	}
+}
+
+func (s *Scope) denySockets() []string {
+	return slices.Concat(socketRoots(s.Config), tmuxFolders(s.server, s.env))
 }
 
 func fingerprint(cfg *config.Config) string {
@@ -204,24 +218,20 @@ func fingerprint(cfg *config.Config) string {
 		f.Writable, f.AllowHosts, f.DenyPaths, f.ProtectedPaths, f.ProtectedWrites, f.ExceptPaths,
 		f.AllowSockets, f.HideEnv, f.ExceptEnv, f.Network, cfg.Jail, f.ExceptGuards,
 	})
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:8])
+	return digest(string(data))
 }
 
 // CheckHost refuses a host that a fenced command could not reach.
 func (s *Scope) CheckHost(host string) error {
 	var rule policy.Rule
-	switch f := s.Config.Fence; {
-	case !f.Network:
+	switch {
+	case s.offline:
 		rule = policy.Rule{Key: fence.RuleNetwork, Entry: "false"}
-	case len(f.AllowHosts) > 0 && !proxy.Hosts(f.AllowHosts).Allows(host):
-		rule = policy.Rule{Key: fence.RuleAllowHosts, Entry: "not listed"}
+	case len(s.hosts) > 0 && !proxy.Hosts(s.hosts).Allows(host):
+		rule = policy.Rule{Key: fence.RuleAllowHosts, Entry: fence.NotListed}
 	default:
 		return nil
 	}
-	return &sdk.Error{
-		Code: sdk.Refused, Rule: rule.String(),
-		Message: fence.Denial{Op: "connect", Target: host, Rule: rule}.String(),
-		Hint:    "only the user can change " + rule.Key + ", under [fence] in " + s.Config.Path,
-	}
+	denial := fence.Denial{Op: "connect", Target: host, Rule: rule}
+	return &sdk.Error{Code: sdk.Refused, Rule: rule.String(), Message: denial.String(), Hint: s.Ways().ForTool(denial)}
 }

@@ -31,6 +31,8 @@ type Config struct {
 	// SocketRecord is a folder in which brokers list the sockets that were bound
 	// under them, so that each counts the others' as [File.Own].
 	SocketRecord string
+	// OtherRecords are more such folders, which are only read.
+	OtherRecords []string
 	// UnrecordedSockets is a folder whose sockets are never listed.
 	UnrecordedSockets string
 
@@ -67,7 +69,7 @@ func New(config Config) (*Broker, error) {
 	}
 	return &Broker{
 		policy: config.Policy, inside: config.Inside, handlers: handlers(config.Advisory), proc: proc,
-		sockets: socketRecord{folder: config.SocketRecord, except: config.UnrecordedSockets, known: map[string]bool{}},
+		sockets: socketRecord{folder: config.SocketRecord, others: config.OtherRecords, except: config.UnrecordedSockets, known: map[string]bool{}},
 	}, nil
 }
 

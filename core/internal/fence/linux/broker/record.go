@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,7 +19,8 @@ import (
 // the socket's identity and holds its path.
 type socketRecord struct {
 	folder string
-	except string // a folder whose sockets are left out
+	others []string // folders that are only read
+	except string   // a folder whose sockets are left out
 
 	mu    sync.Mutex
 	known map[string]bool // by identity
@@ -81,7 +83,10 @@ func (r *socketRecord) add(e entry, before time.Time) {
 
 func (r *socketRecord) has(f File) bool {
 	id, _, ok := identify(f.fd, "")
-	return ok && (r.remembers(id) || r.folder != "" && unix.Access(filepath.Join(r.folder, id), unix.F_OK) == nil)
+	lists := func(folder string) bool {
+		return folder != "" && unix.Access(filepath.Join(folder, id), unix.F_OK) == nil
+	}
+	return ok && (r.remembers(id) || lists(r.folder) || slices.ContainsFunc(r.others, lists))
 }
 
 // prune drops the entries of sockets that have gone, once there are many.

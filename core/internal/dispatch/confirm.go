@@ -32,11 +32,7 @@ const (
 
 func (c *Call) checkOutside() error {
 	if c.Config.Fence.OutsideSandbox == config.OutsideDeny {
-		rule := `outside_sandbox = "deny"`
-		if c.Config.Jail != "" {
-			rule = "--dir"
-		}
-		return Refusal(rule, "nothing may leave the fence").WithHint("do it inside the fence, or leave it to the user")
+		return Refusal(c.Config.OutsideRule(), "nothing may leave the fence").WithHint("do it inside the fence, or leave it to the user")
 	}
 	if c.Why == "" {
 		return sdk.Errorf(sdk.InvalidArgument, "why is required with outside_sandbox").
@@ -52,7 +48,7 @@ func (c *Call) confirm(ctx context.Context) error {
 	if c.redeemed = c.token != "" && grants.Redeem(c.token, c.digest()); c.redeemed {
 		return nil
 	}
-	if answered, err := c.askUser(ctx, rule, "it may overwrite or delete ("+rule+")"); answered {
+	if answered, err := c.askClient(ctx, rule, "it may overwrite or delete ("+rule+")", c.describe()); answered {
 		return err
 	}
 	token, err := grants.Issue(c.digest())
@@ -67,38 +63,12 @@ func (c *Call) confirm(ctx context.Context) error {
 		WithHint("tell the user what it will do; if they agree, repeat the same call within five minutes with confirm_token=%s", token)
 }
 
-// Approve returns nil if a person has approved this call, and otherwise the
-// failure that says how they can. The approval is bound to reason too, which
-// must hold whatever the arguments leave open, such as a line typed in pieces.
-// Once a call has one, it is not asked again.
-func (c *Call) Approve(ctx context.Context, reason string) error {
-	c.approving.Lock()
-	defer c.approving.Unlock()
-	grants, subject := approval.Open(c.Config.StateDir), c.digest()+" "+reason
-	if c.approved = c.approved || grants.Take(subject); c.approved {
-		return nil
-	}
-	if answered, err := c.askUser(ctx, "approval", reason); answered {
-		c.approved = err == nil
-		return err
-	}
-	id, err := grants.Request(subject, c.Tool, c.describe(), reason)
-	if err == nil && c.redeemed { // nothing ran, and the same call is to be repeated
-		err = grants.Restore(c.token, c.digest())
-	}
-	if err != nil {
-		return sdk.Errorf(sdk.Unavailable, "cannot store the request for approval: %v", err)
-	}
-	return sdk.Errorf(sdk.ApprovalRequired, "a person must approve this call: %s", reason).
-		WithHint("ask the user to run `paddock approve %s` in their own terminal, then repeat the same call within ten minutes", id)
-}
-
-// askUser prompts in the client, where that is switched on and possible.
-func (c *Call) askUser(ctx context.Context, rule, reason string) (answered bool, refusal error) {
+// askClient prompts in the client, where that is switched on and possible.
+func (c *Call) askClient(ctx context.Context, rule, reason string, lines []string) (answered bool, refusal error) {
 	if !c.Config.Elicitation || c.request.Ask == nil {
 		return false, nil
 	}
-	text := fmt.Sprintf("Allow %s? Paddock asks because %s.\n\n%s", c.Tool, reason, c.describe())
+	text := fmt.Sprintf("Allow %s? Paddock asks because %s.\n\n%s", c.Tool, reason, c.withWhy(lines))
 	if cut(text, maxReply, maxReply) != text { // a part of a call is not worth an answer
 		return false, nil
 	}
@@ -110,7 +80,7 @@ func (c *Call) askUser(ctx context.Context, rule, reason string) (answered bool,
 	case Yes:
 		return true, nil
 	case No:
-		return true, Refusal(rule, "the user declined")
+		return true, declined(rule)
 	default:
 		return false, nil
 	}

@@ -1,0 +1,65 @@
+package dispatch
+
+import (
+	"context"
+	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/approval"
+	"github.com/paddock-mcp/paddock/core/internal/prompt"
+)
+
+// lookEvery is how often a waiting call looks for an answer from elsewhere.
+const lookEvery = 100 * time.Millisecond
+
+// askDesktop prompts the person on their desktop, and stores what they answer. It
+// returns when the request has been answered there or anywhere else, when the
+// call's time is up, and at once if there is no desktop.
+func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request approval.Request, lines []string) {
+	if !c.Config.Prompt || c.Config.Elicitation {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.Limits().Wait)
+	defer cancel()
+	// A call that leaves the fence has no scope yet.
+	sc, err := c.settings.CallScope(ctx)
+	if err != nil {
+		return
+	}
+	desktop, err := prompt.Open(ctx, sc.FindProgram)
+	if err != nil {
+		return
+	}
+	defer desktop.Close()
+	go func() {
+		defer cancel()
+		for store.Waits(request.ID) {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(lookEvery):
+			}
+		}
+	}()
+
+	c.Progress("waiting for the user's answer on the desktop")
+	release, err := store.AwaitTurn(ctx)
+	if err != nil {
+		return
+	}
+	defer release()
+	if !store.Waits(request.ID) { // the prompt before this one was for the same request
+		return
+	}
+	// If the answer cannot be stored, the request stays unanswered.
+	switch desktop.Ask(ctx, prompt.Question{
+		ID: request.ID, Tool: c.Tool, Reason: request.Reason, Lines: lines, Why: c.Why, Always: request.Access.Len() > 0,
+	}) {
+	case prompt.Allow:
+		_, _ = store.Approve(request.ID)
+	case prompt.Always:
+		_, _ = store.Always(request.ID)
+	case prompt.Deny:
+		_, _ = store.Deny(request.ID)
+	case prompt.Unanswered:
+	}
+}
