@@ -36,6 +36,7 @@ type cli struct {
 	Deny    denyCmd    `cmd:"" help:"Turn a waiting call down, or end a grant."`
 	History historyCmd `cmd:"" help:"List recent changes, or show one."`
 	Undo    undoCmd    `cmd:"" help:"Take a change back."`
+	Forget  forgetCmd  `cmd:"" help:"Drop a change for good, to free its space."`
 	Plugin  pluginCmd  `cmd:"" help:"List, write, add and remove plugins."`
 	Relay   relayCmd   `cmd:"" help:"Serve a local page for a chat that has no tools."`
 	Version versionCmd `cmd:"" help:"Print the version."`

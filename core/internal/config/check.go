@@ -69,7 +69,7 @@ func (c *Config) check() *Error {
 		oneOf(c.Audit.Arguments, ArgumentsMasked, ArgumentsDigest).at("audit.arguments"),
 		between(c.Audit.MaxMB, 1, maxMB).at("audit.max_mb"),
 		between(c.Audit.Keep, 1, 1000).at("audit.keep"),
-		between(c.Undo.MaxMB, 1, maxMB).at("undo.max_mb"),
+		between(c.Undo.MaxMB, 0, maxMB).at("undo.max_mb"),
 		between(c.Undo.KeepDays, 1, 36500).at("undo.keep_days"),
 		c.checkPlugins(),
 	)

@@ -62,11 +62,7 @@ func writeProtection(w io.Writer, sc *scope.Scope) {
 	fmt.Fprintf(w, "protected (list_rules has the whole lists):\n  never read: %s\n  never written: %s\n  never written, anywhere: %s\n",
 		sample(lists.DenyPaths), sample(lists.ProtectedPaths), sample(lists.ProtectedWrites))
 	fmt.Fprintf(w, "network: %s\nprofile: %s\noutside_sandbox: %s\n", Network(cfg), cfg.Profile, cfg.Fence.OutsideSandbox)
-	if cfg.Undo.Enabled {
-		fmt.Fprintf(w, "undo: on, for %d days and up to %d MB\n", cfg.Undo.KeepDays, cfg.Undo.MaxMB)
-	} else {
-		fmt.Fprintln(w, "undo: off")
-	}
+	fmt.Fprintf(w, "undo: %s\n", doctor.CheckUndo(sc).Detail)
 }
 
 func sample(list []string) string {

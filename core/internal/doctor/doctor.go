@@ -48,6 +48,7 @@ func Examine(sc *scope.Scope, plugins []*plugin.Plugin) Report {
 	if cfg.Terminal().Enabled {
 		r.Machine = append(r.Machine, checkTmux(sc), checkLogin(sc), checkGit(cfg))
 	}
+	r.Machine = append(r.Machine, CheckUndo(sc))
 	r.Clients = checkClients(cfg.Home)
 	return r
 }

@@ -8,8 +8,9 @@ import "github.com/paddock-mcp/paddock/core/internal/policy"
 type Observer interface {
 	// Denied is told of an operation that the fence refused.
 	Denied(Denial)
-	// Changing is called, and returns, before the change is made.
-	Changing(Change)
+	// Changing is called, and returns, before the change is made. An error stops
+	// the change. It may serve a [Truncate] by putting an empty file in the old one's place.
+	Changing(Change) error
 }
 
 // Unobserved is an [Observer] that takes no notice.
@@ -19,7 +20,7 @@ type Unobserved struct{}
 func (Unobserved) Denied(Denial) {}
 
 // Changing does nothing.
-func (Unobserved) Changing(Change) {}
+func (Unobserved) Changing(Change) error { return nil }
 
 // A Denial is one operation that the fence refused.
 type Denial struct {
@@ -63,9 +64,11 @@ type ChangeOp string
 
 // The kinds of change.
 const (
-	Create ChangeOp = "create" // a new file, folder or link
-	Write  ChangeOp = "write"  // an existing file is opened for writing, or truncated
-	Remove ChangeOp = "remove" // a name is deleted
-	Rename ChangeOp = "rename" // Path moves to To, replacing what is there
-	Attr   ChangeOp = "attr"   // the mode or other attributes change
+	Create   ChangeOp = "create"   // a new file, folder or link
+	Write    ChangeOp = "write"    // an existing file is opened for writing, or resized
+	Append   ChangeOp = "append"   // it is opened only to be added to; anything else is announced again
+	Truncate ChangeOp = "truncate" // it is emptied
+	Remove   ChangeOp = "remove"   // a name is deleted
+	Rename   ChangeOp = "rename"   // Path moves to To, replacing what is there
+	Attr     ChangeOp = "attr"     // the mode or other attributes change
 )

@@ -1,6 +1,8 @@
 package launcher
 
 import (
+	"errors"
+	"io/fs"
 	"sync"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
@@ -41,7 +43,7 @@ func newWatcher(record job.Record, launch *job.Launch, log *job.Log) *watcher {
 
 // ownFolders are those that the launcher writes and the job may not.
 func ownFolders(record job.Record, launch *job.Launch) []string {
-	if launch.Undo.Store == "" {
+	if launch.Undo.Store == "" || launch.Undo.Broken != "" {
 		return []string{string(record)}
 	}
 	return []string{string(record), launch.Undo.Store}
@@ -56,10 +58,17 @@ func (w *watcher) Denied(d fence.Denial) {
 	}
 }
 
-func (w *watcher) Changing(c fence.Change) {
-	if w.journal != nil {
-		w.journal().Changing(c)
+// Changing refuses what undo could not take back.
+func (w *watcher) Changing(c fence.Change) error {
+	if w.journal == nil {
+		return nil
 	}
+	err := w.journal().Changing(c)
+	if unsaved, ok := errors.AsType[*fs.PathError](err); ok {
+		rule := policy.Rule{Key: policy.KeyUndo, Entry: "it cannot be saved: " + unsaved.Err.Error()}
+		w.Denied(fence.Denial{Op: "change", Target: unsaved.Path, Rule: rule})
+	}
+	return err
 }
 
 // nextCommand lets a refusal be recorded again, for a session's next command.

@@ -149,7 +149,10 @@ func (v *verdict) weigh(r relation, covered Class, rule Rule) {
 func (p *Paths) Classify(name string) (Class, Rule) {
 	v := p.lift(name, p.settingsVerdict(name))
 	if v.class < GitConfig && p.spec.Reach.Closes(name) {
-		return ReadOnly, Rule{KeyWillChange, "not saved for undo"}
+		return ReadOnly, p.spec.Reach.rule(name)
+	}
+	if slices.Contains(p.spec.Reach.Parents(), name) {
+		v.raise(Pinned, Rule{KeyUndo, "it holds what could not be saved"})
 	}
 	return v.class, v.rule
 }

@@ -1,6 +1,9 @@
 package policy
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // Reach is the part of the writable roots that one command may change, where the
 // fence cannot see changes and undo has only a checkpoint. Of the paths that hold
@@ -9,6 +12,39 @@ import "slices"
 type Reach struct {
 	Open   []string `json:"open,omitempty"`
 	Closed []string `json:"closed,omitempty"`
+	// Unsaved are those of Closed that the checkpoint tried to save. The folders above
+	// them stay in place, or a move would take them to where they are open.
+	Unsaved []string `json:"unsaved,omitempty"`
+}
+
+// KeyUndo is the [Rule] key for a change that undo could not take back, and
+// UnsavedWay says what to do about one.
+const (
+	KeyUndo    = "undo"
+	UnsavedWay = "what undo cannot save is not changed; if the user wants it changed for good, call request_access with the path in write"
+)
+
+// IsUnsaved reports whether the real path is in one that could not be saved.
+func (r Reach) IsUnsaved(name string) bool { return withinAny(name, r.Unsaved) }
+
+// Parents returns the open folders above what could not be saved.
+func (r Reach) Parents() (parents []string) {
+	for _, name := range r.Unsaved {
+		for dir := path.Dir(name); dir != "/"; dir = path.Dir(dir) {
+			if !r.Closes(dir) && withinAny(dir, r.Open) && !slices.Contains(parents, dir) {
+				parents = append(parents, dir)
+			}
+		}
+	}
+	return parents
+}
+
+// rule explains why name is closed.
+func (r Reach) rule(name string) Rule {
+	if r.IsUnsaved(name) {
+		return Rule{KeyUndo, "it could not be saved"}
+	}
+	return Rule{KeyWillChange, "not saved for undo"}
 }
 
 // Closes reports whether the real path is out of reach.
@@ -23,14 +59,14 @@ func (s Spec) Limit(saved Reach) Reach {
 		saved.Open = union(saved.Open, s.Caches, s.ToolState)
 	}
 	beyond := slices.DeleteFunc(slices.Clone(s.Granted.Write), func(name string) bool { return withinAny(name, s.Roots()) })
-	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable, beyond)}.shortest()
+	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable, beyond), Unsaved: saved.Unsaved}.shortest()
 }
 
 // shortest leaves out each open path that would be open anyway. Commands that name
 // different files of one project then have equal reaches, and so the same fence.
 func (r Reach) shortest() Reach {
 	for _, path := range r.Open {
-		without := Reach{Open: slices.DeleteFunc(slices.Clone(r.Open), func(p string) bool { return p == path }), Closed: r.Closed}
+		without := Reach{Open: slices.DeleteFunc(slices.Clone(r.Open), func(p string) bool { return p == path }), Closed: r.Closed, Unsaved: r.Unsaved}
 		if !without.Closes(path) {
 			r = without
 		}

@@ -41,6 +41,9 @@ func (s *Store) collect(name string, meta Meta, failed bool) (summary Summary, e
 	if summary.ID != "" {
 		s.sweepIfDue()
 	}
+	if s.enabled {
+		summary.dropped = s.room().TakeDropped()
+	}
 	return summary, err
 }
 
@@ -59,14 +62,15 @@ func (s *Store) collectCheckpoint(name string, meta Meta, summary *Summary) erro
 		c.Label, c.At = meta.label(), time.Now()
 		return s.commit(dir, c, summary)
 	})
-	s.addUsage(checkpoints.Added)
 	s.sweepIfDue()
 	return disk.IgnoreMissing(err) // another server was first
 }
 
 func (s *Store) collectJournal(name string, meta Meta, summary *Summary) error {
 	reader, err := journal.Read(name, s.settings(record.Label{}), s.coverage)
-	if err != nil {
+	if err != nil && s.Check() != nil {
+		return nil // its changes were refused
+	} else if err != nil {
 		return disk.IgnoreMissing(err)
 	}
 	defer reader.Close()
@@ -126,6 +130,6 @@ func readReceipts(dir string) (summary Summary) {
 }
 
 func writeReceipts(dir string, summary Summary) {
-	data, _ := json.Marshal(receiptsFile{record.Version, summary.receipts}) // cannot fail for this type
-	_ = record.WriteFile(filepath.Join(dir, receiptsName), data)            // the history has the changes anyway
+	data, _ := json.Marshal(receiptsFile{record.FirstVersion, summary.receipts}) // cannot fail for this type
+	_ = record.WriteFile(filepath.Join(dir, receiptsName), data)                 // the history has the changes anyway
 }

@@ -102,7 +102,7 @@ func TestAChangeThatIsSlowToHappenIsNotStampedEarly(t *testing.T) {
 	j := w.start()
 	j.announce(fence.Remove, "a")
 	j.write("lib/c", "new")
-	j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("lib"), To: w.path("src")})
+	w.must(j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("lib"), To: w.path("src")}))
 	j.write("other", "")
 	j.awaitOutcome("other", 1)
 	w.must(os.Remove(w.path("a")))
@@ -116,8 +116,8 @@ func TestAnExchangeIsUndone(t *testing.T) {
 	furnish(w)
 	before := w.snapshot()
 	w.undo(w.run(func(j *job) {
-		j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("a"), To: w.path("c")})
-		j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("c"), To: w.path("a")})
+		w.must(j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("a"), To: w.path("c")}))
+		w.must(j.journal.Changing(fence.Change{Op: fence.Rename, Path: w.path("c"), To: w.path("a")}))
 		for _, move := range [][2]string{{"a", "t"}, {"c", "a"}, {"t", "c"}} {
 			w.must(os.Rename(w.path(move[0]), w.path(move[1])))
 		}

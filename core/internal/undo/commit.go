@@ -4,16 +4,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/room"
 )
 
 const (
@@ -24,25 +23,18 @@ const (
 	maxTextBytes = 1 << 20
 )
 
-// A storedChange is a folder whose name tells its age, id and cost, so that
-// listing and pruning open no record.
+// A storedChange is a change, as the name of its folder describes it.
 type storedChange struct {
 	at   time.Time
 	id   string
 	cost int64
 }
 
-func (c storedChange) name() string { return fmt.Sprintf("%019d-%s-%d", c.at.UnixNano(), c.id, c.cost) }
+func (c storedChange) name() string { return record.FolderName(c.at, c.id, c.cost) }
 
-func parseStoredName(name string) (storedChange, bool) {
-	parts := strings.Split(name, "-")
-	if len(parts) != 3 {
-		return storedChange{}, false
-	}
-	at, _ := strconv.ParseInt(parts[0], 10, 64)
-	cost, _ := strconv.ParseInt(parts[2], 10, 64)
-	c := storedChange{time.Unix(0, at), parts[1], cost}
-	return c, c.name() == name
+func parseStoredName(name string) (c storedChange, ok bool) {
+	c.at, c.id, c.cost, ok = record.ParseFolderName(name)
+	return c, ok
 }
 
 func (s *Store) folder(c storedChange) string { return filepath.Join(s.dir, changesFolder, c.name()) }
@@ -82,11 +74,13 @@ func (s *Store) commit(dir string, c *record.Change, summary *Summary) error {
 	if err := os.MkdirAll(filepath.Join(s.dir, changesFolder), 0o700); err != nil {
 		return err
 	}
+	r := receiptOf(c)
+	r.Held = cost + room.Held(dir)
 	if err := os.Rename(dir, s.folder(storedChange{c.At, c.ID, cost})); err != nil {
 		return err
 	}
-	s.addUsage(cost + shared)
-	summary.add(receiptOf(c))
+	s.room().Add(cost + shared)
+	summary.add(r)
 	return nil
 }
 
@@ -101,7 +95,7 @@ func (s *Store) ownBlobs(dir string, c *record.Change) (added int64) {
 		if was.Linked {
 			detach(dir, was)
 		}
-		if !was.Linked && record.WorthSharing(was.Size) { // deleted files are not read at all
+		if !was.Linked && was.Form == record.Whole && record.WorthSharing(was.Size) { // deleted files are not read at all
 			added += s.share(dir, was)
 		}
 	}
@@ -111,12 +105,12 @@ func (s *Store) ownBlobs(dir string, c *record.Change) (added int64) {
 // detach replaces a linked blob by a copy if its file turns out to live on.
 func detach(dir string, was *record.State) {
 	blob := filepath.Join(dir, was.Blob)
-	if info := disk.Peek(blob); !info.HasOtherLinks() {
+	if info := disk.Peek(blob); !info.HasOtherLinks() || was.Form == record.Whole && info.MTime != was.MTime {
 		return
 	}
 	os.Remove(blob + "c")
-	if info, err := disk.CopyPath(context.Background(), blob, blob+"c"); err == nil && info.MTime == was.MTime {
-		was.Blob, was.Linked = was.Blob+"c", false
+	if was.WriteOut(context.Background(), dir, "", blob+"c") == nil {
+		was.Blob, was.Form, was.Linked = was.Blob+"c", record.Whole, false
 	}
 }
 
@@ -141,12 +135,12 @@ func (s *Store) share(dir string, was *record.State) (added int64) {
 	return added
 }
 
-func isObjectName(blob string) bool { return len(blob) == 2*sha256.Size }
+func isObjectName(blob string) bool { return room.IsObjectName(blob) }
 
 func (s *Store) keepTexts(dir string, c *record.Change) {
-	tried, room := 0, min(maxTextBytes, s.maxBytes/16)
+	tried, left := 0, min(maxTextBytes, s.maxBytes/16)
 	for i, fc := range c.FileChanges {
-		if !fc.After.Is(disk.File) || fc.Survives() || fc.After.Size == 0 || fc.After.Size > min(room, maxTextSize) || inGit(fc.After.Path) {
+		if !fc.After.Is(disk.File) || fc.Survives() || fc.After.Size == 0 || fc.After.Size > min(left, maxTextSize) || inGit(fc.After.Path) {
 			continue
 		}
 		if tried++; tried > maxTexts {
@@ -157,7 +151,7 @@ func (s *Store) keepTexts(dir string, c *record.Change) {
 			continue
 		}
 		if name := "after-" + strconv.Itoa(i); os.WriteFile(filepath.Join(dir, name), data, 0o600) == nil {
-			fc.After.Blob, room = name, room-record.Cost(fc.After.Size)
+			fc.After.Blob, left = name, left-record.Cost(fc.After.Size)
 		}
 	}
 }
@@ -187,7 +181,7 @@ func readSized(path string, size int64) ([]byte, bool) {
 }
 
 // removeUnnamed removes what the record does not name, and returns the cost of the rest.
-// HasOtherLinks blobs are counted as objects instead.
+// Shared blobs and pieces are counted as objects instead.
 func removeUnnamed(dir string, c *record.Change) (cost int64, err error) {
 	sizes := map[string]int64{}
 	for _, fc := range c.FileChanges {
@@ -203,9 +197,9 @@ func removeUnnamed(dir string, c *record.Change) (cost int64, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if size, named := sizes[entry.Name()]; !named {
-			os.Remove(filepath.Join(dir, entry.Name()))
+			os.RemoveAll(filepath.Join(dir, entry.Name()))
 		} else if !isObjectName(entry.Name()) {
-			cost += record.Cost(size)
+			cost += record.CostOf(filepath.Join(dir, entry.Name()), size)
 		}
 	}
 	return cost, err

@@ -222,7 +222,7 @@ func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker) str
 		}
 		var whyNot string
 		names[i] = show(side.Path)
-		if texts[i], whyNot = s.text(dir, side); whyNot != "" {
+		if texts[i], whyNot = s.text(dir, side, fc.After); whyNot != "" {
 			return fmt.Sprintf("%s: no diff (%s)\n", show(fc.Path()), whyNot)
 		}
 		secrets.LearnText(side.Path, texts[i])
@@ -236,8 +236,8 @@ func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker) str
 	return secrets.Text(string(unified))
 }
 
-// text returns the content of a state, or else why not.
-func (s *Store) text(dir string, state *record.State) (text, whyNot string) {
+// text returns the content of a state of the file change that ends in after, or else why not.
+func (s *Store) text(dir string, state, after *record.State) (text, whyNot string) {
 	var data []byte
 	var ok bool
 	switch {
@@ -247,6 +247,11 @@ func (s *Store) text(dir string, state *record.State) (text, whyNot string) {
 		return "", ""
 	case state.Size > maxDiffed:
 		return "", "too large"
+	case state.InAfter() && !s.coverage.Readable(after.Path):
+		return "", "the fence denies it"
+	case state.Form != record.Whole:
+		saved, err := state.Bytes(dir, cmp.Or(after, state).Path)
+		data, ok = saved, err == nil
 	case state.Blob != "":
 		data, ok = readSized(filepath.Join(dir, state.Blob), state.Size)
 	default:

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
 
 func TestMain(m *testing.M) {
@@ -54,15 +56,17 @@ func drawOperation(t *rapid.T, j *job, hardLinks bool) {
 	content := func() string {
 		return rapid.SampledFrom([]string{"", "x", "y", "first c", "longer text"}).Draw(t, "content")
 	}
-	ops := []string{"rename", "write", "rename", "append", "remove", "rm -r", "mkdir", "symlink", "chmod", "save", "link", "via temp"}
+	ops := []string{"rename", "write", "rename", "append", "remove", "rm -r", "mkdir", "symlink", "chmod", "save", "link", "via temp", "append", "in place", "resize", "append and cut"}
 	if rapid.IntRange(0, 20).Draw(t, "pause") == 7 {
 		time.Sleep(40 * time.Millisecond) // long enough for the journal to stamp what it has
 	}
-	switch rapid.SampledFrom(ops).Draw(t, "op") {
+	switch op := rapid.SampledFrom(ops).Draw(t, "op"); op {
 	case "write":
 		j.write(name, content())
 	case "append":
 		j.append(name, content())
+	case "in place", "resize", "append and cut":
+		drawEdit(t, j, name, op)
 	case "remove":
 		j.remove(name)
 	case "rm -r":
@@ -92,6 +96,31 @@ func drawOperation(t *rapid.T, j *job, hardLinks bool) {
 			removeAll(j.temp + "/x")
 		}
 	}
+}
+
+// drawEdit changes a file through a descriptor, near the edges of its pieces.
+func drawEdit(t *rapid.T, j *job, name, op string) {
+	at := rapid.SampledFrom([]int64{0, 3, record.Large - 1, record.Large + 9000, 2*record.Large + 5}).Draw(t, "offset")
+	flag := 0
+	if op == "append and cut" {
+		flag = os.O_APPEND
+	}
+	f, err := j.open(name, flag)
+	if err != nil {
+		return
+	}
+	defer f.Close()
+	switch op {
+	case "in place":
+		_, err = f.WriteAt([]byte("edit"), at)
+	case "append and cut":
+		_, err = f.WriteString("more")
+		j.announce(fence.Write, name)
+		fallthrough
+	default:
+		err = errors.Join(err, f.Truncate(at))
+	}
+	j.must(err)
 }
 
 // checkReversal makes some calls, undoes them in reverse, and then undoes the
@@ -125,6 +154,10 @@ func checkReversal(t *rapid.T, w *world, call func() Summary) {
 func drawWorld(t *rapid.T) (w *world, hardLinks bool) {
 	w = newWorld(t)
 	furnish(w)
+	if rapid.Bool().Draw(t, "large files") {
+		w.putSparse("b/a", 2*record.Large+5)
+		w.putSparse("c", record.Large+1)
+	}
 	if hardLinks = rapid.Bool().Draw(t, "hard links"); !hardLinks {
 		w.must(os.Remove(w.path("b/c")))
 	}

@@ -9,8 +9,10 @@
 //   - A state describes one file at one time. A file change has one for before and
 //     one for after.
 //   - A blob is a file's saved content, kept beside the record. An object is a blob
-//     that several changes share, named by its hash. Package gitdir means git's own.
-//   - A gap is something that changed and could not be saved.
+//     or a piece of one that several changes share, named by its hash. Package gitdir
+//     means git's own.
+//   - A gap is something that changed and could not be saved. In the fence, that
+//     takes a person's consent.
 //   - A path is covered if undo looks after it: temp and package folders are not.
 //   - A journal records a change as it happens. Each operation is announced to it
 //     first, so that it can save what is at stake, and it logs the outcome afterwards.
@@ -23,10 +25,12 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -35,6 +39,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
@@ -45,14 +51,15 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/journal"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/room"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
 // The store's own folders. Journals and checkpoints name theirs.
 const (
-	changesFolder = "changes"
-	objectsFolder = "objects"
-	scratchFolder = "scratch"
+	changesFolder = room.Changes
+	objectsFolder = room.Objects
+	scratchFolder = room.Scratch
 )
 
 // Store is the undo store under one set of settings. It is safe for concurrent use.
@@ -72,7 +79,7 @@ func Open(cfg *config.Config, paths *policy.Paths) *Store {
 	return &Store{
 		dir:      filepath.Join(policy.Real(cfg.StateDir), "undo"),
 		enabled:  cfg.Undo.Enabled,
-		maxBytes: int64(cfg.Undo.MaxMB) << 20,
+		maxBytes: cmp.Or(int64(cfg.Undo.MaxMB)<<20, disk.Plenty),
 		maxAge:   time.Duration(cfg.Undo.KeepDays) * 24 * time.Hour,
 		home:     home,
 		jail:     cfg.Jail,
@@ -99,13 +106,49 @@ func (m Meta) label() record.Label {
 	return record.Label{Tool: m.Tool, Summary: string(summary)}
 }
 
-// Settings returns what a job's launcher needs to keep a journal, and makes
-// sure that the store's folder exists, for the launcher to be granted.
+// Settings returns what a job's launcher needs to keep a journal. Unless the store
+// is broken, its folder then exists, for the launcher to be granted.
 func (s *Store) Settings(meta Meta) journal.Settings {
-	if !s.enabled || os.MkdirAll(filepath.Join(s.dir, journal.Folder), 0o700) != nil {
+	if !s.enabled {
 		return journal.Settings{}
 	}
-	return s.settings(meta.label())
+	return s.settingsIf(s.ready(), meta)
+}
+
+// settingsIf returns the settings of a store that is broken if err says so.
+func (s *Store) settingsIf(err error, meta Meta) journal.Settings {
+	settings := s.settings(meta.label())
+	if err != nil {
+		settings.Broken = err.Error()
+	}
+	return settings
+}
+
+// Check reports why nothing can be stored, if that is so. It changes nothing.
+func (s *Store) Check() error {
+	for _, folder := range []string{"", journal.Folder, checkpoint.Manifests, changesFolder, objectsFolder, scratchFolder, room.Trees} {
+		// With the dot, a file in a folder's place is ENOTDIR.
+		dir := filepath.Join(s.dir, folder)
+		err := unix.Access(dir+"/.", unix.R_OK|unix.W_OK|unix.X_OK)
+		for errors.Is(err, unix.ENOENT) && folder == "" && dir != "/" {
+			dir = filepath.Dir(dir)
+			err = unix.Access(dir+"/.", unix.W_OK|unix.X_OK)
+		}
+		if disk.IgnoreMissing(err) != nil {
+			return fmt.Errorf("the undo store is broken at %s: %s", show(dir), err.Error())
+		}
+	}
+	return nil
+}
+
+// ready is [Store.Check] that also makes the store.
+func (s *Store) ready() error {
+	if err := s.Check(); err != nil {
+		return err
+	}
+	_ = os.MkdirAll(filepath.Join(s.dir, journal.Folder), 0o700) // on a full disk, the journal makes room first
+	_, err := os.Stat(s.dir)
+	return err
 }
 
 func (s *Store) settings(label record.Label) journal.Settings {
@@ -123,18 +166,17 @@ type Recording struct {
 	leftOut []record.Gap // what is to be removed, and undo does not look after
 }
 
-// Begin starts a recording. It does no I/O, nor does committing an empty one.
+// Begin starts a recording. It stores nothing, nor does committing an empty one.
 func (s *Store) Begin(meta Meta) *Recording {
 	r := &Recording{store: s, name: "call-" + newID() + newID()}
 	if s.enabled {
-		r.journal = journal.NewForCall(r.name, s.settings(meta.label()), s.coverage)
+		r.journal = journal.NewForCall(r.name, s.settingsIf(s.Check(), meta), s.coverage)
 	}
 	return r
 }
 
 // Save keeps what undo needs before a batch of changes is made; the batch may
-// still fail. The error is [sdk.TooLarge] when something that is to be removed,
-// with all below it, cannot be saved.
+// still fail. If it cannot, none of them may be made.
 func (r *Recording) Save(changes ...fence.Change) error {
 	r.noteLeftOut(changes)
 	if r.journal == nil {
@@ -146,12 +188,11 @@ func (r *Recording) Save(changes ...fence.Change) error {
 	if !ok {
 		return err
 	}
-	code := sdk.TooLarge
-	if errors.Is(err, journal.ErrDenied) {
-		code = sdk.Refused
+	refusal := sdk.Errorf(sdk.TooLarge, "nothing was changed: %s cannot be saved for undo (%s)", show(unsaved.Path), unsaved.Err)
+	if !errors.Is(err, room.ErrOverLimit) && !errors.Is(err, room.ErrDiskFull) && !errors.Is(err, unix.ENOSPC) {
+		refusal.Code, refusal.Rule = sdk.Refused, policy.KeyUndo
 	}
-	return sdk.Errorf(code, "nothing was deleted: %s cannot be saved for undo (%s)", show(unsaved.Path), disk.Cause(err)).
-		WithHint("delete smaller parts, or ask the user whether to delete it for good with a command")
+	return refusal.WithHint("%s", policy.UnsavedWay)
 }
 
 // noteLeftOut remembers the removals that will be for good. Whoever deletes with
@@ -180,7 +221,7 @@ func (r *Recording) lost() receipt {
 func (r *Recording) changing(c fence.Change) {
 	if r.journal != nil {
 		r.used.Store(true)
-		r.journal.Changing(c)
+		r.journal.Note(c)
 	}
 }
 
@@ -203,17 +244,17 @@ func (s *Store) Checkpoint(ctx context.Context, name string, request checkpoint.
 	if !s.enabled {
 		return reach, nil, nil
 	}
-	checkpoints := s.checkpoints()
-	saved, err := checkpoints.Create(ctx, name, request)
-	s.addUsage(checkpoints.Added)
+	if err := s.ready(); err != nil {
+		return reach, nil, err
+	}
+	saved, err := s.checkpoints().Create(ctx, name, request)
 	var unsaved Summary
 	unsaved.add(receiptOf(&record.Change{Gaps: saved.Gaps}))
 	return saved.Reach, unsaved.Notes(), err
 }
 
-// checkpoints leaves at least half of the store to changes.
 func (s *Store) checkpoints() *checkpoint.Manager {
-	return &checkpoint.Manager{Store: s.dir, MaxBytes: s.maxBytes / 2, Coverage: s.coverage, Since: s.since}
+	return &checkpoint.Manager{Store: s.dir, MaxBytes: s.maxBytes, Coverage: s.coverage, Since: s.since}
 }
 
 func (s *Store) since(t time.Time) (later []*record.Change) {

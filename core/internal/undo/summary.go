@@ -14,11 +14,15 @@ import (
 // namedInNote is how many paths a note spells out.
 const namedInNote = 8
 
+// muchRoom is how much a change may keep before its reply tells how to free it.
+const muchRoom = 100 << 20
+
 // A Summary is what a reply says about changed files. The zero value says nothing.
 type Summary struct {
 	// ID is the undo id of the latest change, or "" if nothing can be undone.
 	ID       string
 	receipts []receipt
+	dropped  []string // the ids of the changes that made way
 }
 
 // A receipt is the short form of one change.
@@ -29,12 +33,14 @@ type receipt struct {
 	Gaps    []record.Gap `json:"gaps,omitempty"`
 	// MoreGaps counts those that Gaps leaves out.
 	MoreGaps int `json:"more_gaps,omitempty"`
+	// Held is about how many bytes the store keeps for this change alone.
+	Held int64 `json:"held,omitempty"`
 }
 
 func receiptOf(c *record.Change) receipt {
 	gaps := slices.Compact(slices.Clone(c.Gaps))
 	named := min(len(gaps), namedInNote)
-	return receipt{c.ID, c.Files, c.Watched, gaps[:named], len(gaps) - named}
+	return receipt{ID: c.ID, Files: c.Files, Watched: c.Watched, Gaps: gaps[:named], MoreGaps: len(gaps) - named}
 }
 
 func (s *Summary) add(r receipt) {
@@ -64,6 +70,9 @@ func (s Summary) Notes() (notes []string) {
 		if r.ID != "" && len(r.Watched) > 0 {
 			note("undo covers what changed during this command, by any program, in %s", showSome(r.Watched))
 		}
+		if r.Held > muchRoom {
+			note("up to %d MB stay in use for undo; the user can free them with `paddock forget %s`", r.Held>>20, r.ID)
+		}
 		var unsaved []string
 		for _, gap := range r.Gaps {
 			switch {
@@ -81,6 +90,9 @@ func (s Summary) Notes() (notes []string) {
 		if len(unsaved) > 0 {
 			note("not saved for undo: %s", strings.Join(unsaved, ", "))
 		}
+	}
+	if len(s.dropped) > 0 {
+		note("undo ran out of room and dropped %s, which can no longer be undone: %s", count(len(s.dropped), "earlier change"), showSome(s.dropped))
 	}
 	return notes
 }

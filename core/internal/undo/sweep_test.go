@@ -18,7 +18,7 @@ import (
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-func TestTheOldestChangesGoWhole(t *testing.T) {
+func TestOfLikeChangesTheOldestGoWhole(t *testing.T) {
 	w := newWorld(t)
 	w.cfg.Undo.MaxMB = 2
 	w.reopen()
@@ -183,7 +183,7 @@ func TestAKillAtAnyMomentLosesNothing(t *testing.T) {
 	}
 }
 
-func TestAFullDiskStopsNoCommandAndSpoilsNoUndo(t *testing.T) {
+func TestAFullDiskStopsCommandsAndSpoilsNoUndo(t *testing.T) {
 	w := newWorld(t)
 	plantTree(w, 3)
 	w.put("a", "alpha")
@@ -198,10 +198,8 @@ func TestAFullDiskStopsNoCommandAndSpoilsNoUndo(t *testing.T) {
 	w.has(said(task{Undo: id, Full: true}), "nothing was undone")
 	w.is(after, "after an undo with no room")
 
-	w.has(said(task{Full: true}), "[paddock: no undo: some changes could not be recorded")
-	if shot := w.snapshot(); shot["/tree"]+shot["/moved"] != "" {
-		t.Errorf("the command did not run: %v", shot)
-	}
+	said(task{Full: true})
+	w.is(after, "after a command with no room")
 	w.undo(id)
 	w.holds("a", "alpha")
 }

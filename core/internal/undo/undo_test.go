@@ -340,6 +340,7 @@ func TestWhatIsTooLargeIsNamedOrRefused(t *testing.T) {
 	}
 	w.undo(moved.ID)
 
+	w.grant("lib")
 	copied := w.run(func(j *job) { j.write("copy", big); j.remove("lib/big"); j.remove("a") })
 	w.has(notes(copied), "changed 2 files", "not saved for undo: "+w.path("lib/big")+" (more than undo.max_mb holds)")
 	w.fails(copied.ID, sdk.TooLarge) // it would destroy the only copy

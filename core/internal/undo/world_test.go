@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -119,6 +120,9 @@ func (w *world) snapshot() snapshot {
 		} else if info.Mode().IsRegular() {
 			data, err := os.ReadFile(path)
 			stat := info.Sys().(*syscall.Stat_t)
+			if len(data) > record.Large {
+				data = fmt.Appendf(nil, "%d bytes, CRC %x", len(data), crc32.ChecksumIEEE(data))
+			}
 			shot[name] += fmt.Sprintf(" %q links=%d %s", data, stat.Nlink, names[stat.Ino])
 			if names[stat.Ino] == "" {
 				names[stat.Ino] = name
@@ -201,12 +205,13 @@ type job struct {
 	*world
 	name    string
 	journal *journal.Journal
+	refusal error // of the last announcement
 }
 
 func (w *world) start() *job {
 	w.jobs++
 	name := fmt.Sprint("job", w.jobs)
-	return &job{w, name, journal.New(name, w.Settings(Meta{Tool: "run", Summary: "a command"}), w.coverage.Paths())}
+	return &job{world: w, name: name, journal: journal.New(name, w.Settings(Meta{Tool: "run", Summary: "a command"}), w.coverage.Paths())}
 }
 
 // unseen starts a job that announces nothing.
@@ -250,7 +255,9 @@ func (j *job) awaitOutcome(name string, times int) {
 }
 
 func (j *job) announce(op fence.ChangeOp, name string) string {
-	j.journal.Changing(fence.Change{Op: op, Path: j.path(name)})
+	if j.refusal = j.journal.Changing(fence.Change{Op: op, Path: j.path(name)}); j.refusal != nil {
+		return "" // on which every call fails
+	}
 	return j.path(name)
 }
 
@@ -258,6 +265,10 @@ func (j *job) open(name string, flag int) (*os.File, error) {
 	op := fence.Write
 	if _, err := os.Lstat(j.path(name)); err != nil {
 		op = fence.Create
+	} else if flag&os.O_TRUNC != 0 {
+		op = fence.Truncate
+	} else if flag&os.O_APPEND != 0 {
+		op = fence.Append
 	}
 	return os.OpenFile(j.announce(op, name), flag|os.O_WRONLY|os.O_CREATE|syscall.O_NOFOLLOW, 0o644)
 }
@@ -278,13 +289,15 @@ func (j *job) symlink(target, name string) { _ = os.Symlink(target, j.announce(f
 func (j *job) chmod(name string, mode os.FileMode) { _ = os.Chmod(j.announce(fence.Attr, name), mode) }
 
 func (j *job) rename(from, to string) {
-	j.journal.Changing(fence.Change{Op: fence.Rename, Path: j.path(from), To: j.path(to)})
-	_ = syscall.Rename(j.path(from), j.path(to))
+	if j.refusal = j.journal.Changing(fence.Change{Op: fence.Rename, Path: j.path(from), To: j.path(to)}); j.refusal == nil {
+		_ = syscall.Rename(j.path(from), j.path(to))
+	}
 }
 
 func (j *job) link(from, to string) {
-	j.journal.Changing(fence.Change{Op: fence.Create, Path: j.path(to), To: j.path(from)})
-	_ = os.Link(j.path(from), j.path(to))
+	if j.refusal = j.journal.Changing(fence.Change{Op: fence.Create, Path: j.path(to), To: j.path(from)}); j.refusal == nil {
+		_ = os.Link(j.path(from), j.path(to))
+	}
 }
 
 func (j *job) removeTree(name string) {

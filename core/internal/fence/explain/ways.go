@@ -55,6 +55,9 @@ func (w Ways) step(d fence.Denial, command bool) (fence.Access, string) {
 	if hint := w.withinFence(d, command); hint != "" {
 		return fence.Access{}, hint
 	}
+	if d.Rule.Key == policy.KeyUndo {
+		return w.forUnsaved(d.Target)
+	}
 	if w.isReserved(d) {
 		return fence.Access{}, "that is Paddock's own, or on one of the user's own lists, and is never offered: leave that step to the user"
 	}
@@ -70,6 +73,16 @@ func (w Ways) step(d fence.Denial, command bool) (fence.Access, string) {
 		}
 	}
 	return fence.Access{}, "no grant opens that: " + leaveFence
+}
+
+// forUnsaved is the step for a change that undo could not take back. A grant to
+// write is a person's consent to that.
+func (w Ways) forUnsaved(name string) (fence.Access, string) {
+	const rule = "what undo cannot save is not changed"
+	if access := (fence.Access{Write: []string{name}}); w.Offer != nil && w.Offer(access) != nil {
+		return access, rule + ": that request, for a file or its folder, asks the user to let it change for good"
+	}
+	return fence.Access{}, rule + ": ask the user to remove the cause, or to make the change"
 }
 
 const leaveFence = "if the user asked for this, run it with outside_sandbox and a why"

@@ -125,7 +125,7 @@ func TestTheObserverHearsOfEachChange(t *testing.T) {
 	r := m.sh(`mkdir d; ln -s d s; echo x > s/a; cat d/a; echo y >> d/a; act truncate d/a; chmod 600 s/a; ln d/a h; mv h i
 		act exchange i s; rm d/a; rmdir d; mkfifo p; act tmpfile t; echo > /dev/null; mkdir -p tmp; ! touch .zshrc`)
 	want := []string{
-		"create d", "create s", "create d/a", "write d/a", "write d/a", "attr d/a", "create h d/a", "rename h i",
+		"create d", "create s", "create d/a", "append d/a", "truncate d/a", "attr d/a", "create h d/a", "rename h i",
 		"rename i s", "rename s i", "remove d/a", "remove d", "create p", "create t",
 	}
 	if !r.ok || !slices.Equal(r.changes, want) {

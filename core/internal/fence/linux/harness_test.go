@@ -72,7 +72,7 @@ func (w *eventWriter) Denied(d fence.Denial) { w.write(event{Denial: &d}) }
 
 // Changing has two side lines. It holds up the making of "slow" until "fast"
 // exists, and for "stray" it writes outside, as a faulty broker might.
-func (w *eventWriter) Changing(c fence.Change) {
+func (w *eventWriter) Changing(c fence.Change) error {
 	switch dir, name := filepath.Split(c.Path); name {
 	case "slow":
 		for check(os.WriteFile(dir+"held", nil, 0o600)); unix.Access(dir+"fast", unix.F_OK) != nil; {
@@ -82,6 +82,7 @@ func (w *eventWriter) Changing(c fence.Change) {
 		_ = os.WriteFile(dir+"../outside/stray", nil, 0o600)
 	}
 	w.write(event{Change: &c})
+	return nil
 }
 
 func launch(argv []string) error {

@@ -75,7 +75,7 @@ func (in *Inner) confineThread(abi landlock.ABI, layer landlock.Layer) error {
 	program := filter.New(filter.Options{
 		Brokered: broker.Calls(0), BrokerPID: os.Getpid(), Signals: !abi.Scopes(),
 		Network: in.plan.Network, Proxied: in.plan.Proxied(),
-		NoPrograms: in.plan.NoPrograms, FastReads: in.plan.NoPrograms,
+		NoPrograms: in.plan.NoPrograms, FastReads: in.plan.NoPrograms, Appends: !in.plan.NoPrograms,
 	})
 	killable := abi.Refers() // both came with Linux 5.19
 	listener, err := program.Install(killable)

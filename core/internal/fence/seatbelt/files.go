@@ -127,6 +127,7 @@ func (g *generator) reach() {
 	if len(closed) > 0 {
 		g.section("What undo could not take back")
 		g.deny(write, closed...)
+		g.deny(unlink, each(literal, reach.Parents()...)...)
 	}
 }
 

@@ -181,6 +181,8 @@ func effectsOf(changes []sdk.Change, targets []host.Target) []fence.Change {
 			effects = append(effects, fence.Change{Op: fence.Rename, Path: path, To: to})
 		case missing(path):
 			effects = append(effects, fence.Change{Op: fence.Create, Path: path})
+		case change.Kind == sdk.Append:
+			effects = append(effects, fence.Change{Op: fence.Append, Path: path})
 		case change.Kind != sdk.Mkdir:
 			effects = append(effects, fence.Change{Op: fence.Write, Path: path})
 		}

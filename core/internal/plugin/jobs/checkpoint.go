@@ -27,7 +27,7 @@ func (s *Service) needsCheckpoint(meta job.Meta) bool {
 }
 
 // checkpoint saves what c may change. A fenced command can then change no more
-// than that, so after a failure here it writes only temp.
+// than that, so after a failure here it writes only temp and what a person has granted.
 func (s *Service) checkpoint(ctx context.Context, c *command, targets cmdrules.Targets, willChange []string) error {
 	request := checkpoint.Request(targets)
 	if c.meta.Terminal || len(willChange) > 0 {
@@ -120,7 +120,9 @@ func (s *Service) save(ctx context.Context, name string, request checkpoint.Requ
 	case errors.Is(err, context.Canceled):
 		return reach, nil, err
 	case err != nil:
-		return policy.Reach{}, []string{printable.Line("[paddock: nothing could be saved for undo: " + err.Error() + "]")}, nil
+		spec := s.scope.Commands.Spec()
+		note := printable.Line("[paddock: nothing could be saved for undo: " + err.Error() + "]")
+		return policy.Reach{Open: spec.Granted.Write, Unsaved: spec.Writable}, []string{note}, nil
 	}
 	return reach, notes, nil
 }

@@ -162,4 +162,4 @@ func (p profilePolicy) CheckProcess(op broker.Op, target broker.Target) error {
 }
 
 // Changing does nothing: Seatbelt tells nobody of a change.
-func (profilePolicy) Changing(broker.Op, string, string) {}
+func (profilePolicy) Changing(broker.Op, string, string) error { return nil }

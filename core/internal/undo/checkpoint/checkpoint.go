@@ -14,6 +14,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,13 +25,11 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/room"
 )
 
-// The store's folders for manifests and for copies.
-const (
-	Manifests = "checkpoints"
-	Trees     = "trees"
-)
+// Manifests is the store's folder for them.
+const Manifests = "checkpoints"
 
 // A Manager takes and compares the checkpoints of one store.
 type Manager struct {
@@ -40,8 +39,10 @@ type Manager struct {
 	Coverage *coverage.Coverage
 	// Since returns the changes stored after a time, oldest first.
 	Since func(time.Time) []*record.Change
-	// Added is what the copies that this manager made cost.
-	Added int64
+
+	// While it has the lock: the room that its copies take, and their folders.
+	room room.Room
+	own  map[string]bool
 }
 
 type manifest struct {
@@ -73,6 +74,8 @@ type file struct {
 	Unsaved string
 }
 
+func (f *file) cost() int64 { return record.CostOf(f.Path, f.Info.Size) }
+
 // Create saves what a request asks for, however long that takes, for the job with
 // this name. A job that has a checkpoint keeps it, and adds to it. If ctx ends
 // first, the next attempt finds the copies that this one made.
@@ -89,9 +92,9 @@ func (mgr *Manager) Create(ctx context.Context, name string, request Request) (S
 	} else if err != nil {
 		return Saved{}, err
 	}
-	room := mgr.MaxBytes - m.cost()
+	left := mgr.MaxBytes - m.cost()
 	if now := time.Now(); mgr.excludeOthers(m, true) {
-		m.Taken, room = now, mgr.copyTrees(ctx, name, m)
+		m.Taken, left = now, mgr.copyTrees(ctx, name, m)
 	}
 	for _, t := range mgr.emptyTrees(request, roots) {
 		if !mgr.Coverage.Covers(t.Root) || m.covers(t.Root) {
@@ -100,7 +103,7 @@ func (mgr *Manager) Create(ctx context.Context, name string, request Request) (S
 		if t, err = mgr.list(ctx, t); err != nil {
 			return Saved{}, err
 		}
-		mgr.copyTree(ctx, name, &t, &room)
+		mgr.copyTree(ctx, name, &t, &left)
 		m.Trees = append(m.Trees, t)
 	}
 	if err := ctx.Err(); err != nil {
@@ -109,9 +112,17 @@ func (mgr *Manager) Create(ctx context.Context, name string, request Request) (S
 	return mgr.saved(m, roots), mgr.save(name, m)
 }
 
-// Lock keeps every checkpoint from changing, if none is changing now.
-func (mgr *Manager) Lock() (release func(), err error) {
+func (mgr *Manager) lock() (release func(), err error) {
 	return disk.TryLockPath(filepath.Join(mgr.Store, Manifests))
+}
+
+// LockTrees serves [room.Room.LockTrees].
+func (mgr *Manager) LockTrees() (needed map[string]bool, release func()) {
+	release, err := mgr.lock()
+	if err != nil {
+		return nil, nil
+	}
+	return mgr.inUse(), release
 }
 
 func (mgr *Manager) waitForLock(ctx context.Context) (func(), error) {
@@ -119,9 +130,12 @@ func (mgr *Manager) waitForLock(ctx context.Context) (func(), error) {
 		return nil, err
 	}
 	for {
-		release, err := mgr.Lock()
-		if !errors.Is(err, syscall.EWOULDBLOCK) {
-			return release, err
+		if release, err := mgr.lock(); err == nil {
+			mgr.own, mgr.room = map[string]bool{}, room.Room{Store: mgr.Store}
+			mgr.room.LockTrees = func() (map[string]bool, func()) { return mgr.inUse(), func() {} }
+			return func() { mgr.room.Settle(); release() }, nil
+		} else if !errors.Is(err, syscall.EWOULDBLOCK) {
+			return nil, err
 		}
 		select {
 		case <-ctx.Done():
@@ -136,7 +150,7 @@ func (m *manifest) cost() (total int64) {
 	for _, t := range m.Trees {
 		for _, f := range t.Files {
 			if f.Unsaved == "" {
-				total += record.Cost(f.Info.Size)
+				total += f.cost()
 			}
 		}
 	}
@@ -159,7 +173,7 @@ func (mgr *Manager) manifestPath(name string) string {
 
 func (mgr *Manager) copiesDir(root string) string {
 	sum := sha256.Sum256([]byte(root))
-	return filepath.Join(mgr.Store, Trees, hex.EncodeToString(sum[:12]))
+	return filepath.Join(mgr.Store, room.Trees, hex.EncodeToString(sum[:12]))
 }
 
 func (mgr *Manager) load(name string) (*manifest, error) {
@@ -196,9 +210,10 @@ func (mgr *Manager) others(name string) (trees []tree) {
 	return trees
 }
 
-// InUse returns the folders of copies that some job's checkpoint still needs.
-func (mgr *Manager) InUse() map[string]bool {
+// inUse returns the folders of copies that some job's checkpoint still needs.
+func (mgr *Manager) inUse() map[string]bool {
 	dirs := map[string]bool{}
+	maps.Copy(dirs, mgr.own)
 	for _, t := range mgr.others("") {
 		dirs[mgr.copiesDir(t.Root)] = true
 	}

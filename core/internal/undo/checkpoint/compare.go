@@ -11,6 +11,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/pieces"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
 
@@ -134,12 +135,17 @@ func (c *comparison) addPath(root, path string, before *file, after *disk.Info) 
 func (c *comparison) linkCopy(root string, state *record.State) string {
 	c.blobs++
 	name := strconv.Itoa(c.blobs)
-	from, to := filepath.Join(c.copiesDir(root), copyName(&state.Info)), filepath.Join(c.Dir, name)
-	if disk.Link(from, to) != nil {
-		if _, err := disk.CopyPath(context.Background(), from, to); err != nil {
-			return "its copy was lost: " + disk.Cause(err).Error()
-		}
+	from, to := filepath.Join(c.copiesDir(root), state.Version()), filepath.Join(c.Dir, name)
+	var form record.Form
+	var err error
+	if disk.Peek(from).Is(disk.Dir) {
+		form, err = record.Pieces, pieces.Link(from, to)
+	} else if disk.Link(from, to) != nil {
+		_, err = disk.CopyPath(context.Background(), from, to)
 	}
-	state.Blob = name
+	if err != nil {
+		return "its copy was lost: " + disk.Cause(err).Error()
+	}
+	state.Blob, state.Form = name, form
 	return ""
 }

@@ -8,36 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
-	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/room"
 )
 
-// clockTick exceeds the step of the clock that file systems take their times
-// from. A file can change again within one step and keep its change time.
-const clockTick = 12 * time.Millisecond
-
-// copyName names the copy of one version of a file. It ends with the size, so
-// that [Size] needs only a listing.
-func copyName(info *disk.Info) string {
-	name := make([]byte, 0, 64)
-	for _, n := range []uint64{info.Dev, info.Ino, uint64(info.CTime), uint64(info.MTime)} {
-		name = append(strconv.AppendUint(name, n, 36), '-')
-	}
-	return string(strconv.AppendInt(name, info.Size, 10))
-}
-
-// Size returns what a folder of copies counts against the store's limit.
-func Size(dir string) (total int64) {
-	for name := range names(dir) {
-		size, _ := strconv.ParseInt(name[strings.LastIndexByte(name, '-')+1:], 10, 64)
-		total += record.Cost(size)
-	}
-	return total
-}
+// partialName is that of the copy being made. The others are named by [disk.Info.Version].
+const partialName = "partial"
 
 func names(dir string) map[string]bool {
 	var list []string
@@ -52,28 +31,30 @@ func names(dir string) map[string]bool {
 	return set
 }
 
-// copyTree makes the copies that a tree lacks, while room lasts, and
+// copyTree makes the copies that a tree lacks, while bytes are left, and
 // removes those that no checkpoint wants any more.
-func (mgr *Manager) copyTree(ctx context.Context, job string, t *tree, room *int64) {
+func (mgr *Manager) copyTree(ctx context.Context, job string, t *tree, left *int64) {
 	dir := mgr.copiesDir(t.Root)
 	unwanted := names(dir)
+	mgr.own[dir] = true
+	delete(unwanted, room.ClonesMark)
 	var missing []*file
 	for i := range t.Files {
 		if f := &t.Files[i]; f.Info.Kind == disk.File {
-			name := copyName(&f.Info)
+			name := f.Info.Version()
 			f.Unsaved = ""
 			if _, ok := unwanted[name]; ok {
 				unwanted[name] = false
-				*room -= record.Cost(f.Info.Size)
+				*left -= f.cost()
 			} else {
 				missing = append(missing, f)
 			}
 		}
 	}
-	mgr.discard(job, t.Root, unwanted)
 	if len(missing) > 0 {
-		mgr.copyFiles(ctx, dir, missing, room)
+		mgr.copyFiles(ctx, dir, missing, left)
 	}
+	mgr.discard(job, t.Root, unwanted) // only now, as a new copy may share an old one's pieces
 	now := time.Now()
 	_ = os.Chtimes(dir, now, now) // only the order of pruning depends on it
 }
@@ -86,66 +67,67 @@ func (mgr *Manager) discard(job, root string, unwanted map[string]bool) {
 	for _, t := range mgr.others(job) {
 		if t.Root == root {
 			for _, f := range t.Files {
-				delete(unwanted, copyName(&f.Info))
+				delete(unwanted, f.Info.Version())
 			}
 		}
 	}
 	for name := range unwanted {
-		os.Remove(filepath.Join(mgr.copiesDir(root), name))
+		os.RemoveAll(filepath.Join(mgr.copiesDir(root), name))
 	}
 }
 
 // copyFiles starts with what git cannot bring back, and with the small files.
-func (mgr *Manager) copyFiles(ctx context.Context, dir string, files []*file, room *int64) {
+func (mgr *Manager) copyFiles(ctx context.Context, dir string, files []*file, left *int64) {
 	late := func(f *file) int { return strings.Count(f.Path, "/.git/objects/") }
 	slices.SortFunc(files, func(a, b *file) int {
 		return cmp.Or(cmp.Compare(late(a), late(b)), cmp.Compare(a.Info.Size, b.Info.Size))
 	})
-	folderErr := os.MkdirAll(dir, 0o700)
+	folderErr := errors.Join(os.MkdirAll(dir, 0o700), os.RemoveAll(filepath.Join(dir, partialName)))
+	mgr.room.Cloned = false
 	for _, f := range files {
 		var err error
-		switch cost := record.Cost(f.Info.Size); {
+		switch cost := f.cost(); {
 		case folderErr != nil:
 			err = folderErr
 		case f.Info.Remote:
 			err = errors.New("its content is not on this disk")
-		case cost > *room:
-			err = errors.New("more than undo.max_mb holds")
+		case cost > *left:
+			err = room.ErrOverLimit
 		case ctx.Err() != nil:
 			err = ctx.Err()
 		case !mgr.Coverage.Restorable(f.Path):
 			err = errors.New("the fence protects it")
 		default:
-			if err = copyFile(ctx, dir, f); err == nil {
-				*room, mgr.Added = *room-cost, mgr.Added+cost
+			if err = mgr.copyFile(ctx, dir, f); err == nil {
+				*left -= cost
 			}
 		}
 		if err != nil {
 			f.Unsaved = disk.Cause(err).Error()
 		}
 	}
+	if mgr.room.Cloned {
+		_ = os.WriteFile(filepath.Join(dir, room.ClonesMark), nil, 0o600) // without it, they are dropped sooner
+	}
 }
 
-func copyFile(ctx context.Context, dir string, f *file) error {
-	if age := time.Since(time.Unix(0, f.Info.CTime)); age.Abs() < clockTick {
-		time.Sleep(clockTick - age)
-	}
+func (mgr *Manager) copyFile(ctx context.Context, dir string, f *file) error {
+	f.Info.AwaitTick()
 	in, _, err := disk.Open(f.Path, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	// A name that is never wanted, so that a copy cut short by a crash gets discarded.
-	partial, name := filepath.Join(dir, "partial"), copyName(&f.Info)
-	if err := disk.Copy(ctx, in, partial); err != nil {
+	partial, name := filepath.Join(dir, partialName), f.Info.Version()
+	if _, err := mgr.room.Copy(ctx, in, f.Info.Size, partial); err != nil {
 		return err
 	}
-	if now, err := disk.Stat(in); err != nil || copyName(now) != name {
-		os.Remove(partial)
+	if now, err := disk.Stat(in); err != nil || now.Version() != name {
+		os.RemoveAll(partial)
 		return errors.New("it was changing during the checkpoint")
 	}
 	if err := disk.Move(partial, filepath.Join(dir, name)); err != nil {
-		os.Remove(partial)
+		os.RemoveAll(partial)
 		if !errors.Is(err, os.ErrExist) { // another hard link has made the copy
 			return err
 		}

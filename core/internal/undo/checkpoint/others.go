@@ -82,9 +82,9 @@ func describes(state *record.State, info *disk.Info) bool {
 
 // copyTrees makes the copies that a manifest's trees lack, and returns the room left.
 func (mgr *Manager) copyTrees(ctx context.Context, name string, m *manifest) int64 {
-	room := mgr.MaxBytes
+	left := mgr.MaxBytes
 	for i := range m.Trees {
-		mgr.copyTree(ctx, name, &m.Trees[i], &room)
+		mgr.copyTree(ctx, name, &m.Trees[i], &left)
 	}
-	return room
+	return left
 }

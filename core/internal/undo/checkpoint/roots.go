@@ -137,14 +137,21 @@ func (mgr *Manager) saved(m *manifest, roots []string) Saved {
 	}
 	var unsaved []string
 	for _, gap := range s.Gaps {
-		unsaved = append(unsaved, gap.Path)
+		if !mgr.Coverage.MayGoUnsaved(gap.Path) {
+			unsaved = append(unsaved, gap.Path)
+		}
 	}
 	closed := mgr.widen(slices.Clone(unsaved))
-	s.Reach.Closed = append(s.Reach.Closed, closed...)
+	s.Reach.Closed, s.Reach.Unsaved = append(s.Reach.Closed, closed...), closed
 	// A root in a closed folder stays open only if it is saved whole.
 	s.Reach.Open = slices.DeleteFunc(s.Reach.Open, func(root string) bool {
 		return slices.ContainsFunc(closed, func(dir string) bool { return policy.Within(root, dir) }) &&
 			slices.ContainsFunc(unsaved, func(path string) bool { return policy.Within(path, root) })
 	})
+	for _, granted := range mgr.Coverage.Paths().Spec().Granted.Write {
+		if s.Reach.IsUnsaved(granted) {
+			s.Reach.Open = append(s.Reach.Open, granted)
+		}
+	}
 	return s
 }

@@ -86,6 +86,12 @@ func (c *Coverage) Readable(path string) bool { return c.paths.Check(policy.Read
 // Writable reports whether a fenced command may write the file at path.
 func (c *Coverage) Writable(path string) bool { return c.paths.Check(policy.Write, path) == nil }
 
+// MayGoUnsaved reports whether a person has agreed to changes at path, which then
+// need not wait for undo.
+func (c *Coverage) MayGoUnsaved(path string) bool {
+	return slices.ContainsFunc(c.paths.Spec().Granted.Write, func(granted string) bool { return policy.Within(path, granted) })
+}
+
 // Restorable reports whether undo could put back the file at path, or files below it.
 func (c *Coverage) Restorable(path string) bool { return c.CheckRestore(policy.Attr, path) == nil }
 

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -15,31 +16,32 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// A copy of at least largeCopy bytes must leave spareRoom free, so that
-	// saving a file is not what fills the disk.
-	largeCopy = 1 << 20
-	spareRoom = 64 << 20
-	// copyChunk is how much is copied between two looks at the context.
-	copyChunk = 16 << 20
-)
+// copyChunk is how much is copied between two looks at the context.
+const copyChunk = 16 << 20
 
-// Copy makes a new file at to with the content and extended attributes of
-// from, sharing blocks where the file system can. Only its owner can use the
+// Copy makes a new file at to with the content, holes and extended attributes
+// of from, sharing blocks where the file system can. Only its owner can use the
 // copy. A failure leaves nothing behind.
 func Copy(ctx context.Context, from *os.File, to string) error {
-	if clone(from, to) {
-		return nil
+	info, err := Stat(from)
+	if err != nil || Clone(from, to) {
+		return err
 	}
-	out, err := open(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
+	return Create(to, from, func(out *os.File) error { return Fill(ctx, out, from, info.Size) })
+}
+
+// Create makes a new file at path with the extended attributes of like, and has
+// write give it content. A failure leaves nothing behind.
+func Create(path string, like *os.File, write func(*os.File) error) error {
+	out, err := open(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return err
 	}
-	if err = fill(ctx, out, from); err == nil {
-		copyAttributes(int(from.Fd()), int(out.Fd()))
+	if err = write(out); err == nil {
+		copyAttributes(int(like.Fd()), int(out.Fd()))
 	}
 	if err = errors.Join(err, out.Close()); err != nil {
-		_ = Unlink(to) // the first error is the one to report
+		_ = Unlink(path) // the first error is the one to report
 	}
 	return err
 }
@@ -61,43 +63,61 @@ func Overwrite(from, to string) error {
 		return err
 	}
 	defer in.Close()
-	out, _, err := Open(to, os.O_WRONLY)
+	out, _, err := Open(to, os.O_WRONLY|os.O_TRUNC)
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(out, in); err == nil {
-		err = out.Truncate(info.Size)
-	}
-	return errors.Join(err, out.Close())
+	return errors.Join(Fill(context.Background(), out, in, info.Size), out.Close())
 }
 
-// fill stops at the size that from has now, so a growing file cannot hold it up.
-func fill(ctx context.Context, out, from *os.File) error {
-	info, err := Stat(from)
-	if err != nil {
-		return err
-	}
-	if info.Size >= largeCopy && free(filepath.Dir(out.Name())) < uint64(info.Size)+spareRoom {
-		return &fs.PathError{Op: "copy", Path: from.Name(), Err: unix.ENOSPC}
-	}
-	for left := info.Size; left > 0 && err == nil; left -= copyChunk {
-		if err = ctx.Err(); err == nil {
-			_, err = io.CopyN(out, from, min(left, copyChunk))
+// Fill gives the empty file out the first size bytes of from, with their holes.
+// It does not begin a large copy that would only fill the disk and fail.
+func Fill(ctx context.Context, out, from *os.File, size int64) error {
+	if size > copyChunk {
+		if free, _ := Space(filepath.Dir(out.Name())); free < min(size, Used(from.Name())) {
+			return &fs.PathError{Op: "copy", Path: from.Name(), Err: unix.ENOSPC}
 		}
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
+	for start, end := range Extents(from, size) {
+		for ; start < end; start += copyChunk {
+			_, fromErr := from.Seek(start, io.SeekStart)
+			_, outErr := out.Seek(start, io.SeekStart)
+			if err := errors.Join(ctx.Err(), fromErr, outErr); err != nil {
+				return err
+			}
+			if _, err := io.Copy(out, io.LimitReader(from, min(end-start, copyChunk))); err != nil {
+				return err
+			}
+		}
 	}
-	return err
+	if at, err := out.Seek(0, io.SeekCurrent); err != nil || at == size {
+		return err
+	}
+	return out.Truncate(size)
 }
 
-// free returns the bytes available in dir's file system, or plenty if it does not say.
-func free(dir string) uint64 {
-	var st unix.Statfs_t
-	if unix.Statfs(dir, &st) != nil || st.Blocks == 0 {
-		return 1 << 62
+// Equal reports whether the regular files at two paths have the same content.
+func Equal(a, b string) bool {
+	first, info, err := Open(a, os.O_RDONLY)
+	if err != nil {
+		return false
 	}
-	return st.Bavail * uint64(st.Bsize)
+	defer first.Close()
+	second, other, err := Open(b, os.O_RDONLY)
+	if err != nil {
+		return false
+	}
+	defer second.Close()
+	x, y := make([]byte, 64<<10), make([]byte, 64<<10)
+	for left := info.Size; left > 0; left -= int64(len(x)) {
+		n := min(left, int64(len(x)))
+		_, firstErr := io.ReadFull(first, x[:n])
+		_, secondErr := io.ReadFull(second, y[:n])
+		if firstErr != nil || secondErr != nil || !bytes.Equal(x[:n], y[:n]) {
+			return false
+		}
+	}
+	return info.Size == other.Size
 }
 
 // copyAttributes copies the extended attributes that the target will take.

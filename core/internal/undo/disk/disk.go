@@ -242,6 +242,31 @@ func Move(from, to string) error {
 	})
 }
 
+// Supplant puts an empty file with the same owner, mode and extended attributes in
+// the place of the one at path, which info describes. To its users that is a
+// truncation, so it fails if they could not write the file, or have it open. The new
+// file is made at staging.
+func Supplant(path string, info *Info, staging string) error {
+	old, found, err := Open(path, os.O_RDWR)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	if found.ID != info.ID || !unshared(old) {
+		return &fs.PathError{Op: "replace", Path: path, Err: unix.EBUSY}
+	}
+	err = Create(staging, old, func(f *os.File) error {
+		return errors.Join(f.Chown(int(found.UID), int(found.GID)), unix.Fchmod(int(f.Fd()), found.Mode))
+	})
+	if err != nil {
+		return err
+	}
+	if err = inParents("rename", staging, path, unix.Renameat); err != nil {
+		_ = Unlink(staging) // the first error is the one to report
+	}
+	return err
+}
+
 func inParents(op, from, to string, do func(int, string, int, string) error) error {
 	return inParent(op, from, func(fromDir int, fromName string) error {
 		return inParent(op, to, func(toDir int, toName string) error { return do(fromDir, fromName, toDir, toName) })

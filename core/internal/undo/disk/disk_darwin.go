@@ -18,8 +18,9 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.RenameatxNp(fromDir, from, toDir, to, unix.RENAME_EXCL)
 }
 
-// clone makes to share the blocks of from, which APFS can do within a volume.
-func clone(from *os.File, to string) bool {
+// Clone makes a new file at to that shares the blocks of from, and reports
+// whether it could. APFS can, within a volume.
+func Clone(from *os.File, to string) bool {
 	return inParent("clone", to, func(dir int, name string) error {
 		// A clone would inherit the lock of a locked file, and could not be removed.
 		var st unix.Stat_t
@@ -55,3 +56,6 @@ func statAt(fd int, name string) (_ *Info, err error) {
 // Writers tells whether any process has f's file open for writing. macOS has
 // no cheap way to ask.
 func Writers(*os.File) Use { return Unknown }
+
+// unshared reports whether f is the only open descriptor of its file, as far as is known.
+func unshared(*os.File) bool { return false }

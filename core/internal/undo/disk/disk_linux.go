@@ -53,9 +53,19 @@ func renameExclusive(fromDir int, from string, toDir int, to string) error {
 	return unix.Renameat2(fromDir, from, toDir, to, unix.RENAME_NOREPLACE)
 }
 
-// clone has nothing to do: a plain copy uses copy_file_range, which shares
-// blocks on Btrfs and XFS.
-func clone(*os.File, string) bool { return false }
+// Clone makes a new file at to that shares the blocks of from, and reports
+// whether it could. Btrfs, XFS and bcachefs can, within a file system.
+func Clone(from *os.File, to string) bool {
+	var st unix.Statfs_t
+	if unix.Fstatfs(int(from.Fd()), &st) != nil {
+		return false
+	}
+	switch st.Type {
+	case unix.BTRFS_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BCACHEFS_SUPER_MAGIC:
+		return Create(to, from, func(out *os.File) error { return unix.IoctlFileClone(int(out.Fd()), int(from.Fd())) }) == nil
+	}
+	return false
+}
 
 // statAt describes name in the folder fd, or fd itself if name is empty.
 func statAt(fd int, name string) (*Info, error) {
@@ -88,4 +98,12 @@ func Writers(f *os.File) Use {
 	default:
 		return Unknown
 	}
+}
+
+// unshared reports whether f is the only open descriptor of its file. The kernel
+// refuses a write lease on any other.
+func unshared(f *os.File) bool {
+	_, err := unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_WRLCK)
+	_, _ = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_UNLCK) // closing f would do it too
+	return err == nil
 }

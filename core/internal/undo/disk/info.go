@@ -1,6 +1,11 @@
 package disk
 
-import "golang.org/x/sys/unix"
+import (
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
 
 // Kind is the type of a file.
 type Kind string
@@ -47,6 +52,32 @@ func (i *Info) HasOtherLinks() bool { return i.Is(File) && i.Links > 1 }
 // file. Equal IDs do not prove it, but are all there is where births are unknown.
 func (i *Info) SameFile(other *Info) bool {
 	return i.ID == other.ID && (i.Born == other.Born || i.Born == 0 || other.Born == 0)
+}
+
+// Version names a regular file's content, once [Info.AwaitTick] has returned. It
+// ends with the size, after a dash.
+func (i *Info) Version() string {
+	name := append(make([]byte, 0, 64), i.prefix()...)
+	for _, n := range []int64{i.CTime, i.MTime} {
+		name = append(strconv.AppendUint(name, uint64(n), 36), '-')
+	}
+	return string(strconv.AppendInt(name, i.Size, 10))
+}
+
+// Versions is a glob for every [Info.Version] of the file.
+func (id ID) Versions() string { return id.prefix() + "*" }
+
+func (id ID) prefix() string {
+	return strconv.FormatUint(id.Dev, 36) + "-" + strconv.FormatUint(id.Ino, 36) + "-"
+}
+
+// AwaitTick returns when any further change to the file would alter its change
+// time. File systems take that from a clock with coarse steps.
+func (i *Info) AwaitTick() {
+	const tick = 12 * time.Millisecond
+	if age := time.Since(time.Unix(0, i.CTime)); age.Abs() < tick {
+		time.Sleep(tick - age)
+	}
 }
 
 // classified sets the kind from a Mode that still has its type bits, and clears

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -15,37 +14,19 @@ import (
 // Batch is [Journal.Changing] for the file tools, which announce all their
 // changes before making the first. Here a removal takes a whole tree, a new
 // name may need new parents, and a move may cross file systems.
-//
-// It fails if something that is to be removed cannot be saved. Nothing should
-// then be changed.
 func (j *Journal) Batch(changes []fence.Change) error {
 	if j.settings.Store == "" || !slices.ContainsFunc(changes, func(c fence.Change) bool { return j.covers(c.Path) || j.covers(c.To) }) {
 		return nil
 	}
+	a := &announcer{Journal: j, mayRefuse: true}
 	changes = atPresentPaths(changes)
-	var removals []string
-	for _, c := range changes {
-		if c.Op == fence.Remove {
-			paths, err := j.listTree(c.Path)
-			if err != nil {
-				return err
-			}
-			removals = append(removals, paths...)
-		}
-	}
-	var unsaved error
-	err := j.write(func() {
+	return a.record(changes, func() {
 		j.active.resolveRenames(true)
 		for _, c := range changes {
-			j.announceWhole(c)
+			a.announceWhole(c)
 		}
-		unsaved = j.keepAll(removals)
 		j.digestCopies(changes)
 	})
-	if len(removals) > 0 && err != nil {
-		return &fs.PathError{Op: "save", Path: removals[0], Err: disk.Cause(err)}
-	}
-	return unsaved
 }
 
 // digestCopies hashes what a batch has copied while its changes are being made,
@@ -54,7 +35,7 @@ func (j *Journal) digestCopies(changes []fence.Change) {
 	s := j.active
 	var blobs []string
 	for _, c := range changes {
-		if o := s.node(c.Path).was; o != nil && o.blob != "" && !o.linked && record.WorthSharing(o.Size) {
+		if o := s.node(c.Path).was; o != nil && o.blob != "" && !o.linked && o.form == record.Whole && record.WorthSharing(o.Size) {
 			blobs = append(blobs, o.blob)
 		}
 	}
@@ -85,67 +66,53 @@ func atPresentPaths(changes []fence.Change) []fence.Change {
 	return present
 }
 
-// listTree returns the paths at and below root, without the contents of those
-// left out, if the store can hold them.
-func (j *Journal) listTree(root string) (paths []string, err error) {
-	room, counted := j.settings.MaxBytes, map[disk.ID]bool{}
-	err = disk.Walk(root, func(path string, info *disk.Info, err error) error {
+func (a *announcer) announceWhole(c fence.Change) {
+	switch c.Op {
+	case fence.Remove:
+		a.announceTree(c.Path)
+	case fence.Rename:
+		parent := a.announceParents(c.To)
+		if source := disk.Peek(c.Path); source != nil && parent != nil && source.Dev != parent.Dev {
+			a.announceTransfer(c.Path, c.To, removed)
+		} else {
+			a.announce(c)
+		}
+	default:
+		a.announceParents(c.Path)
+		a.announce(c)
+	}
+}
+
+// announceTree announces the removal of root and all below it.
+func (a *announcer) announceTree(root string) {
+	err := disk.Walk(root, func(path string, _ *disk.Info, err error) error {
 		switch {
-		case !j.covers(path):
+		case !a.covers(path):
 			if path != root {
-				paths = append(paths, path) // for the gap, if it is a package folder
+				a.notePackages(path)
 			}
 			return fs.SkipDir
 		case err != nil:
-			return err
-		case !j.coverage.Readable(path):
-			return &fs.PathError{Op: "save", Path: path, Err: ErrDenied}
+			a.gap(path, err)
+		case !a.coverage.Readable(path):
+			a.gap(path, ErrDenied)
+		default:
+			a.touch(path, removed)
 		}
-		if !counted[info.ID] {
-			counted[info.ID], room = true, room-record.Cost(info.Size)
-		}
-		if room < 0 {
-			return &fs.PathError{Op: "save", Path: root, Err: errTooLarge}
-		}
-		paths = append(paths, path)
-		return nil
+		return a.refusal
 	})
-	return paths, err
-}
-
-func (j *Journal) keepAll(paths []string) error {
-	for _, path := range paths {
-		at, info := j.touch(path, removed)
-		if o := j.active.originalOf(at, info); o != nil && o.blob == "" {
-			return &fs.PathError{Op: "save", Path: path, Err: errors.New(o.unsaved)}
-		}
-	}
-	return nil
-}
-
-func (j *Journal) announceWhole(c fence.Change) {
-	switch c.Op {
-	case fence.Remove:
-	case fence.Rename:
-		parent := j.announceParents(c.To)
-		if source := disk.Peek(c.Path); source != nil && parent != nil && source.Dev != parent.Dev {
-			j.announceTransfer(c.Path, c.To, removed)
-		} else {
-			j.announce(c)
-		}
-	default:
-		j.announceParents(c.Path)
-		j.announce(c)
+	if err != nil {
+		a.gap(root, err)
 	}
 }
 
 // announceParents announces the missing folders above path, and describes the nearest that exists.
-func (j *Journal) announceParents(path string) *disk.Info {
+func (a *announcer) announceParents(path string) *disk.Info {
 	dir := filepath.Dir(path)
 	info := disk.Peek(dir)
 	if info == nil && dir != path {
-		info = j.announceParents(dir)
-		j.touch(dir, rewritten)
+		info = a.announceParents(dir)
+		a.touch(dir, rewritten)
 	}
 	return info
 }

@@ -8,6 +8,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -22,6 +23,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/undo/coverage"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
+	"github.com/paddock-mcp/paddock/core/internal/undo/room"
 )
 
 // Folder is where in the store the journals are.
@@ -31,12 +33,17 @@ const (
 	aliveName    = "alive"
 	activeName   = "active"
 	closedPrefix = "closed-"
+	// logRoom is enough for the log of an ordinary change.
+	logRoom = 256 << 10
 )
 
 // Settings tell a journal where and how much to save. The zero value saves nothing.
 type Settings struct {
 	// Store is the real path of the undo store, which the journal's process must be able to write.
-	Store    string       `json:"store,omitempty"`
+	Store string `json:"store,omitempty"`
+	// Broken, if set, says why the store cannot be used. Nothing is then saved.
+	Broken string `json:"broken,omitempty"`
+	// MaxBytes bounds what one change may keep.
 	MaxBytes int64        `json:"max_bytes,omitempty"`
 	Home     string       `json:"home,omitempty"`
 	Label    record.Label `json:"label,omitzero"`
@@ -56,6 +63,7 @@ type Journal struct {
 	folder      *os.File // open from the first change on
 	unlockAlive func()   // lets go of the lock that shows the writer to be alive
 	active      *segment
+	room        room.Room
 	spent       int64 // by the closed segments that nobody has collected yet
 	timer       *time.Timer
 	pause       time.Duration // until the timer fires, or 0 if it is not set
@@ -73,25 +81,44 @@ func New(dir string, settings Settings, paths *policy.Paths) *Journal {
 
 // NewForCall returns a journal for changes that are made at once, with nobody else's in between.
 func NewForCall(name string, settings Settings, within *coverage.Coverage) *Journal {
-	return &Journal{settings: settings, coverage: within, dir: filepath.Join(settings.Store, Folder, filepath.Base(name))}
+	return &Journal{settings: settings, coverage: within, room: room.Room{Store: settings.Store}, dir: filepath.Join(settings.Store, Folder, filepath.Base(name))}
 }
 
-// Changing saves what undo needs, before the change is made. It never stops the
-// change: what cannot be saved is named when the journal is collected. For a hard
-// link, the change is a [fence.Create] whose To is the existing name.
-func (j *Journal) Changing(c fence.Change) {
+// Changing saves what undo needs, before the change is made. If it cannot, the
+// change must not be made, and the error is a [*fs.PathError] with the file and the
+// cause. For a hard link, the change is a [fence.Create] whose To is the existing name.
+//
+// It may serve a [fence.Truncate] by putting a new, empty file in the old one's place.
+func (j *Journal) Changing(c fence.Change) error {
+	return j.changing(&announcer{Journal: j, mayRefuse: true}, c)
+}
+
+// Note is [Journal.Changing] for a change that will be made in any case. What
+// cannot be saved is named when the journal is collected.
+func (j *Journal) Note(c fence.Change) { _ = j.changing(&announcer{Journal: j}, c) } // it refuses nothing
+
+func (j *Journal) changing(a *announcer, c fence.Change) error {
 	if j.settings.Store == "" || !j.covers(c.Path) && !j.covers(c.To) && !j.removesPackages(c) {
-		return
+		return nil
 	}
-	_ = j.write(func() { // the failure is marked in the store
+	return a.record([]fence.Change{c}, func() {
 		j.active.resolveRenames(false)
-		if j.covers(c.Path) && j.active.changedByOthers(c.Path, c.Op == fence.Create) || j.covers(c.To) && j.active.changedByOthers(c.To, false) {
+		if j.active.size > maxLog ||
+			j.covers(c.Path) && j.active.changedByOthers(c.Path, c.Op == fence.Create) || j.covers(c.To) && j.active.changedByOthers(c.To, false) {
 			j.restart()
 		}
 		if j.active != nil {
-			j.announce(c)
+			a.announce(c)
 		}
 	})
+}
+
+// record has add announce changes, and returns the refusal, if there is one.
+func (a *announcer) record(changes []fence.Change, add func()) error {
+	if err := a.write(add); err != nil && !a.refusesAll(changes, err) {
+		a.fail(err)
+	}
+	return a.refusal
 }
 
 func (j *Journal) covers(path string) bool { return len(path) > 1 && j.coverage.Covers(path) }
@@ -135,21 +162,27 @@ func (j *Journal) drop() {
 func (j *Journal) write(add func()) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.closed {
+	switch {
+	case j.closed:
 		return os.ErrClosed
+	case j.settings.Broken != "":
+		return errors.New(j.settings.Broken)
+	}
+	if j.active == nil {
+		j.room.MakeLast(logRoom)
 	}
 	if err := j.lock(); err != nil {
-		return j.fail(err)
+		return err
 	}
 	defer disk.Unlock(j.folder)
 	if err := j.attach(os.O_CREATE); err != nil {
-		return j.fail(err)
+		return err
 	}
 	if j.active.err == nil {
 		add()
 		j.schedulePoll(firstPause)
 	}
-	return j.fail(j.flush())
+	return j.flush()
 }
 
 // resume is write for what concerns only operations already announced. The caller holds j.mu.
@@ -166,7 +199,7 @@ func (j *Journal) resume(add func()) {
 
 func (j *Journal) flush() error {
 	if j.active == nil {
-		return j.err
+		return errors.New("the journal could not be continued")
 	}
 	return j.active.flush()
 }
@@ -225,7 +258,7 @@ func (j *Journal) attach(flag int) (err error) {
 	}
 	if j.active != nil {
 		j.drop()
-		j.spent = 0
+		j.spent, j.room = 0, room.Room{Store: j.settings.Store}
 	}
 	dir := filepath.Join(j.dir, activeName)
 	if flag == os.O_CREATE {
@@ -236,20 +269,13 @@ func (j *Journal) attach(flag int) (err error) {
 	return err
 }
 
-func (j *Journal) fail(err error) error {
-	if err != nil {
-		if j.err == nil {
-			j.err = err
-		}
-		markFailed(j.settings.Store, j.dir)
-	}
-	return err
-}
-
-// markFailed notes that some changes of the job with this name go unrecorded.
-// The mark is an empty file, which can often be made where nothing else can.
-func markFailed(store, name string) {
-	_ = os.WriteFile(failedMark(store, name), nil, 0o600) // there is no other way left to tell
+// fail notes that some changes go unrecorded. Its mark in the store is an empty
+// file, which can often be made where nothing else can.
+func (j *Journal) fail(err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.err = cmp.Or(j.err, err)
+	_ = os.WriteFile(failedMark(j.settings.Store, j.dir), nil, 0o600) // there is no other way left to tell
 }
 
 // ClearFailed reports whether the job has that mark, and removes it.
@@ -263,18 +289,16 @@ func failedMark(store, name string) string {
 // active one. Undoing the new segment then gives back their work.
 func (j *Journal) restart() {
 	j.spent += j.active.saved + j.active.size
-	err := j.rotate(true)
-	if err == nil {
-		err = j.attach(os.O_CREATE)
+	if j.rotate(true) == nil {
+		_ = j.attach(os.O_CREATE) // the flush that follows fails without a segment
 	}
-	_ = j.fail(err)
 }
 
 // rotate closes the active segment. If the job is still running, files that it
 // has open go on changing unannounced, so the next segment starts with them.
 func (j *Journal) rotate(running bool) error {
 	s := j.active
-	var open []string
+	var open []fence.Change
 	if running {
 		s.awaitRecent()
 		open = s.stillOpen()
@@ -289,8 +313,9 @@ func (j *Journal) rotate(running bool) error {
 	if err := j.attach(os.O_CREATE); err != nil {
 		return err
 	}
-	for _, path := range open {
-		j.announce(fence.Change{Op: fence.Write, Path: path})
+	a := announcer{Journal: j}
+	for _, c := range open {
+		a.announce(c)
 	}
 	return j.flush()
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	logName = "log.jsonl"
-	// maxLog stops a command that never ceases to change files from filling the disk.
+	// maxLog is the size at which a command that never ceases to change files gets a new segment.
 	maxLog = 256 << 20
 )
 
@@ -33,6 +33,8 @@ type event struct {
 	Alters  bool          `json:"alters,omitempty"`
 	Blob    string        `json:"blob,omitempty"`
 	Linked  bool          `json:"linked,omitempty"`
+	Form    record.Form   `json:"form,omitempty"`
+	Cost    int64         `json:"cost,omitempty"`
 	To      string        `json:"to,omitempty"`
 	Number  int           `json:"number,omitempty"`
 	Hash    string        `json:"sha256,omitempty"`
@@ -45,7 +47,7 @@ type op string
 const (
 	opBegin   op = "begin"  // the first line: Version and Label
 	opTouch   op = "touch"  // Path holds Info, and is about to change
-	opKeep    op = "keep"   // the content at Path is in Blob, or is not for a Reason
+	opKeep    op = "keep"   // the content at Path is in Blob, in a Form and at a Cost, or is not for a Reason
 	opDigest  op = "digest" // Blob has this Hash
 	opRename  op = "rename" // Path is about to move To
 	opMoved   op = "moved"  // the rename with this Number happened
@@ -159,9 +161,6 @@ func (s *segment) add(e *event) {
 }
 
 func (s *segment) flush() error {
-	if s.err == nil && s.size > maxLog {
-		s.err = errors.New("too many changes")
-	}
 	if s.err == nil && len(s.pending) > 0 {
 		_, s.err = s.log.Write(s.pending)
 		s.size += int64(len(s.pending))

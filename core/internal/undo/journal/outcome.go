@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
@@ -22,8 +23,9 @@ const (
 	replyTimeout = 200 * time.Millisecond
 	// pollBudget bounds how long one poll holds up the job's next change.
 	pollBudget = 20 * time.Millisecond
-	// maxCarried is the largest open file that is saved again for each segment.
-	maxCarried = 16 << 20
+	// maxCarried is the largest open file that is saved again for each segment, and
+	// maxGrown the same for one that has grown to its size, as a download does.
+	maxCarried, maxGrown = 1 << 30, 16 << 20
 )
 
 // schedulePoll has the journal look at its files after at most pause. The caller holds j.mu.
@@ -185,13 +187,20 @@ func (s *segment) awaitRecent() {
 	}
 }
 
-// stillOpen lists the small files that someone has open for writing.
-func (s *segment) stillOpen() (paths []string) {
+// stillOpen lists the changes that may go on unannounced, because someone has
+// the file open for writing.
+func (s *segment) stillOpen() (changes []fence.Change) {
 	for at := range s.unfinished {
-		path := s.path(at)
-		if found := disk.Peek(path); found.Is(disk.File) && found.Size <= maxCarried && writers(path) == disk.Busy {
-			paths = append(paths, path)
+		c := fence.Change{Op: fence.Write, Path: s.path(at)}
+		found, most := disk.Peek(c.Path), int64(maxGrown)
+		if o := s.originalOf(at, found); o != nil && o.form == record.Prefix {
+			c.Op, most = fence.Append, disk.Plenty
+		} else if o != nil && o.Size > maxGrown {
+			most = maxCarried
+		}
+		if found.Is(disk.File) && found.Size <= most && writers(c.Path) == disk.Busy {
+			changes = append(changes, c)
 		}
 	}
-	return paths
+	return changes
 }

@@ -137,7 +137,7 @@ func (s *segment) toChange(within *coverage.Coverage) *record.Change {
 		}
 		var unsaved string
 		if o := at.was; o != nil {
-			fc.Before = &record.State{Path: at.origin, Info: o.Info, Blob: o.blob, Linked: o.linked, Hash: s.digests[o.blob]}
+			fc.Before = &record.State{Path: at.origin, Info: o.Info, Blob: o.blob, Form: o.form, Linked: o.linked, Hash: s.digests[o.blob]}
 			unsaved = cmp.Or(o.unsaved, "its change was not announced")
 			if !o.needed && o.Kind == disk.File && fc.After.Is(disk.File) && fc.After.ID == o.ID {
 				fc.Before.Size, fc.Before.MTime = fc.After.Size, fc.After.MTime // only its name or attributes changed

@@ -67,6 +67,8 @@ type node struct {
 type original struct {
 	disk.Info
 	blob    string
+	form    record.Form
+	cost    int64
 	linked  bool
 	needed  bool   // a change to its content, or its removal, was announced
 	altered bool   // a change to the file itself was, not only to a name
@@ -256,7 +258,7 @@ func (t *tree) originalOf(s *node, found *disk.Info) *original {
 		// An overlay file system gives a file a new birth at its first change. It is known
 		// all the same if the store links to it or, before its removal, by its name or a new link.
 		if o != nil && o.Kind == disk.File && o.ID == found.ID &&
-			(o.SameFile(found) || o.linked || !o.needed && (o == s.was || found.Links > o.Links)) {
+			(o.SameFile(found) || o.linked || (!o.needed || o.form == record.Prefix) && (o == s.was || found.Links > o.Links)) {
 			return o
 		}
 	}
@@ -268,12 +270,11 @@ func (t *tree) keep(e *event) {
 	if o == nil {
 		return
 	}
-	if o.blob == "" && e.Blob != "" {
-		t.saved += record.Cost(e.Info.Size)
+	if o.form != record.Prefix {
+		o.Size, o.MTime = e.Info.Size, e.Info.MTime
 	}
-	t.blobs++
-	o.needed, o.blob, o.linked, o.unsaved = true, e.Blob, e.Linked, e.Reason
-	o.Size, o.MTime = e.Info.Size, e.Info.MTime
+	t.blobs, t.saved = t.blobs+1, t.saved+e.Cost-o.cost
+	o.needed, o.blob, o.form, o.cost, o.linked, o.unsaved = true, e.Blob, e.Form, e.Cost, e.Linked, e.Reason
 }
 
 func (t *tree) move(r *rename, when time.Time) {

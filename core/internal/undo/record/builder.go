@@ -2,11 +2,14 @@ package record
 
 import (
 	"cmp"
+	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 	"github.com/paddock-mcp/paddock/core/internal/undo/gitdir"
+	"github.com/paddock-mcp/paddock/core/internal/undo/pieces"
 )
 
 // A Builder turns what files were and what they are into a [Change].
@@ -19,8 +22,11 @@ type Builder struct {
 // Add adds one file's two states, unless they come to the same. A Before
 // whose content was needed and has no blob becomes a gap, with the given reason.
 func (b *Builder) Add(fc FileChange, unsaved string) {
-	if fc.Before.Is(disk.File) && fc.After.Is(disk.File) && b.sameContent(fc.Before, fc.After) {
-		fc.Before.Blob, fc.Before.Linked, fc.Before.Hash, fc.Before.MTime = "", false, fc.After.Hash, fc.After.MTime
+	if was := fc.Before; was != nil && was.InAfter() && (!fc.After.Is(disk.File) || fc.After.ID != was.ID || fc.After.Size < was.Size) {
+		was.Blob, was.Form = "", Whole
+		fc = b.addGap(fc, "another program replaced it meanwhile")
+	} else if was.Is(disk.File) && fc.After.Is(disk.File) && b.sameContent(was, fc.After) {
+		was.Blob, was.Form, was.Linked, was.Hash, was.MTime = "", Whole, false, fc.After.Hash, fc.After.MTime
 	} else if fc.Before.Is(disk.File) && fc.Before.Blob == "" {
 		fc = b.addGap(fc, unsaved)
 	} else if fc.Before.Is(disk.Other) && !fc.After.Is(disk.Other) {
@@ -41,13 +47,30 @@ func (b *Builder) sameContent(before, after *State) bool {
 		return false
 	case before.Blob != "" && before.HasOtherLinks() && !before.SameFile(&after.Info):
 		return false // the content may be equal, but the file has left its other links
-	case before.Blob == "" || after.Hash == "":
+	case before.Form == Prefix:
+		return before.ID == after.ID
+	case before.Blob == "" || before.Linked && after.Hash == "":
 		return before.ID == after.ID && before.MTime == after.MTime
+	case after.Hash == "":
+		return before.ID == after.ID && (before.Version() == after.Version() || b.stillHolds(after, before))
 	}
 	if before.Hash == "" {
-		before.Hash = disk.HashPath(filepath.Join(b.Dir, before.Blob))
+		before.Hash = before.savedHash(b.Dir)
 	}
 	return before.Hash == after.Hash
+}
+
+// stillHolds reports whether a file is as its state now describes, and has the saved content.
+func (b *Builder) stillHolds(now, saved *State) bool {
+	equal := disk.Equal
+	if saved.Form == Pieces {
+		equal = pieces.Equal
+	}
+	if !equal(filepath.Join(b.Dir, saved.Blob), now.Path) {
+		return false
+	}
+	found := disk.Peek(now.Path)
+	return found != nil && found.Version() == now.Version()
 }
 
 // addGap records the gap, and returns what can still be undone of fc. New
@@ -66,7 +89,13 @@ func (b *Builder) refreshed(fc FileChange) bool {
 	if fc.Before == nil || fc.Before.Blob == "" || fc.After == nil || fc.After.Staged == "" || fc.Moved {
 		return false
 	}
-	return gitdir.Staged(filepath.Join(b.Dir, fc.Before.Blob)) == fc.After.Staged
+	index := filepath.Join(b.Dir, fc.Before.Blob)
+	if fc.Before.Form != Whole {
+		index += "-whole"
+		defer os.Remove(index)
+		_ = fc.Before.WriteOut(context.Background(), b.Dir, fc.After.Path, index) // a missing index has nothing staged
+	}
+	return gitdir.Staged(index) == fc.After.Staged
 }
 
 // Finish puts the change in order. Refreshing git's index, by itself, is no change.

@@ -7,20 +7,48 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
+
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 )
 
-// Version is that of every format in the store. Adding a field does not raise it.
-const Version = 1
+const (
+	// Version is the latest of every format in the store. Adding a field raises it
+	// only if an earlier release would misread the rest.
+	Version = 2
+	// FirstVersion is the version of what needs no later one.
+	FirstVersion = 1
+)
 
 // FileName is the record's name in a change's folder. It holds two lines of
 // JSON: the [Head], then the rest of the [Change].
 const FileName = "change.jsonl"
 
+// FolderName names a change's folder for its age, id and cost, so that listing and
+// pruning open no record. The names sort by age.
+func FolderName(at time.Time, id string, cost int64) string {
+	return fmt.Sprintf("%019d-%s-%d", at.UnixNano(), id, cost)
+}
+
+// ParseFolderName reverses [FolderName].
+func ParseFolderName(name string) (at time.Time, id string, cost int64, ok bool) {
+	parts := strings.Split(name, "-")
+	if len(parts) != 3 {
+		return at, "", 0, false
+	}
+	nanoseconds, _ := strconv.ParseInt(parts[0], 10, 64)
+	cost, _ = strconv.ParseInt(parts[2], 10, 64)
+	at, id = time.Unix(0, nanoseconds), parts[1]
+	return at, id, cost, FolderName(at, id, cost) == name
+}
+
 // CheckVersion refuses what a later release stored in a form that this one cannot read.
 func CheckVersion(version int) error {
-	if version < 1 || version > Version {
+	if version < FirstVersion || version > Version {
 		return fmt.Errorf("it is stored in format %d, and this release reads up to %d", version, Version)
 	}
 	return nil
@@ -28,7 +56,10 @@ func CheckVersion(version int) error {
 
 // Write stores the record in dir, whole or not at all.
 func (c *Change) Write(dir string) error {
-	c.Version = Version
+	c.Version = FirstVersion
+	if slices.ContainsFunc(c.FileChanges, func(fc FileChange) bool { return fc.Before != nil && fc.Before.Form != Whole }) {
+		c.Version = Version
+	}
 	c.mapPaths(Escape)
 	defer c.mapPaths(Unescape)
 	var text bytes.Buffer
@@ -94,6 +125,9 @@ func (c *Change) validate() error {
 			return fmt.Errorf("entry %d is incomplete", i)
 		}
 		for _, s := range fc.Sides() {
+			if s.Form != Whole && (s.Blob == "" || s.Size <= Large || s.InAfter() && !fc.After.Is(disk.File)) {
+				return fmt.Errorf("entry %d is incomplete", i)
+			}
 			if !filepath.IsAbs(s.Path) || filepath.Clean(s.Path) != s.Path || strings.Contains(s.Blob, "/") {
 				return fmt.Errorf("entry %d has a malformed path", i)
 			}

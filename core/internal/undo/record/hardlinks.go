@@ -2,7 +2,6 @@ package record
 
 import (
 	"io/fs"
-	"path/filepath"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 )
@@ -46,7 +45,7 @@ func (b *Builder) FindOtherLinks(eligible func(path string) bool, altered func(d
 		if fc.OtherLink = names[fc.Before.ID]; fc.OtherLink == "" {
 			names[fc.Before.ID] = fc.Before.Path
 		} else if fc.Before.Size <= MaxHashed {
-			fc.Before.Hash = disk.HashPath(filepath.Join(b.Dir, fc.Before.Blob))
+			fc.Before.Hash = fc.Before.savedHash(b.Dir)
 		}
 		b.FileChanges[i] = fc
 	}

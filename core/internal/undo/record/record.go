@@ -20,7 +20,7 @@ const MaxHashed = 16 << 20
 
 // WorthSharing reports whether a copy of this size is stored once, under its
 // hash. A small one is not worth a second name.
-func WorthSharing(size int64) bool { return size >= 64<<10 && size <= MaxHashed }
+func WorthSharing(size int64) bool { return size >= 64<<10 && size <= Large }
 
 // A Label says which call made a change.
 type Label struct {
@@ -73,6 +73,7 @@ type State struct {
 	// Blob names the saved content in the change's folder. A Before has none
 	// if the content did not change. An After has one only to show a diff.
 	Blob string `json:"blob,omitempty"`
+	Form Form   `json:"form,omitempty"`
 	// Linked says that the blob is the deleted file itself, not a copy.
 	Linked bool `json:"linked,omitempty"`
 }
@@ -165,9 +166,14 @@ func (c *Change) Summarize() {
 }
 
 // Cost is what a saved file of the given size counts against the store's limit.
-func Cost(size int64) int64 {
-	const block = 4096
-	return (size + block - 1) / block * block
+func Cost(size int64) int64 { return (size + disk.Block - 1) / disk.Block * disk.Block }
+
+// CostOf is [Cost] for the first size bytes of the file at path, less its holes.
+func CostOf(path string, size int64) int64 {
+	if size <= Large {
+		return Cost(size)
+	}
+	return min(Cost(size), disk.Used(path))
 }
 
 // StateOf returns the state of the file at path, which info describes, or nil for none.

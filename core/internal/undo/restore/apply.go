@@ -12,6 +12,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/pieces"
 	"github.com/paddock-mcp/paddock/core/internal/undo/record"
 )
 
@@ -92,7 +93,7 @@ func (x *execution) prepare(ctx context.Context, it *item) error {
 	if err != nil {
 		return err
 	}
-	if !info.Is(disk.File) || info.Size != was.Size || was.Linked && info.MTime != was.MTime {
+	if info == nil || was.Form == record.Whole && (info.Kind != disk.File || info.Size != was.Size || was.Linked && info.MTime != was.MTime) {
 		// A program that had the file open may have gone on writing to it. That
 		// is still the user's file, and better than none.
 		if !info.Is(disk.File) || !was.Linked || !x.coverage.Writable(it.dest) {
@@ -104,7 +105,9 @@ func (x *execution) prepare(ctx context.Context, it *item) error {
 		_ = disk.Chmod(blob, 0o400) // the copy reports a blob that stays unreadable
 	}
 	it.prepared = x.scratchName()
-	if _, err := disk.CopyPath(ctx, blob, it.prepared); err != nil {
+	if err := was.WriteOut(ctx, x.blobs, it.Path(), it.prepared); errors.Is(err, pieces.ErrAltered) || errors.Is(err, fs.ErrNotExist) {
+		return &fs.PathError{Op: "restore", Path: was.Path, Err: ErrDamaged}
+	} else if err != nil {
 		return &fs.PathError{Op: "restore", Path: was.Path, Err: disk.Cause(err)}
 	}
 	if was.Hash != "" && disk.HashPath(it.prepared) != was.Hash {

@@ -33,7 +33,11 @@ func (c *call) truncate(r ref, size int64) error {
 	if err := c.policy.CheckFile(Truncate, f); err != nil {
 		return err
 	}
-	if err := c.beginChangeOf(Write, f); err != nil {
+	op := Write
+	if size == 0 {
+		op = Truncate
+	}
+	if f, err = c.beginWrite(op, f); err != nil {
 		return err
 	}
 	return unix.Truncate(fdPath(f.fd), size)

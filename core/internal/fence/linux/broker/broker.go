@@ -17,6 +17,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -53,6 +54,7 @@ type Broker struct {
 	pool     pool
 	replays  *replays // nil where the kernel does not interrupt a received call
 
+	appending atomic.Bool // a regular file has been opened to be added to
 	terminals terminals
 	sockets   socketRecord
 	abstract  abstractRecord

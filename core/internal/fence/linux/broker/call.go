@@ -121,8 +121,7 @@ func (c *call) beginChange(op Op, path, to string) error {
 	// The worker has a caller's umask, which must not apply to what the policy
 	// saves for undo: perl -i, for one, makes its temporary file under 0177.
 	defer unix.Umask(unix.Umask(0o077))
-	c.policy.Changing(op, path, to)
-	return nil
+	return c.policy.Changing(op, path, to)
 }
 
 // int reads an argument that the kernel takes as a C int.

@@ -129,7 +129,7 @@ func (c *call) openExisting(f File, flags int, mode uint32) error {
 	case f.Is(unix.S_IFIFO) && f.Path != "":
 		return c.openFIFO(f, flags)
 	case writes(flags) && f.Is(unix.S_IFREG):
-		if err := c.beginChangeOf(Write, f); err != nil {
+		if f, err = c.beginWrite(writeOp(flags), f); err != nil {
 			return err
 		}
 		c.closeFirst = executable(f.Stat.Mode)

@@ -26,7 +26,8 @@ type Policy interface {
 	CheckProcess(Op, Target) error
 	// Changing is called, and returns, just before an allowed change is made. to
 	// is the new name in a Rename, and the existing one when Create makes a hard link.
-	Changing(op Op, path, to string)
+	// Here a Truncate leaves nothing, and may be served by replacing the file.
+	Changing(op Op, path, to string) error
 }
 
 // An Op is a set of the things that one call does. An open has Read, Write or
@@ -41,6 +42,7 @@ const (
 	Create                       // make a file of any type
 	CreateUnnamed                // O_TMPFILE, in a folder
 	Truncate
+	Append // only for Changing: a Write that can only add to the file
 	Remove
 	Rename
 	Chmod

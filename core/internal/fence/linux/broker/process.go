@@ -34,8 +34,12 @@ func (c *call) checkRegisters() error {
 			return c.checkTarget(Limit, c.int(0))
 		}
 		return c.checkTarget(Signal, c.int(0))
-	case unix.SYS_FCNTL: // F_SETOWN, where 0 means nobody
-		if c.int(2) == 0 {
+	case unix.SYS_FTRUNCATE, unix.SYS_FALLOCATE:
+		return continueUnless(c.beginOutgrowingAppend())
+	case unix.SYS_FCNTL:
+		if c.int(1) == unix.F_SETFL {
+			return continueUnless(c.beginOutgrowingAppend())
+		} else if c.int(2) == 0 { // F_SETOWN, where 0 means nobody
 			return errContinue
 		}
 		return c.checkTarget(Signal, c.int(2))

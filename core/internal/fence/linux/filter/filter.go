@@ -29,6 +29,9 @@ type Options struct {
 	RestartAfterChild bool
 	// NoForks refuses new processes, but not new threads.
 	NoForks bool
+	// Appends sends the broker the calls by which a descriptor that was opened to
+	// append could alter the rest of its file.
+	Appends bool
 	// Signals sends signals to the broker, where Landlock cannot confine them.
 	Signals bool
 	// BrokerPID is the process that installs the filter.
@@ -48,6 +51,7 @@ func New(o Options) Program {
 	r.ioctls(o)
 	r.sockets(o)
 	r.processes(o)
+	r.appends(o)
 	return r.compile()
 }
 
@@ -81,6 +85,15 @@ func (r rules) opens(o Options) {
 		}
 		r[nr] = append(clauses, when(notify))
 	}
+}
+
+func (r rules) appends(o Options) {
+	if !o.Appends {
+		return
+	}
+	r.always(notify, unix.SYS_FTRUNCATE, unix.SYS_FALLOCATE)
+	r[unix.SYS_FCNTL] = append(r[unix.SYS_FCNTL], when(notify, is(1, unix.F_SETFL), lacks(2, unix.O_APPEND)))
+	r[unix.SYS_PWRITEV2] = []clause{when(fail(unix.EOPNOTSUPP), has(5, unix.RWF_NOAPPEND))} // as before Linux 6.9
 }
 
 // escapes closes the calls that reach files unseen, or change what paths mean.

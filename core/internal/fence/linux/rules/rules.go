@@ -37,20 +37,27 @@ func New(plan *fence.Plan, paths *policy.Paths, observer fence.Observer) *Rules 
 	return &Rules{plan: plan, paths: paths, observer: observer}
 }
 
-// Changing tells the observer.
-func (r *Rules) Changing(op broker.Op, name, to string) {
+// Changing asks the observer, which explains its own refusals.
+func (r *Rules) Changing(op broker.Op, name, to string) error {
 	change := fence.Change{Op: fence.Attr, Path: name, To: to}
 	switch op {
 	case broker.Create:
 		change.Op = fence.Create
 	case broker.Write:
 		change.Op = fence.Write
+	case broker.Append:
+		change.Op = fence.Append
+	case broker.Truncate:
+		change.Op = fence.Truncate
 	case broker.Remove:
 		change.Op = fence.Remove
 	case broker.Rename:
 		change.Op = fence.Rename
 	}
-	r.observer.Changing(change)
+	if r.observer.Changing(change) != nil {
+		return unix.EACCES
+	}
+	return nil
 }
 
 // CheckProcess keeps a command to its own processes. The filter sends an exec
