@@ -43,7 +43,11 @@ func imageOf(t *testing.T, root string) treeImage {
 
 func (want treeImage) mustBeAt(t *testing.T, root, when string) {
 	t.Helper()
-	got := imageOf(t, root)
+	want.mustBe(t, imageOf(t, root), when)
+}
+
+func (want treeImage) mustBe(t *testing.T, got treeImage, when string) {
+	t.Helper()
 	both := maps.Clone(got)
 	maps.Copy(both, want)
 	for _, name := range slices.Sorted(maps.Keys(both)) {

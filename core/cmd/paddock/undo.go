@@ -10,8 +10,11 @@ import (
 // These commands are their tools' arguments, so that both take one path.
 
 type historyCmd struct {
-	ID    string `arg:"" optional:"" json:"id,omitempty" help:"Show this change's files and diff."`
-	Limit int    `short:"n" default:"20" json:"limit" help:"List this many changes."`
+	ID       string `arg:"" optional:"" json:"id,omitempty" help:"Show this change's files and diff."`
+	AndLater bool   `json:"and_later,omitempty" help:"Show the net diff of that change and all later ones."`
+	Path     string `placeholder:"PATH" json:"path,omitempty" help:"Show only the changes to this file or folder."`
+	Since    string `placeholder:"TIME" json:"since,omitempty" help:"List only the changes since then: 2h, today or a date."`
+	Limit    int    `short:"n" default:"20" json:"limit" help:"List this many changes."`
 }
 
 func (c *historyCmd) Run(ctx context.Context, f *flags) error {
@@ -23,10 +26,11 @@ func (c *historyCmd) Run(ctx context.Context, f *flags) error {
 }
 
 type undoCmd struct {
-	ID     string   `arg:"" optional:"" json:"id" help:"The change to take back (default: the latest)."`
-	Paths  []string `name:"path" sep:"none" placeholder:"PATH" json:"paths,omitempty" help:"Restore only this file or folder. May be repeated."`
-	DryRun bool     `json:"dry_run,omitempty" help:"Only say what would be done."`
-	Token  string   `name:"confirm-token" placeholder:"TOKEN" json:"confirm_token,omitempty" help:"Confirm, under the standard profile."`
+	ID       string   `arg:"" optional:"" json:"id" help:"The change to take back (default: the latest)."`
+	AndLater bool     `json:"and_later,omitempty" help:"Take back all later changes too."`
+	Paths    []string `name:"path" sep:"none" placeholder:"PATH" json:"paths,omitempty" help:"Restore only this file or folder. May be repeated."`
+	DryRun   bool     `json:"dry_run,omitempty" help:"Only say what would be done."`
+	Token    string   `name:"confirm-token" placeholder:"TOKEN" json:"confirm_token,omitempty" help:"Confirm, under the standard profile."`
 }
 
 func (c *undoCmd) Run(ctx context.Context, f *flags) error {

@@ -2,7 +2,9 @@ package coretools
 
 import (
 	"context"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
@@ -10,8 +12,11 @@ import (
 )
 
 type historyInput struct {
-	ID    string `json:"id,omitempty" jsonschema:"An undo id" max:"64"`
-	Limit int    `json:"limit,omitempty" jsonschema:"Changes to list" default:"20" min:"1" max:"1000"`
+	ID       string `json:"id,omitempty" jsonschema:"An undo id" max:"64"`
+	AndLater bool   `json:"and_later,omitempty" jsonschema:"With id: net diff of it and all later changes"`
+	Path     string `json:"path,omitempty" jsonschema:"Only this file or folder"`
+	Since    string `json:"since,omitempty" jsonschema:"2h, today or a date"`
+	Limit    int    `json:"limit,omitempty" jsonschema:"Changes to list" default:"20" min:"1" max:"1000"`
 }
 
 func historyTool() dispatch.Tool {
@@ -19,18 +24,69 @@ func historyTool() dispatch.Tool {
 		sdk.ReadOnly, history)
 }
 
-func history(_ context.Context, call *dispatch.Call, in historyInput) (string, error) {
-	store := undo.Open(call.Config, call.Scope.Files)
-	if id := strings.TrimSpace(in.ID); id != "" {
-		return store.Show(id, call.Config.MaxOutputChars)
+func history(_ context.Context, call *dispatch.Call, in historyInput) (_ string, err error) {
+	query := undo.Query{Limit: in.Limit}
+	if in.Path != "" {
+		if query.Path, err = absolute(call, in.Path); err != nil {
+			return "", err
+		}
 	}
-	return store.History(in.Limit)
+	if query.Since, err = parseSince(in.Since, time.Now()); err != nil {
+		return "", err
+	}
+	store := undo.Open(call.Config, call.Scope.Files)
+	switch id := strings.TrimSpace(in.ID); {
+	case id != "":
+		detail, err := store.Show(undo.View{ID: id, AndLater: in.AndLater, Path: query.Path, Budget: call.Config.MaxOutputChars})
+		return detail.String(), err
+	case in.AndLater:
+		return "", sdk.Errorf(sdk.InvalidArgument, "and_later needs the id of the first change").WithHint("history without it lists the ids")
+	}
+	list, err := store.History(query)
+	return list.String(), err
+}
+
+// parseSince reads a span of time back from now, or a moment in now's zone. Nothing gives the zero time.
+func parseSince(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	year, month, day := now.Date()
+	switch strings.ToLower(text) {
+	case "":
+		return time.Time{}, nil
+	case "today":
+		return time.Date(year, month, day, 0, 0, 0, 0, now.Location()), nil
+	case "yesterday":
+		return time.Date(year, month, day-1, 0, 0, 0, 0, now.Location()), nil
+	}
+	if number, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
+			return now.AddDate(0, 0, -int(days)), nil
+		}
+	}
+	if span, err := time.ParseDuration(text); err == nil && span >= 0 {
+		return now.Add(-span), nil
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05", time.RFC3339} {
+		if at, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {
+			return at, nil
+		}
+	}
+	return time.Time{}, sdk.Errorf(sdk.InvalidArgument, "since is %q, which is no time", text).
+		WithHint("give 30m, 2h, 3d, today, yesterday, 2026-03-02 or 2026-03-02 14:30")
+}
+
+func absolute(call *dispatch.Call, path string) (string, error) {
+	if path == "" || strings.ContainsRune(path, 0) {
+		return "", sdk.Errorf(sdk.InvalidArgument, "%q is no path", path)
+	}
+	return call.Abs(path), nil
 }
 
 type undoInput struct {
-	ID     string   `json:"id" jsonschema:"An undo id" min:"1" max:"64"`
-	Paths  []string `json:"paths,omitempty" jsonschema:"Only these files or folders"`
-	DryRun bool     `json:"dry_run,omitempty" jsonschema:"Only say what it would do"`
+	ID       string   `json:"id" jsonschema:"An undo id" min:"1" max:"64"`
+	AndLater bool     `json:"and_later,omitempty" jsonschema:"Also all later changes"`
+	Paths    []string `json:"paths,omitempty" jsonschema:"Only these files or folders"`
+	DryRun   bool     `json:"dry_run,omitempty" jsonschema:"Only say what it would do"`
 }
 
 func undoTool() dispatch.Tool {
@@ -40,15 +96,16 @@ func undoTool() dispatch.Tool {
 
 func undoChange(ctx context.Context, call *dispatch.Call, in undoInput) (string, error) {
 	store := undo.Open(call.Config, call.Scope.Files)
-	request := undo.Request{ID: strings.TrimSpace(in.ID), DryRun: in.DryRun}
+	request := undo.Request{ID: strings.TrimSpace(in.ID), AndLater: in.AndLater, DryRun: in.DryRun, Why: call.Audit.Mask(call.Why)}
 	for _, path := range in.Paths {
-		if path == "" || strings.ContainsRune(path, 0) {
-			return "", sdk.Errorf(sdk.InvalidArgument, "paths holds %q, which is no path", path)
+		path, err := absolute(call, path)
+		if err != nil {
+			return "", err
 		}
-		request.Paths = append(request.Paths, call.Abs(path))
+		request.Paths = append(request.Paths, path)
 	}
 	report, summary, err := store.Undo(ctx, request)
 	call.Note(summary.Notes()...)
 	call.NoteUndo(summary.ID)
-	return report, err
+	return report.String(), err
 }

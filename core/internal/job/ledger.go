@@ -29,6 +29,8 @@ type Ledger struct {
 	Forgotten bool `json:"forgotten,omitempty"`
 
 	Input
+	// Why is the masked reason that came with the latest line typed.
+	Why string `json:"why,omitempty"`
 
 	// Bookmark is the plugin's own.
 	Bookmark []byte `json:"bookmark,omitempty"`

@@ -55,6 +55,7 @@ type Meta struct {
 	Call     string    `json:"call"`               // the audit id of the call that started it
 	Tool     string    `json:"tool"`
 	Command  string    `json:"command,omitempty"` // its first line, masked
+	Why      string    `json:"why,omitempty"`     // masked
 	Dir      string    `json:"dir"`
 	Created  time.Time `json:"created"`
 	Deadline time.Time `json:"deadline,omitzero"`

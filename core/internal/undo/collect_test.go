@@ -135,7 +135,7 @@ func TestAJobThatNobodyCollectsReachesTheHistory(t *testing.T) {
 		t.Error("a job was cut short while it was busy")
 	}
 	w.must(j.journal.Close())
-	history, err := w.History(5)
+	history, err := w.history(5)
 	w.must(err)
 	w.has(history, "run: a command", w.path("a"))
 	id, err := w.Latest()

@@ -76,7 +76,9 @@ func (s *Store) commit(dir string, c *record.Change, summary *Summary) error {
 	}
 	r := receiptOf(c)
 	r.Held = cost + room.Held(dir)
-	if err := os.Rename(dir, s.folder(storedChange{c.At, c.ID, cost})); err != nil {
+	stored := storedChange{c.At, c.ID, cost}
+	s.noteLatest(stored)
+	if err := os.Rename(dir, s.folder(stored)); err != nil {
 		return err
 	}
 	s.room().Add(cost + shared)
@@ -147,7 +149,7 @@ func (s *Store) keepTexts(dir string, c *record.Change) {
 			return
 		}
 		data, ok := s.readPresent(fc.After)
-		if _, isText := decode(data); !ok || !isText {
+		if _, _, isText := decode(data); !ok || !isText {
 			continue
 		}
 		if name := "after-" + strconv.Itoa(i); os.WriteFile(filepath.Join(dir, name), data, 0o600) == nil {

@@ -78,7 +78,7 @@ func TestTheRulesInForceNowApply(t *testing.T) {
 
 	w.inputs.DenyPaths = []string{w.path("a")}
 	w.reopen()
-	if shown, err := w.Show(id, 1e4); err != nil || strings.Contains(shown, secret) {
+	if shown, err := w.show(id, 1e4); err != nil || strings.Contains(shown, secret) {
 		t.Errorf("the history shows %q, %v", shown, err)
 	}
 }
@@ -116,10 +116,10 @@ func TestDirLimitsHistoryAndUndo(t *testing.T) {
 	across := w.run(func(j *job) { j.write("in/b", ""); j.write("elsewhere", secret) }).ID
 	w.cfg.Jail = w.path("in")
 	w.reopen()
-	if history, _ := w.History(9); !strings.Contains(history, inside) || strings.Contains(history, across) {
+	if history, _ := w.history(9); !strings.Contains(history, inside) || strings.Contains(history, across) {
 		t.Errorf("the history is:\n%s", history)
 	}
-	if _, err := w.Show(across, 1e4); !errors.Is(err, sdk.NotFound) {
+	if _, err := w.show(across, 1e4); !errors.Is(err, sdk.NotFound) {
 		t.Errorf("showing it gave %v", err)
 	}
 	w.fails(across, sdk.NotFound)

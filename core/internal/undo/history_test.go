@@ -30,13 +30,13 @@ func TestADiffOutlivesLaterEdits(t *testing.T) {
 		j.rename("from", "to")
 	}).ID
 	w.put("a", "later")
-	shown, err := w.Show(id, 1e5)
+	shown, err := w.show(id, 1e5)
 	w.must(err)
 	w.has(strings.ReplaceAll(shown, w.root+"/", ""),
 		"8 files  run: a command\n", "modified  a\n", "deleted   gone\n", "created   new\n", "moved     from to to\n", "to 0600)",
 		"--- a\n+++ a\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n", "+++ /dev/null\n", "-bye\n", "+hello\n", "-a\n+b", "-naïve\n+café\n",
 		"binary: no diff (not text)")
-	short, _ := w.Show(id, 10)
+	short, _ := w.show(id, 10)
 	w.has(short, "no room for the diffs of 6 files")
 }
 
@@ -45,7 +45,7 @@ func TestALargeFilesDiffComesFromTheNextChange(t *testing.T) {
 	w.put("a", strings.Repeat("line\n", 1e5))
 	id := w.run(func(j *job) { j.append("a", "first\n") }).ID
 	w.run(func(j *job) { j.append("a", "second\n") })
-	shown, err := w.Show(id, 1e4)
+	shown, err := w.show(id, 1e4)
 	w.must(err)
 	if !strings.HasSuffix(shown, " line\n+first") {
 		t.Errorf("it shows:\n%s", shown)
@@ -60,12 +60,12 @@ func TestTheHistoryMasksSecretsAndIsNewestFirst(t *testing.T) {
 	w.must(j.journal.Close())
 	newer, err := w.Collect(j.name, Meta{Tool: "run", Summary: "API_TOKEN=hunter2hunter2 make\nsecond line", Ended: time.Now()})
 	w.must(err)
-	history, err := w.History(2)
+	history, err := w.history(2)
 	w.must(err)
 	if !strings.HasPrefix(history, newer.ID) || !strings.Contains(history, older) || strings.Contains(history, "hunter2") {
 		t.Errorf("the history is:\n%s", history)
 	}
-	history, _ = w.History(1)
+	history, _ = w.history(1)
 	w.has(history, "older changes")
 }
 
@@ -87,7 +87,7 @@ func TestFormatOneStillOpens(t *testing.T) {
 		w.fails("abc123", sdk.Unsupported, "cannot be read")
 	}
 	w.must(os.RemoveAll(dir))
-	if _, err := w.Show("abc123", 1); !errors.Is(err, sdk.NotFound) {
+	if _, err := w.show("abc123", 1); !errors.Is(err, sdk.NotFound) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -153,10 +153,10 @@ func TestALargeFileIsEmptiedWithoutACopy(t *testing.T) {
 	w.must(os.Chmod(w.path("big"), 0o640))
 	before, was := w.snapshot(), disk.Peek(w.path("big"))
 	id := w.run(func(j *job) { j.append("big", "more"); j.write("big", "small") }).ID
-	c, dir, release, err := w.open(id)
+	c, release, err := w.open(id, false)
 	w.must(err)
 	release()
-	if blob, now := disk.Peek(dir+"/"+c.FileChanges[0].Before.Blob), disk.Peek(w.path("big")); blob.ID != was.ID || now.Mode != was.Mode {
+	if blob, now := disk.Peek(c.dir+"/"+c.FileChanges[0].Before.Blob), disk.Peek(w.path("big")); blob.ID != was.ID || now.Mode != was.Mode {
 		t.Errorf("the file was %+v, the store has %+v, and now it is %+v", was, blob, now)
 	}
 	w.undo(id)
@@ -255,7 +255,7 @@ func TestOnlyARecordThatNeedsItHasVersion2(t *testing.T) {
 		if change == nil {
 			continue
 		}
-		c, _, release, err := w.open(w.run(change).ID)
+		c, release, err := w.open(w.run(change).ID, false)
 		w.must(err)
 		if release(); c.Version != want {
 			t.Errorf("the version is %d, want %d", c.Version, want)

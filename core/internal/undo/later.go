@@ -13,16 +13,31 @@ import (
 // The label of an undo's own change is undoTool, then undoOf and the undone id.
 const undoTool, undoOf = "undo", "of "
 
-// laterChanges answers questions about the changes that were stored after one.
+// reversalOf returns what a change undid. The first release said so only in the summary.
+func reversalOf(label record.Label) record.Reversal {
+	if label.Undid != nil {
+		return *label.Undid
+	}
+	if id, ok := strings.CutPrefix(label.Summary, undoOf); ok && label.Tool == undoTool {
+		return record.Reversal{Whole: []string{id}}
+	}
+	return record.Reversal{}
+}
+
+// laterChanges answers questions about the changes that were stored after a span began, and are no part of it.
 // It reads them at the first question, as most undos ask none.
 type laterChanges struct {
 	all  func() []*record.Change // oldest first
 	made func() map[string]bool
 }
 
-func (s *Store) laterThan(c *record.Change) laterChanges {
+func (s *Store) laterThan(sp *span) laterChanges {
 	all := sync.OnceValue(func() []*record.Change {
-		return slices.DeleteFunc(s.since(endOf(c)), func(other *record.Change) bool { return other.ID == c.ID || !s.visible(other.Head) })
+		own := map[string]bool{}
+		for _, part := range sp.parts {
+			own[part.ID] = true
+		}
+		return slices.DeleteFunc(s.since(endOf(sp.parts[0].Change)), func(c *record.Change) bool { return own[c.ID] || !s.visible(c.Head) })
 	})
 	return laterChanges{all, sync.OnceValue(func() map[string]bool {
 		made := map[string]bool{}
@@ -67,9 +82,13 @@ func (l laterChanges) responsible(paths []string) (ids []string) {
 		if slices.Contains(undone, c.ID) || !slices.ContainsFunc(c.FileChanges, func(fc record.FileChange) bool { return affects(fc, paths, isUndo) }) {
 			continue
 		}
-		of := strings.TrimPrefix(c.Summary, undoOf)
-		if isUndo && slices.ContainsFunc(l.all(), func(c *record.Change) bool { return c.ID == of }) {
-			undone = append(undone, of)
+		reversal := reversalOf(c.Label)
+		of := slices.Concat(reversal.Whole, reversal.InPart)
+		isEarlier := func(id string) bool {
+			return !slices.ContainsFunc(l.all(), func(c *record.Change) bool { return c.ID == id })
+		}
+		if len(of) > 0 && !slices.ContainsFunc(of, isEarlier) {
+			undone = append(undone, of...)
 		} else {
 			ids = append(ids, c.ID)
 		}

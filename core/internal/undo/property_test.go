@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -139,6 +140,7 @@ func checkReversal(t *rapid.T, w *world, call func() Summary) {
 			w.is(trees[len(trees)-1], "a change has no id")
 		}
 	}
+	calls := slices.Clone(ids)
 	for i, id := range slices.Backward(ids) {
 		ids[i] = w.undo(id)
 		w.is(trees[i], fmt.Sprint("after undoing call ", i))
@@ -149,6 +151,63 @@ func checkReversal(t *rapid.T, w *world, call func() Summary) {
 		}
 		w.is(trees[i+1], fmt.Sprint("after redoing call ", i))
 	}
+	for i, id := range slices.Backward(calls) {
+		w.rewind(id)
+		w.is(trees[i], fmt.Sprint("after rewinding, past the undos, to call ", i))
+	}
+}
+
+// checkRewind makes some calls, takes the last few back at once, and undoes that.
+func checkRewind(t *rapid.T, w *world, call func() Summary) {
+	var ids []string
+	var trees []snapshot
+	for range rapid.IntRange(2, 6).Draw(t, "calls") {
+		tree := w.snapshot()
+		if id := call().ID; id != "" {
+			ids, trees = append(ids, id), append(trees, tree)
+		}
+	}
+	if len(ids) == 0 {
+		return
+	}
+	first, last := rapid.IntRange(0, len(ids)-1).Draw(t, "first"), w.snapshot()
+	redo := w.rewind(ids[first])
+	w.is(trees[first], fmt.Sprint("after rewinding to call ", first))
+	if redo != "" {
+		w.undo(redo)
+	}
+	w.is(last, "after undoing the rewind")
+}
+
+// rewind returns the id of the undo, or "" if the changes come to nothing.
+func (w *world) rewind(id string) string {
+	w.Helper()
+	_, summary, err := w.Undo(context.Background(), Request{ID: id, AndLater: true})
+	if err != nil && !strings.Contains(err.Error(), "nothing left to undo") {
+		shown, _ := w.Show(View{ID: id, AndLater: true})
+		w.Fatalf("%v\n%s", err, shown)
+	}
+	return summary.ID
+}
+
+func TestAnyMixOfChangesIsRewoundAtOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w, hardLinks := drawWorld(t)
+		checkRewind(t, w, func() Summary { return drawCall(t, w, hardLinks) })
+	})
+}
+
+// drawCall runs a short command, under a journal or a checkpoint.
+func drawCall(t *rapid.T, w *world, hardLinks bool) Summary {
+	operate := func(j *job) {
+		for range rapid.IntRange(1, 5).Draw(t, "operations") {
+			drawOperation(t, j, hardLinks)
+		}
+	}
+	if rapid.Bool().Draw(t, "checkpoint") {
+		return w.checkpointed(w.root, []string{w.root}, operate)
+	}
+	return w.run(operate)
 }
 
 func drawWorld(t *rapid.T) (w *world, hardLinks bool) {

@@ -90,20 +90,25 @@ func Open(cfg *config.Config, paths *policy.Paths) *Store {
 // Meta describes the call or job that a change belongs to.
 type Meta struct {
 	Tool string
-	// Summary is shown in the history. The store masks its secrets and shortens it.
-	Summary string
+	// Summary and Why are shown in the history. The store masks their secrets and shortens them.
+	Summary, Why string
 	// Ended is when a job ended. It is zero while any of its processes may still run.
 	Ended time.Time
+
+	undid *record.Reversal
 }
 
 func (m Meta) label() record.Label {
-	const most = 120
 	line, _, _ := strings.Cut(strings.TrimSpace(m.Summary), "\n")
-	summary := []rune(audit.Mask(line[:min(len(line), 4096)]))
-	if len(summary) > most {
-		summary = append(summary[:most], '…')
+	return record.Label{Tool: m.Tool, Summary: brief(line, 120), Why: brief(strings.Join(strings.Fields(m.Why), " "), 300), Undid: m.undid}
+}
+
+func brief(line string, most int) string {
+	masked := []rune(audit.Mask(line[:min(len(line), 4096)]))
+	if len(masked) > most {
+		masked = append(masked[:most], '…')
 	}
-	return record.Label{Tool: m.Tool, Summary: string(summary)}
+	return string(masked)
 }
 
 // Settings returns what a job's launcher needs to keep a journal. Unless the store

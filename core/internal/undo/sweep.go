@@ -24,10 +24,13 @@ func (s *Store) sweepIfDue() {
 	}
 }
 
-// Sweep stores the journals that nobody collected, clears up after dead
-// processes, and drops what is past the limits of age and size. What it cannot
-// do now is left for the next time.
-func (s *Store) Sweep() {
+// catchUp brings the list of changes up to date, at a cost that does not grow with it.
+func (s *Store) catchUp() {
+	s.sweepJournals()
+	s.sweepIfDue()
+}
+
+func (s *Store) sweepJournals() {
 	for _, info := range s.list(journal.Folder) {
 		if info.IsDir() {
 			s.collectAbandoned(info.Name())
@@ -35,6 +38,13 @@ func (s *Store) Sweep() {
 			s.expire(journal.Folder, info)
 		}
 	}
+}
+
+// Sweep stores the journals that nobody collected, clears up after dead
+// processes, and drops what is past the limits of age and size. What it cannot
+// do now is left for the next time.
+func (s *Store) Sweep() {
+	s.sweepJournals()
 	for _, info := range s.list(checkpoint.Manifests) {
 		s.expire(checkpoint.Manifests, info)
 	}
@@ -66,10 +76,10 @@ func (s *Store) expire(folder string, info os.FileInfo) {
 // Forget drops a change for good, and returns the bytes that this frees.
 func (s *Store) Forget(id string) (freed int64, err error) {
 	s.Sweep()
-	_, dir, release, err := s.open(id)
+	c, release, err := s.open(id, false)
 	if err != nil {
 		return 0, err
 	}
 	release()
-	return s.room().Forget(dir)
+	return s.room().Forget(c.dir)
 }

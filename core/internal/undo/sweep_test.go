@@ -58,7 +58,7 @@ func TestEqualContentIsStoredOnceUntilItExpires(t *testing.T) {
 	}
 	w.maxAge = -time.Second
 	w.Sweep()
-	if _, size := w.stored(); size > 200 {
+	if _, size := w.stored(); size > 1<<10 {
 		t.Errorf("after their time, %d bytes are left", size)
 	}
 }

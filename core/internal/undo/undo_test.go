@@ -133,7 +133,7 @@ func TestADryRunSaysWhatWouldHappen(t *testing.T) {
 	after := w.snapshot()
 	report, summary, err := w.Undo(context.Background(), Request{ID: id, DryRun: true})
 	w.must(err)
-	w.has(report, "dry run", w.path("b")+" back to "+w.path("a"), "remove    "+w.path("c"))
+	w.has(report.String(), "dry run", w.path("b")+" back to "+w.path("a"), "remove    "+w.path("c"))
 	if w.is(after, "after a dry run"); summary.ID != "" {
 		t.Error("a dry run has an undo id")
 	}
@@ -150,13 +150,13 @@ func TestAFailedStepTakesBackTheEarlierOnes(t *testing.T) {
 		j.write("new/x", "x")
 		j.remove("c")
 	}).ID
-	c, dir, release, err := w.open(id)
+	c, release, err := w.open(id, false)
 	w.must(err)
 	defer release()
-	plan := w.plan(c, dir)
+	plan := w.plan(c)
 	w.put("c", "made between the check and the last step")
 	after := w.snapshot()
-	summary, err := w.apply(context.Background(), c, plan)
+	summary, err := w.apply(context.Background(), c, plan, "")
 	if !errors.Is(err, sdk.Conflict) || summary.ID != "" {
 		t.Errorf("got %v and %q", err, notes(summary))
 	}
@@ -166,12 +166,12 @@ func TestAFailedStepTakesBackTheEarlierOnes(t *testing.T) {
 func TestAnEditDuringTheUndoIsNotLost(t *testing.T) {
 	w := newWorld(t)
 	w.put("a", "alpha")
-	c, dir, release, err := w.open(w.run(func(j *job) { j.write("a", "new") }).ID)
+	c, release, err := w.open(w.run(func(j *job) { j.write("a", "new") }).ID, false)
 	w.must(err)
 	defer release()
-	plan := w.plan(c, dir)
+	plan := w.plan(c)
 	w.put("a", "the user's")
-	if _, err := w.apply(context.Background(), c, plan); !errors.Is(err, sdk.Conflict) {
+	if _, err := w.apply(context.Background(), c, plan, ""); !errors.Is(err, sdk.Conflict) {
 		t.Errorf("got %v", err)
 	}
 	w.holds("a", "the user's")
@@ -193,7 +193,7 @@ func TestOddNamesTimesAndAttributesComeBack(t *testing.T) {
 	w.must(os.Chmod(w.path("d/é"), 0o444))
 	before := w.snapshot()
 	id := w.run(func(j *job) { j.removeTree("d") }).ID
-	if shown, _ := w.Show(id, 0); strings.Contains(shown, "\n[paddock: forged") {
+	if shown, _ := w.show(id, 0); strings.Contains(shown, "\n[paddock: forged") {
 		t.Errorf("a name made a line of its own:\n%s", shown)
 	}
 	w.undo(id)

@@ -155,7 +155,18 @@ func (w *world) try(id string, names ...string) (string, Summary, error) {
 	for _, name := range names {
 		request.Paths = append(request.Paths, w.path(name))
 	}
-	return w.Undo(context.Background(), request)
+	report, summary, err := w.Undo(context.Background(), request)
+	return report.String(), summary, err
+}
+
+func (w *world) show(id string, budget int) (string, error) {
+	detail, err := w.Show(View{ID: id, Budget: budget})
+	return detail.String(), err
+}
+
+func (w *world) history(limit int) (string, error) {
+	list, err := w.History(Query{Limit: limit})
+	return list.String(), err
 }
 
 // undo returns the id of the undo.
@@ -163,7 +174,7 @@ func (w *world) undo(id string, names ...string) string {
 	w.Helper()
 	_, summary, err := w.try(id, names...)
 	if err != nil {
-		shown, _ := w.Show(id, 0)
+		shown, _ := w.show(id, 0)
 		w.Fatalf("%v\n%s", err, shown)
 	}
 	return summary.ID
@@ -329,9 +340,9 @@ func (w *world) stored() (content string, size int64) {
 
 func inode(info fs.FileInfo) uint64 { return info.Sys().(*syscall.Stat_t).Ino }
 
-func (w *world) plan(c *record.Change, dir string) *restore.Plan {
+func (w *world) plan(c *span) *restore.Plan {
 	w.Helper()
-	plan, err := restore.New(c, dir, nil, w.coverage, w.laterThan(c))
+	plan, err := restore.New(c.Change, c.dir, nil, w.coverage, w.laterThan(c))
 	w.must(err)
 	w.must(w.checkPlan(c, plan, w.laterThan(c)))
 	return plan

@@ -47,7 +47,7 @@ func (s *Service) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepa
 		return host.Prepared{}, context.Canceled
 	}
 	if s.recording == nil && len(paths) > 0 {
-		s.recording = undo.Open(s.call.Config, s.call.Scope.Files).Begin(undo.Meta{Tool: s.call.Tool, Summary: paths[0]})
+		s.recording = undo.Open(s.call.Config, s.call.Scope.Files).Begin(undo.Meta{Tool: s.call.Tool, Summary: paths[0], Why: s.call.Audit.Mask(s.call.Why)})
 	}
 	if effects := effectsOf(changes, targets); len(effects) > 0 {
 		if err := s.recording.Save(effects...); err != nil {

@@ -61,7 +61,7 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 	}
 
 	c := &command{
-		meta:     job.Meta{Terminal: terminal, Call: s.call.ID, Tool: s.call.Tool, Dir: dir, Unsandboxed: unsandboxed},
+		meta:     job.Meta{Terminal: terminal, Call: s.call.ID, Tool: s.call.Tool, Why: s.call.Audit.Mask(s.call.Why), Dir: dir, Unsandboxed: unsandboxed},
 		launch:   job.Launch{Command: job.Command{Argv: cmd.Argv, Dir: dir, Stdin: cmd.Stdin, SplitStderr: cmd.SplitStderr, Terminal: terminal}},
 		launcher: s.launcherArgs(), recorder: s.recorder(), notes: notes,
 	}
@@ -193,7 +193,7 @@ func (s *Service) confine(ctx context.Context, c *command) {
 	plan := s.planFor(c.meta)
 	c.launch.Plan, c.meta.Fence = &plan, s.scope.Fingerprint
 	if platform.Current().Fence.SeesChanges {
-		c.launch.Undo = c.recorder.undo.Settings(undo.Meta{Tool: c.meta.Tool, Summary: c.meta.Command})
+		c.launch.Undo = c.recorder.undo.Settings(undo.Meta{Tool: c.meta.Tool, Summary: c.meta.Command, Why: c.meta.Why})
 		c.launch.Label, c.launch.Undo.Label = c.launch.Undo.Label, record.Label{}
 	}
 }

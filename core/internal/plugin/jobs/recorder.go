@@ -65,7 +65,7 @@ func (rec recorder) saveChanges(snap *snapshot, ledger *job.Ledger) {
 	if ledger.Settled {
 		return
 	}
-	summary, err := rec.undo.Collect(snap.undoName(), undo.Meta{Tool: snap.meta.Tool, Summary: snap.title(), Ended: snap.state.Ended})
+	summary, err := rec.undo.Collect(snap.undoName(), undo.Meta{Tool: snap.meta.Tool, Summary: snap.title(), Why: cmp.Or(ledger.Why, snap.meta.Why), Ended: snap.state.Ended})
 	if err != nil {
 		rec.log.Warn("cannot record a job's changes for undo", "job", snap.meta.Name, "error", err)
 	}

@@ -98,6 +98,9 @@ func (s *Service) CheckInput(ctx context.Context, id, input string) error {
 	}
 	return errGone(snap.meta.Name, snap.record.Update(func(ledger *job.Ledger) error {
 		ledger.Input = after(snap.ledger.Input, input, snap.state.Prompt)
+		if s.call.Why != "" || snap.state.Prompt && snap.ledger.Typed == "" {
+			ledger.Why = s.call.Audit.Mask(s.call.Why)
+		}
 		return nil
 	}))
 }

@@ -2,13 +2,10 @@ package record
 
 import (
 	"cmp"
-	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
-	"github.com/paddock-mcp/paddock/core/internal/undo/gitdir"
 	"github.com/paddock-mcp/paddock/core/internal/undo/pieces"
 )
 
@@ -55,7 +52,7 @@ func (b *Builder) sameContent(before, after *State) bool {
 		return before.ID == after.ID && (before.Version() == after.Version() || b.stillHolds(after, before))
 	}
 	if before.Hash == "" {
-		before.Hash = before.savedHash(b.Dir)
+		before.Hash = before.SavedHash(b.Dir)
 	}
 	return before.Hash == after.Hash
 }
@@ -89,13 +86,7 @@ func (b *Builder) refreshed(fc FileChange) bool {
 	if fc.Before == nil || fc.Before.Blob == "" || fc.After == nil || fc.After.Staged == "" || fc.Moved {
 		return false
 	}
-	index := filepath.Join(b.Dir, fc.Before.Blob)
-	if fc.Before.Form != Whole {
-		index += "-whole"
-		defer os.Remove(index)
-		_ = fc.Before.WriteOut(context.Background(), b.Dir, fc.After.Path, index) // a missing index has nothing staged
-	}
-	return gitdir.Staged(index) == fc.After.Staged
+	return fc.Before.SavedStaged(b.Dir, fc.After.Path) == fc.After.Staged
 }
 
 // Finish puts the change in order. Refreshing git's index, by itself, is no change.

@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
+	"github.com/paddock-mcp/paddock/core/internal/undo/gitdir"
 	"github.com/paddock-mcp/paddock/core/internal/undo/pieces"
 )
 
@@ -35,6 +37,13 @@ const (
 // InAfter reports whether the state's content is the start of its After's.
 func (s *State) InAfter() bool { return s.Form == Prefix && !s.Linked }
 
+// TakeFrom has a state that is [State.InAfter] find its content in what was saved of a later one.
+func (s *State) TakeFrom(later *State) {
+	if s.Blob, s.Linked = later.Blob, true; later.Form == Pieces {
+		s.Form, s.Linked = Pieces, false
+	}
+}
+
 // Sample returns the first and last blocks of a large file's first size bytes,
 // by which to tell later that it has only grown.
 func Sample(f *os.File, size int64) ([]byte, error) {
@@ -57,7 +66,7 @@ func (s *State) WriteOut(ctx context.Context, dir, after, to string) error {
 	switch s.Form {
 	case Pieces:
 		return disk.Create(to, f, func(out *os.File) error {
-			return errors.Join(out.Truncate(s.Size), pieces.WriteTo(ctx, filepath.Join(dir, s.Blob), out))
+			return errors.Join(pieces.WriteTo(ctx, filepath.Join(dir, s.Blob), out), out.Truncate(s.Size))
 		})
 	case Prefix:
 		return disk.Create(to, f, func(out *os.File) error { return disk.Fill(ctx, out, f, s.Size) })
@@ -108,8 +117,8 @@ func hasSample(f *os.File, size int64, blob string) bool {
 	return savedErr == nil && err == nil && bytes.Equal(saved, found)
 }
 
-// savedHash returns the SHA-256 of the content in dir, or "" if it cannot be read.
-func (s *State) savedHash(dir string) string {
+// SavedHash returns the SHA-256 of the content in dir, or "" if it cannot be read.
+func (s *State) SavedHash(dir string) string {
 	if s.Form == Whole {
 		return disk.HashPath(filepath.Join(dir, s.Blob))
 	}
@@ -121,12 +130,25 @@ func (s *State) savedHash(dir string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// memory is a file of a fixed size.
+// SavedStaged returns what [State.Staged] is for the saved content of a git index.
+// Dir and after are as for [State.WriteOut].
+func (s *State) SavedStaged(dir, after string) string {
+	index := filepath.Join(dir, s.Blob)
+	if s.Form != Whole {
+		index += "-" + rand.Text()
+		defer os.Remove(index)
+		_ = s.WriteOut(context.Background(), dir, after, index) // a missing index has nothing staged
+	}
+	return gitdir.Staged(index)
+}
+
+// memory is the start of a file.
 type memory []byte
 
 func (m memory) WriteAt(data []byte, offset int64) (int, error) {
-	if offset < 0 || offset > int64(len(m)-len(data)) {
+	if offset < 0 {
 		return 0, pieces.ErrAltered
 	}
-	return copy(m[offset:], data), nil
+	copy(m[min(offset, int64(len(m))):], data)
+	return len(data), nil
 }

@@ -19,6 +19,8 @@ func (b *Builder) FindOtherLinks(eligible func(path string) bool, altered func(d
 	for _, fc := range b.FileChanges {
 		if fc.Before != nil && fc.Before.HasOtherLinks() && fc.After != nil && fc.After.SameFile(&fc.Before.Info) {
 			names[fc.Before.ID] = fc.Before.Path
+		} else if fc.OtherLink != "" { // known already
+			names[fc.Before.ID] = fc.OtherLink
 		}
 	}
 	wanted := map[disk.ID]*State{}
@@ -45,7 +47,7 @@ func (b *Builder) FindOtherLinks(eligible func(path string) bool, altered func(d
 		if fc.OtherLink = names[fc.Before.ID]; fc.OtherLink == "" {
 			names[fc.Before.ID] = fc.Before.Path
 		} else if fc.Before.Size <= MaxHashed {
-			fc.Before.Hash = fc.Before.savedHash(b.Dir)
+			fc.Before.Hash = fc.Before.SavedHash(b.Dir)
 		}
 		b.FileChanges[i] = fc
 	}

@@ -26,6 +26,15 @@ func WorthSharing(size int64) bool { return size >= 64<<10 && size <= Large }
 type Label struct {
 	Tool    string `json:"tool,omitempty"`
 	Summary string `json:"summary,omitempty"`
+	Why     string `json:"why,omitempty"`
+	// Undid is set for an undo.
+	Undid *Reversal `json:"undid,omitempty"`
+}
+
+// A Reversal holds the ids of the changes that an undo took back.
+type Reversal struct {
+	Whole  []string `json:"whole,omitempty"`
+	InPart []string `json:"in_part,omitempty"`
 }
 
 // Head is the part of a change that a listing needs.

@@ -55,6 +55,8 @@ type Plan struct {
 	folders map[string]*item
 	// links holds the most hard links that the change left each file with.
 	links map[disk.ID]uint64
+	// chosen holds the paths that the plan is limited to, and whether the change has anything there.
+	chosen map[string]bool
 	// vacated holds the present paths that the plan empties.
 	vacated map[string]bool
 }
@@ -150,6 +152,16 @@ func (p *Plan) FileChanges() (changes []record.FileChange) {
 	return changes
 }
 
+// Chosen reports whether path, from before the change or after it, is among what is to be undone.
+func (p *Plan) Chosen(path string) bool {
+	for path := range record.Parents(path + "/") {
+		if _, ok := p.chosen[path]; ok {
+			return true
+		}
+	}
+	return p.chosen == nil
+}
+
 // Displaced returns what the files that the plan removes or overwrites would cost to save.
 func (p *Plan) Displaced() (cost int64) {
 	for _, it := range p.withStatus(pending, nil) {
@@ -196,6 +208,7 @@ func (p *Plan) choose(paths []string) {
 		return
 	}
 	matched := map[string]bool{}
+	p.chosen = matched
 	for _, path := range paths {
 		matched[path] = false
 	}
