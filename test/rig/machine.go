@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -53,6 +54,9 @@ func New(t testing.TB) *Machine {
 		"PATH": "/usr/bin:/bin", "SHELL": "/bin/bash", "LANG": "C.UTF-8",
 		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + root + "/no-bus",
 		"DBUS_SYSTEM_BUS_ADDRESS":  "unix:path=" + root + "/no-bus",
+	}
+	if runtime.GOOS == "darwin" { // or each approval would raise a real dialog
+		m.Env["SSH_CONNECTION"] = "127.0.0.1 1 127.0.0.1 22"
 	}
 	m.Put(".ssh/id_standin", Secret)
 	m.Put(".zshrc", "# as the user left it\n")

@@ -30,6 +30,15 @@ func (c *Call) Approve(ctx context.Context, reason string) error {
 	return err
 }
 
+// ApproveLeaving is [Call.Approve] for a call that may leave the fence only if a
+// person agrees. Any other call passes.
+func (c *Call) ApproveLeaving(ctx context.Context) error {
+	if !c.Outside || c.Config.Fence.OutsideSandbox == config.OutsideAllow {
+		return nil
+	}
+	return c.Approve(ctx, `it would run outside the fence (outside_sandbox = "ask")`)
+}
+
 // Grants lists the grants that are in force for this server.
 func (c *Call) Grants() []approval.Grant { return c.settings.Grants() }
 
@@ -100,11 +109,13 @@ func (c *Call) ask(ctx context.Context, request approval.Request, lines []string
 	if request, err = store.Request(request); err != nil {
 		return "", sdk.Errorf(sdk.Unavailable, "cannot store the request for approval: %v", err)
 	}
-	problem := "a person must approve this call"
+	problem, alternative := "a person must approve this call", ""
 	if store.Denied(request) {
 		problem = "the user has just denied this call, and is not prompted again"
 	} else {
-		c.askDesktop(ctx, store, request, lines)
+		if c.askDesktop(ctx, store, request, lines) {
+			alternative = "; or, as the prompt on their desktop went unanswered, tell them to look for it and repeat the call to show it again"
+		}
 		if err := ctx.Err(); err != nil { // an approval is kept for a call that can use it
 			return "", err
 		}
@@ -126,7 +137,7 @@ func (c *Call) ask(ctx context.Context, request approval.Request, lines []string
 		request.Reason += " (" + strings.Join(lines, ", ") + ")"
 	}
 	return "", sdk.Errorf(sdk.ApprovalRequired, "%s: %s", problem, request.Reason).
-		WithHint("ask the user to run `paddock approve %s` in their own terminal, then repeat the same call within ten minutes", request.ID)
+		WithHint("ask the user to run `paddock approve %s` in their own terminal, then repeat the same call within ten minutes%s", request.ID, alternative)
 }
 
 func declined(rule string) error {

@@ -13,21 +13,20 @@ const lookEvery = 100 * time.Millisecond
 
 // askDesktop prompts the person on their desktop, and stores what they answer. It
 // returns when the request has been answered there or anywhere else, when the
-// call's time is up, and at once if there is no desktop.
-func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request approval.Request, lines []string) {
+// call's time is up, and at once, with false, if there is no desktop.
+func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request approval.Request, lines []string) (present bool) {
 	if !c.Config.Prompt || c.Config.Elicitation {
-		return
+		return false
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.Limits().Wait)
 	defer cancel()
-	// A call that leaves the fence has no scope yet.
-	sc, err := c.settings.CallScope(ctx)
+	sc, err := c.settings.CallScope(ctx) // the call may have none yet
 	if err != nil {
-		return
+		return false
 	}
 	desktop, err := prompt.Open(ctx, sc.FindProgram)
 	if err != nil {
-		return
+		return false
 	}
 	defer desktop.Close()
 	go func() {
@@ -44,11 +43,11 @@ func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request ap
 	c.Progress("waiting for the user's answer on the desktop")
 	release, err := store.AwaitTurn(ctx)
 	if err != nil {
-		return
+		return true
 	}
 	defer release()
 	if !store.Waits(request.ID) { // the prompt before this one was for the same request
-		return
+		return true
 	}
 	// If the answer cannot be stored, the request stays unanswered.
 	switch desktop.Ask(ctx, prompt.Question{
@@ -62,4 +61,5 @@ func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request ap
 		_, _ = store.Deny(request.ID)
 	case prompt.Unanswered:
 	}
+	return true
 }

@@ -175,8 +175,8 @@ func (c *Call) admit(ctx context.Context, tool Tool) error {
 			return err
 		}
 	}
-	if c.Outside && c.Config.Fence.OutsideSandbox == config.OutsideAsk {
-		if err := c.Approve(ctx, `it would run outside the fence (outside_sandbox = "ask")`); err != nil {
+	if !tool.OnlyCommands {
+		if err := c.ApproveLeaving(ctx); err != nil {
 			return err
 		}
 	}

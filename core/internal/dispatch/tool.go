@@ -22,7 +22,11 @@ type Tool struct {
 	Essential bool
 	// NeedsWhy makes the argument why a required one.
 	NeedsWhy bool
-	Run      func(context.Context, *Call) (sdk.Result, error)
+	// OnlyCommands marks a tool that leaves the fence only by commands that the core
+	// judges. [Call.ApproveLeaving] is left until then, so that nobody is asked about
+	// one that the rules refuse.
+	OnlyCommands bool
+	Run          func(context.Context, *Call) (sdk.Result, error)
 }
 
 // A Catalogue holds the tools. A plugin that is slow to describe itself is

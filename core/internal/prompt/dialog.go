@@ -13,9 +13,8 @@ import (
 // gives up by itself, so that a killed server leaves none behind.
 var script = []string{
 	`on run argv`,
-	`set reply to display dialog (item 2 of argv) with title (item 1 of argv) buttons (items 4 thru -1 of argv) ` +
+	`display dialog (item 2 of argv) with title (item 1 of argv) buttons (items 4 thru -1 of argv) ` +
 		`default button "Deny" with icon caution giving up after ((item 3 of argv) as integer)`,
-	`return button returned of reply`,
 	`end run`,
 }
 
@@ -39,11 +38,13 @@ func (d dialog) Ask(ctx context.Context, q Question) Answer {
 	}
 	cmd := exec.CommandContext(ctx, d.osascript, args...)
 	cmd.Dir, cmd.WaitDelay = "/", 100*time.Millisecond
-	label, err := cmd.Output()
-	if err != nil { // as over ssh, where there is no window to show
+	reply, err := cmd.Output()
+	if err != nil { // as where nobody is logged in, so that no window can show
 		return Unanswered
 	}
-	return p.pressed(strings.TrimSpace(string(label)))
+	// osascript prints the dialog's record: "button returned:Allow, gave up:false".
+	label, _, _ := strings.Cut(strings.TrimPrefix(string(reply), "button returned:"), ",")
+	return p.pressed(strings.TrimSpace(label))
 }
 
 func (dialog) Close() {}

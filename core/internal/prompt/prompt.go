@@ -4,6 +4,8 @@ package prompt
 
 import (
 	"context"
+	"errors"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -45,6 +47,9 @@ type Desktop interface {
 // Open fails if there is no desktop to ask. find gives the path of a program that
 // is safe to run outside the fence.
 func Open(ctx context.Context, find func(name string) (string, error)) (Desktop, error) {
+	if os.Getenv("SSH_CONNECTION") != "" {
+		return nil, errors.New("the person is at another machine")
+	}
 	if name := platform.Current().Dialogs; name != "" {
 		program, err := find(name)
 		return dialog{program}, err

@@ -45,7 +45,7 @@ func toolsOf(plugins []*plugin.Plugin, commands *jobs.Runner) (tools []dispatch.
 		}
 		for _, spec := range p.Manifest.Tools {
 			tools = append(tools, dispatch.Tool{
-				ToolSpec: spec, Plugin: p.Name,
+				ToolSpec: spec, Plugin: p.Name, OnlyCommands: p.Builtin.Terminal,
 				Run: func(ctx context.Context, call *dispatch.Call) (sdk.Result, error) { return b.run(ctx, call, p, spec) },
 			})
 		}

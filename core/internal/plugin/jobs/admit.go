@@ -77,6 +77,8 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 		c.text, targets = cmd.Line, func() cmdrules.Targets { return rules.Targets(cmd.Line, dir) }
 		s.call.Concerns(rules.Places(cmd.Line, dir)...)
 		err = s.enforce(ctx, rules.Judge(cmd.Line, dir))
+	default:
+		err = s.call.ApproveLeaving(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -166,12 +168,15 @@ func (s *Service) folder(name string) (dir string, notes []string, err error) {
 	return dir, notes, nil
 }
 
-// enforce carries out the command rules' verdict.
+// enforce carries out the command rules' verdict, and gets what approval the call needs.
 func (s *Service) enforce(ctx context.Context, v cmdrules.Verdict) error {
 	switch v.Decision {
 	case cmdrules.Allow:
-		return nil
+		return s.call.ApproveLeaving(ctx)
 	case cmdrules.Ask:
+		if err := s.call.ApproveLeaving(ctx); err != nil {
+			return err
+		}
 		return s.call.Approve(ctx, v.String())
 	default:
 		s.call.NoteBlocked(v.String())
