@@ -47,9 +47,9 @@ func TestLaterCommandsFindTheirSandboxEntered(t *testing.T) {
 	m := rig.New(t)
 	m.Sh("mkdir -p app/lib other; echo a > other/a; echo 'rm ~/other/a' > app/stray.sh; cd app; git init -q")
 	s := m.Start()
-	s.Run("touch first", rig.Args{"cwd": "app"}).Exits(0)
+	s.Run("ls", rig.Args{"cwd": "app"}).Exits(0)
 	for _, c := range []struct{ cwd, line string }{
-		{"app", "touch second"},
+		{"app", "touch first second"},
 		{"app", "ls"},
 		{"app", "mkdir -p lib/new/deep; mv first lib/new/"},
 		{"app/lib", "cat ../second"},

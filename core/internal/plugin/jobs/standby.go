@@ -116,17 +116,27 @@ func (r *Runner) prepareStandby(c *command) {
 	}
 }
 
-// standBy sees to it that a launcher waits for a command like c. If c's reach is
-// limited, another waits for a command that only reads, and so has none.
+// likelyAfter lists the confinements of the commands that may well follow c: its
+// own and, where reach is limited, those of one that writes in its folder and of
+// one that only reads. A wrong guess is never used.
+func likelyAfter(c *command) []job.Confinement {
+	likely := []job.Confinement{c.launch.Confinement}
+	if len(c.launch.Plan.Paths.Reach.Closed) == 0 {
+		return likely
+	}
+	for _, saved := range []policy.Reach{c.recorder.undo.Foresee(c.meta.Dir), {}} {
+		plan := *c.launch.Plan
+		plan.Paths.Reach = plan.Paths.Limit(saved)
+		likely = append(likely, job.Confinement{Plan: &plan, Undo: c.launch.Undo})
+	}
+	return likely
+}
+
+// standBy sees to it that a launcher waits for each command that is likely after c.
 func (r *Runner) standBy(c *command) {
 	r.preparing.Lock()
 	defer r.preparing.Unlock()
-	likely := []job.Confinement{c.launch.Confinement}
-	if reader := *c.launch.Plan; len(reader.Paths.Reach.Closed) > 0 {
-		reader.Paths.Reach = reader.Paths.Limit(policy.Reach{})
-		likely = append(likely, job.Confinement{Plan: &reader, Undo: c.launch.Undo})
-	}
-	for _, confinement := range likely {
+	for _, confinement := range likelyAfter(c) {
 		if r.renew(confinement) {
 			continue
 		}
