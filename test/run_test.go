@@ -276,16 +276,17 @@ func TestAWaitingLauncherIsNeverOutOfDate(t *testing.T) {
 	m.Put("a/keep", "")
 	m.Configure("[fence]\nwritable = [\"~/a\"]\n")
 	s := m.Start()
-	waiting := func() int {
+	waiting := func() []int {
 		s.Run("true").Exits(0)
 		s.Run("true").Exits(0)
 		var pids []int
-		rig.Eventually(t, "one launcher to wait", func() bool {
+		rig.Eventually(t, "a launcher to wait", func() bool {
 			pids = launchersOf(m, "job")
 			claimed, _ := filepath.Glob(m.State + "/jobs/*/*.json")
-			return len(pids) == 1 && len(claimed) == 0
+			// On macOS one waits for each reach.
+			return (len(pids) == 1 || len(pids) > 1 && rig.OS == "darwin") && len(claimed) == 0
 		})
-		return pids[0]
+		return pids
 	}
 
 	waiting()
@@ -297,14 +298,15 @@ func TestAWaitingLauncherIsNeverOutOfDate(t *testing.T) {
 	s.Call("reload_config", nil).OK()
 	s.Run("touch a/late").Exits(1)
 
-	pid := waiting()
-	rig.Must(t, syscall.Kill(pid, syscall.SIGKILL))
-	rig.Eventually(t, "it to be reaped", func() bool { return syscall.Kill(pid, 0) != nil })
+	for _, pid := range waiting() {
+		_ = syscall.Kill(pid, syscall.SIGKILL) // one that was out of date may have ended
+		rig.Eventually(t, "it to be reaped", func() bool { return syscall.Kill(pid, 0) != nil })
+	}
 	s.Run("true").Exits(0)
 
-	pid = waiting()
+	pids := waiting()
 	s.Kill()
-	awaitEndOf(t, []int{pid})
+	awaitEndOf(t, pids)
 }
 
 func TestRunGetsTheLoginEnvironment(t *testing.T) {

@@ -125,17 +125,24 @@ func likelyAfter(c *command) []job.Confinement {
 		return likely
 	}
 	for _, saved := range []policy.Reach{c.recorder.undo.Foresee(c.meta.Dir), {}} {
-		plan := *c.launch.Plan
-		plan.Paths.Reach = plan.Paths.Limit(saved)
-		likely = append(likely, job.Confinement{Plan: &plan, Undo: c.launch.Undo})
+		likely = append(likely, withReach(c.launch.Confinement, c.launch.Plan.Paths.Limit(saved)))
 	}
 	return likely
+}
+
+func withReach(confinement job.Confinement, reach policy.Reach) job.Confinement {
+	confinement.Plan = new(*confinement.Plan)
+	confinement.Plan.Paths.Reach = reach
+	return confinement
 }
 
 // standBy sees to it that a launcher waits for each command that is likely after c.
 func (r *Runner) standBy(c *command) {
 	r.preparing.Lock()
 	defer r.preparing.Unlock()
+	r.discardStandbys(func(s *standby) bool { // those under other settings
+		return !reflect.DeepEqual(withReach(s.confinement, c.launch.Plan.Paths.Reach), c.launch.Confinement)
+	})
 	for _, confinement := range likelyAfter(c) {
 		if r.renew(confinement) {
 			continue
