@@ -2,6 +2,8 @@ package sdk
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io/fs"
 
 	"github.com/paddock-mcp/paddock/sdk/internal/fsop"
@@ -21,8 +23,7 @@ const (
 	Overwrite ChangeKind = "overwrite"
 	// Append adds to a file, making it if need be.
 	Append ChangeKind = "append"
-	// Remove deletes a file, or a folder with all that it holds. It fails with
-	// [TooLarge] if that could not be undone.
+	// Remove deletes a file, or a folder with all that it holds.
 	Remove ChangeKind = "remove"
 	// Rename moves a file or a folder, across volumes too. It never replaces.
 	Rename ChangeKind = "rename"
@@ -48,12 +49,25 @@ type Change struct {
 	Was []byte `json:"-"`
 }
 
+// step is a change as Paddock hears of it: see host.Step.
+type step struct {
+	Change
+	SHA256 string `json:"sha256,omitempty"`
+}
+
 // Apply makes the changes in order: all of them, or none. Paddock first checks
 // them against the user's rules, waits for other calls that are changing the
-// same paths, and saves what undo needs; it adds the undo id to the reply. A
-// reader never sees half a file, except after Append.
+// same paths, and saves what undo needs; it adds the undo id to the reply. What undo
+// has no room for fails with [TooLarge]. A reader never sees half a file, except after Append.
 func (c *Call) Apply(ctx context.Context, changes ...Change) error {
-	prepared, err := wire.Ask[wire.Prepared](ctx, c, wire.OpPrepare, changes)
+	steps := make([]step, len(changes))
+	for i, change := range changes {
+		steps[i].Change = change
+		if len(changes) > 1 && (change.Kind == Create || change.Kind == Overwrite) {
+			steps[i].SHA256 = fmt.Sprintf("%x", sha256.Sum256(change.Data))
+		}
+	}
+	prepared, err := wire.Ask[wire.Prepared](ctx, c, wire.OpPrepare, steps)
 	if err != nil {
 		return err
 	}

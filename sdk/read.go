@@ -78,7 +78,10 @@ func (c *Call) ReadFile(ctx context.Context, path string) ([]byte, error) {
 // package os, and do not follow links.
 type Tree struct {
 	// Root is the folder's real path.
-	Root            string
+	Root string
+	// GitIgnore is the content of git's global ignore file.
+	GitIgnore string
+
 	denied, private map[string]bool
 }
 
@@ -88,7 +91,7 @@ func (c *Call) OpenTree(ctx context.Context, path string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tree{Root: reply.Root, denied: map[string]bool{}, private: map[string]bool{}}
+	t := &Tree{Root: reply.Root, GitIgnore: reply.GitIgnore, denied: map[string]bool{}, private: map[string]bool{}}
 	for _, private := range reply.Private {
 		t.private[private] = true
 	}

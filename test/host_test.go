@@ -224,9 +224,12 @@ func TestAWriteThatIsCancelledInTheQueueDoesNotHappen(t *testing.T) {
 	queued.Cancel()
 	s.Call("status", nil).OK()
 	rig.Must(t, lock.Close())
-	queued.Wait().Fails("unavailable")
+	rig.Eventually(t, "the cancelled call's end", func() bool { return len(m.Audit("end")) == 3 })
 	m.Holds("file", "first")
 	write("third").Wait().OK()
+	if queued.Answered() {
+		t.Error("the cancelled call got a reply")
+	}
 }
 
 func TestAReloadDoesNotMoveTheJail(t *testing.T) {

@@ -173,4 +173,24 @@ func TestInstallNeverDropsAJail(t *testing.T) {
 	entry := m.Get(cursorFile)
 	succeeds(t, m.CLI("install", "--client", "cursor"))
 	m.Holds(cursorFile, entry)
+	succeeds(t, m.CLI("install", "--client", "cursor", "--profile", "standard"))
+	if got := m.Get(cursorFile); !strings.Contains(got, `"--dir"`) || !strings.Contains(got, `"standard"`) {
+		t.Errorf("with a new profile: %s", got)
+	}
+}
+
+func TestInstallFollowsAClientsHomeVariable(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Env["CODEX_HOME"], m.Env["COPILOT_HOME"] = m.Path("codex"), m.Path("copilot")
+	const own = "# mine\nmodel = \"any\"\n"
+	m.Put("codex/config.toml", own)
+	m.Put("copilot/mcp-config.json", "{}")
+	for client, file := range map[string]string{"codex": "codex/config.toml", "vscode": "copilot/mcp-config.json"} {
+		if succeeds(t, m.CLI("install", "--client", client)); !strings.Contains(m.Get(file), "/paddock") {
+			t.Errorf("%s holds %s", file, m.Get(file))
+		}
+	}
+	succeeds(t, m.CLI("install", "--remove"))
+	m.Holds("codex/config.toml", own)
 }

@@ -210,3 +210,35 @@ func TestTheLogReadsACallAsTheToolDoes(t *testing.T) {
 		t.Errorf("after a call that cannot be read, the log has %+v", ends)
 	}
 }
+
+func TestABatchIsAnsweredInOneArray(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	s := m.Attach(m.Command(context.Background(), filepath.Join(m.Bin, "paddock")))
+	s.Initialize("2025-03-26")
+	s.WriteLine(`[{"jsonrpc":"2.0","id":"a","method":"ping"},{"jsonrpc":"2.0","method":"notifications/initialized"},7,` +
+		`{"jsonrpc":"2.0","id":"b","method":"tools/call","params":{"name":"run","arguments":{"command":"echo $((6*7))"}}}]`)
+	rig.Eventually(t, "the batch's reply", func() bool { return len(s.Others()) > 0 })
+	replies := map[string]rig.Message{}
+	for _, reply := range s.Others()[0].Batch {
+		replies[string(reply.ID)] = reply
+	}
+	if len(replies) != 3 || replies[`"a"`].Result == nil || !strings.Contains(string(replies[`"b"`].Result), "42") || replies["null"].Error == nil {
+		t.Errorf("got %+v", s.Others())
+	}
+}
+
+func TestNoFormGoesToAClientThatOnlyOpensLinks(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Configure("profile = \"standard\"\nelicitation = true\n")
+	s := m.Attach(m.Command(context.Background(), filepath.Join(m.Bin, "paddock")))
+	s.Send("initialize", rig.Args{
+		"protocolVersion": "2025-11-25", "capabilities": rig.Args{"elicitation": rig.Args{"url": rig.Args{}}},
+		"clientInfo": rig.Args{"name": "rig", "version": "1"},
+	}).Result(&struct{}{})
+	s.Run("touch ran").Fails("confirmation_required")
+	if others := s.Others(); len(others) > 0 {
+		t.Errorf("the server sent %+v", others)
+	}
+}

@@ -167,7 +167,6 @@ func TestSoakAnyProcessMayBeKilled(t *testing.T) {
 			write.Try()
 		}
 		running.Cancel()
-		running.Try()
 
 		if victim == "paddock" {
 			s = m.Start()

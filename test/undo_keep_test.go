@@ -146,3 +146,31 @@ func TestAPersonCanForgetALargeChange(t *testing.T) {
 		t.Errorf("%+v", exit)
 	}
 }
+
+func BenchmarkHistoryAndStatus(b *testing.B) {
+	m := rig.New(b)
+	s, made := m.Start(), 0
+	for _, calls := range []int{500, 5000} {
+		for ; made < calls; made++ {
+			s.Call("write_file", rig.Args{"path": fmt.Sprint("p/", made%100), "content": fmt.Sprint(made), "mode": "overwrite"}).OK()
+		}
+		for _, tool := range []string{"history", "status"} {
+			b.Run(fmt.Sprint(tool, " after ", calls), func(b *testing.B) {
+				s.Call(tool, nil).OK()
+				for b.Loop() {
+					s.Call(tool, nil).OK()
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkReadOf400MBOfSQLite(b *testing.B) {
+	rig.NeedProgram(b, "python3")
+	m := rig.New(b)
+	query := func(sql string) string {
+		return `python3 -c "import sqlite3; db = sqlite3.connect('db/a.db'); db.executescript('` + sql + `')"`
+	}
+	m.Sh("mkdir db; " + query("create table t as with recursive n(i) as (select 1 union all select i+1 from n where i < 100000) select randomblob(4000) b from n"))
+	againstBare(b, m, query("select sum(length(hex(b))) from t"), "")
+}

@@ -38,6 +38,9 @@ func (s *session) page(ctx context.Context, h *header, from position, lines int)
 		return "", 0, nil
 	}
 
+	if display.Garbled(out.Data) {
+		h.noteGarbled()
+	}
 	room := s.room(*h)
 	text, count, size := s.wholeLines(out, lines, room)
 	switch last := first + count - 1; {

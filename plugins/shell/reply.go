@@ -30,6 +30,10 @@ func (h *header) notef(format string, args ...any) {
 	*h = append(*h, "[paddock: "+fmt.Sprintf(format, args...)+"]")
 }
 
+func (h *header) noteGarbled() {
+	h.notef("the output is not UTF-8, and \uFFFD stands for the bytes that are not; iconv converts it, and read_file reads other encodings")
+}
+
 // room is how many characters of output fit below the header, once it has also
 // said what was cut. The output gets at least half of the reply.
 func (h header) room(c *sdk.Call) int {

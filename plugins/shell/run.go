@@ -51,8 +51,15 @@ func run(ctx context.Context, c *sdk.Call, in runArgs) (sdk.Result, error) {
 	h := header{"$ " + firstLine(in.Command), statusLine(job, timeout)}
 	h = append(h, outcome.Notes...)
 	h.noteWhatRemains(job, limits.Patient)
-	if (job.Exit == nil || *job.Exit != 0) && wantsTerminal().MatchString(display.Last(printed.tail, 1000)) {
+	switch end := display.Last(printed.tail, 1000); {
+	case missingEditor().MatchString(end):
+		h.notef("this needs an editor, and run has none; pass the text as an argument (git commit -m), name a command that edits " +
+			"(GIT_SEQUENCE_EDITOR='sed -i …'), or use edit_file; session_start has the user's editor")
+	case (job.Exit == nil || *job.Exit != 0) && wantsTerminal().MatchString(end):
 		h.notef("this may need a terminal, which run does not have; session_start gives it one")
+	}
+	if printed.garbled {
+		h.noteGarbled()
 	}
 	room := min(h.room(c), mostBytes)
 	output, cut := printed.fit(room)
@@ -130,11 +137,17 @@ var wantsTerminal = sync.OnceValue(func() *regexp.Regexp {
 		`|(tty|terminal) (is )?(required|needed)|/dev/tty|inappropriate ioctl|EOF when reading a line|\by(es)?/no?\b`)
 })
 
+// missingEditor matches a failure to start the editor that Paddock names.
+var missingEditor = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)(^|[ '"])` + jobctl.NoEditor + `($|[ '"]|: )`)
+})
+
 // ends are the start and the end of a command's output, as text.
 type ends struct {
 	head, tail string
 	whole      bool  // head and tail are each all of it
 	between    int64 // otherwise, the bytes that lie between them
+	garbled    bool  // some of it is not UTF-8
 }
 
 // endSize is how much is read of each end: enough to fill a reply even when most
@@ -159,10 +172,13 @@ func readEnds(ctx context.Context, c *sdk.Call, outcome jobctl.Outcome) (ends, e
 	}
 	head := display.Text(raw, display.Pipe)
 	if int64(len(raw)) >= job.Size {
-		return ends{head: head, tail: head, whole: true}, nil
+		return ends{head: head, tail: head, whole: true, garbled: !utf8.Valid(raw)}, nil
 	}
 	last, err := read(job.Size-endSize, endSize)
-	return ends{head: head, tail: display.Text(last.Data, display.Pipe), between: last.Offset - int64(len(raw))}, err
+	return ends{
+		head: head, tail: display.Text(last.Data, display.Pipe), between: last.Offset - int64(len(raw)),
+		garbled: display.Garbled(raw) || display.Garbled(last.Data),
+	}, err
 }
 
 // fit gives at most room characters of the output, and the bytes left out.

@@ -217,14 +217,7 @@ func (ss *sessions) list(ctx context.Context, c *sdk.Call, _ struct{}) (string, 
 		case job.Terminal || job.State == jobctl.Ended:
 			continue
 		}
-		row := fmt.Sprintf("%s (%s): %s", job.Name, confinement(job), state(job))
-		if job.Dir != "" {
-			row += "; cwd " + job.Dir
-		}
-		if job.Command != "" {
-			row += "; $ " + job.Command
-		}
-		rows = append(rows, display.OneLine(row))
+		rows = append(rows, listRow(job))
 	}
 	for _, pane := range panes {
 		if !listed[pane.Session] {
@@ -236,4 +229,28 @@ func (ss *sessions) list(ctx context.Context, c *sdk.Call, _ struct{}) (string, 
 		return "no sessions", nil
 	}
 	return strings.Join(rows, "\n"), nil
+}
+
+// listRow describes a job in one line.
+func listRow(job jobctl.Job) string {
+	row := fmt.Sprintf("%s (%s): %s", job.Name, confinement(job), state(job))
+	if len(job.Processes) > 0 {
+		row += fmt.Sprint("; pid ", job.Processes[0].PID)
+	}
+	listed := map[int]bool{} // workers share their server's ports
+	for _, process := range job.Processes {
+		for _, port := range process.Ports {
+			if !listed[port] {
+				row += fmt.Sprintf("; listens on port %d (pid %d)", port, process.PID)
+			}
+			listed[port] = true
+		}
+	}
+	if job.Dir != "" {
+		row += "; cwd " + job.Dir
+	}
+	if job.Command != "" {
+		row += "; $ " + job.Command
+	}
+	return display.OneLine(row)
 }

@@ -35,6 +35,7 @@ type excerpt struct {
 	total       int64
 	end         int64 // the offset that follows it
 	skipped     bool  // lines before it, which the selection covered
+	garbled     bool  // some of it is not UTF-8
 }
 
 func confinement(job jobctl.Job) string {
@@ -151,6 +152,9 @@ func (s *session) selected(ctx context.Context, h *header, show selection) (text
 	case last.skipped:
 		h.notef("lines %d-%d of %d; offset shows earlier ones", last.first, last.last, last.total)
 	}
+	if last.garbled {
+		h.noteGarbled()
+	}
 	return s.keepEnd(h, last.text, last.first), last.end, err
 }
 
@@ -196,6 +200,7 @@ func (s *session) lastLines(ctx context.Context, show selection) (excerpt, error
 		start = bytes.LastIndexByte(raw[:start-1], '\n') + 1
 	}
 	e.text, e.skipped = display.Text(raw[start:], s.width()), e.skipped || start > 0
+	e.garbled = display.Garbled(raw[start:])
 	e.first, e.last = max(1, e.total-count+1), e.total
 	return e, nil
 }

@@ -111,6 +111,12 @@ func start[Out, In any](ctx context.Context, c *Client, call *Call, op, target s
 	return wire.Decode[Out](result.GetBody())
 }
 
+// Unanswered reports whether an error from a [Client] says that the plugin gave no
+// answer, and so may be in the middle of its work.
+func Unanswered(err error) bool {
+	return errors.Is(err, ErrBroken) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
 func whyUnanswered(ctx context.Context, err error) error {
 	// The plugin's copy of the deadline can pass a moment before ours.
 	if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {

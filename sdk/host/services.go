@@ -22,7 +22,24 @@ type Files interface {
 	Tree(ctx context.Context, path string) (Tree, error)
 	Lock(ctx context.Context, paths []string) error
 	Check(ctx context.Context, changes []sdk.Change) error
-	Prepare(ctx context.Context, changes []sdk.Change) (Prepared, error)
+	Prepare(ctx context.Context, steps []Step) (Prepared, error)
+}
+
+// A Step is a change that a plugin is about to make.
+type Step struct {
+	sdk.Change
+	// SHA256, unless empty, is the digest of the whole file that it writes. After a
+	// kill, that tells the plugin's work from what someone has done since.
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// Changes gives the changes of some steps.
+func Changes(steps []Step) []sdk.Change {
+	changes := make([]sdk.Change, len(steps))
+	for i, step := range steps {
+		changes[i] = step.Change
+	}
+	return changes
 }
 
 // ServeFiles lets the plugin ask f.

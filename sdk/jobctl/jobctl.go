@@ -36,6 +36,10 @@ const (
 	Ended         State = "ended"          // every process has ended
 )
 
+// NoEditor is the editor of a command that has no terminal. No program has this
+// name, so whatever starts it fails at once, and its complaint gives the cause away.
+const NoEditor = "paddock-has-no-editor"
+
 // Job is a command or a terminal, as it was when Paddock was asked. Any server
 // on the same state folder knows it, for a while also after it has ended.
 type Job struct {
@@ -65,10 +69,19 @@ type Job struct {
 	PID      int  `json:"pid,omitempty"`
 	Entered  int  `json:"entered,omitempty"`
 
+	// Processes are its live ones. Only a [List] of all jobs has them.
+	Processes []Process `json:"processes,omitempty"`
+
 	// Bookmark is what [SetBookmark] last stored.
 	Bookmark []byte `json:"bookmark,omitempty"`
 	// Revision rises with each change and each byte of output.
 	Revision int64 `json:"revision"`
+}
+
+// Process is one process of a job.
+type Process struct {
+	PID   int   `json:"pid"`
+	Ports []int `json:"ports,omitempty"` // the TCP ports on which it listens
 }
 
 // Outcome is what [Start] saw of a command.

@@ -96,8 +96,8 @@ func (c *core) Check(_ context.Context, changes []sdk.Change) error {
 	return err
 }
 
-func (c *core) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepared, error) {
-	targets, err := c.targets(changes)
+func (c *core) Prepare(ctx context.Context, steps []host.Step) (host.Prepared, error) {
+	targets, err := c.targets(host.Changes(steps))
 	if err != nil {
 		return host.Prepared{}, err
 	}

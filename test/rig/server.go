@@ -29,6 +29,8 @@ type Message struct {
 		Message string
 	}
 	Size int `json:"-"` // the bytes of its line
+	// Batch holds the replies in a line that is an array.
+	Batch []Message `json:"-"`
 }
 
 // Server is a running server, and a client for it that is safe for concurrent use.
@@ -92,7 +94,11 @@ func (s *Server) read(stdout io.Reader) {
 			return
 		}
 		message := Message{Size: len(line)}
-		if err := json.Unmarshal(line, &message); err != nil {
+		var into any = &message
+		if line[0] == '[' {
+			into = &message.Batch
+		}
+		if err := json.Unmarshal(line, into); err != nil {
 			s.t.Errorf("the server wrote a line that is not JSON: %.200q", line)
 		}
 		var id int
@@ -215,6 +221,9 @@ func (p *Pending) Result(v any) Message {
 	Must(t, json.Unmarshal(message.Result, v))
 	return message
 }
+
+// Answered reports whether an answer waits.
+func (p *Pending) Answered() bool { return len(p.reply) > 0 }
 
 // Cancel tells the server to give the request up.
 func (p *Pending) Cancel() { p.server.Notify("notifications/cancelled", Args{"requestId": p.id}) }

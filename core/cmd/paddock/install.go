@@ -10,7 +10,7 @@ import (
 )
 
 type installCmd struct {
-	Client string `placeholder:"NAME" help:"claude-desktop (the default), claude-code, cursor, windsurf or vscode."`
+	Client string `placeholder:"NAME" help:"claude-desktop (the default), claude-code, codex, cursor, windsurf or vscode."`
 	Check  bool   `help:"Say what would be done, and change nothing."`
 	Remove bool   `xor:"mode" help:"Remove the programs and the clients' entries; keep config and state."`
 	Import string `xor:"mode" placeholder:"FILE" help:"Convert a mac-terminal policy.json or a local-terminal config.json."`
@@ -40,14 +40,6 @@ func (c *installCmd) Run(ctx context.Context, f *flags) error {
 	if c.Remove {
 		return installer.Remove()
 	}
-	if f.Profile != "" {
-		installer.Flags = append(installer.Flags, "--profile", f.Profile)
-	}
-	if cfg.Jail != "" {
-		installer.Flags = append(installer.Flags, "--dir", cfg.Jail)
-	}
-	if cfg.AllowExec {
-		installer.Flags = append(installer.Flags, "--allow-exec")
-	}
+	installer.Flags = install.Flags{Profile: f.Profile, Dir: cfg.Jail, AllowExec: f.AllowExec}
 	return installer.Install(ctx)
 }

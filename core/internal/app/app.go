@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -29,6 +31,9 @@ type App struct {
 	Plugins    *plugin.Set
 
 	commands *jobs.Runner
+
+	recovering sync.Mutex
+	recovered  time.Time
 }
 
 // Start returns at once; the self-test and the plugins' descriptions go on in
@@ -45,7 +50,7 @@ func Start(options config.Options, log hclog.Logger) (*App, error) {
 		reserved = append(reserved, tool.Name)
 	}
 	a.Plugins = plugin.Load(a.Settings.Current(), binDir, reserved, log)
-	a.Dispatcher = dispatch.New(a.Settings, bridge.Catalogue(a.Plugins, a.commands, own), log)
+	a.Dispatcher = dispatch.New(a.Settings, bridge.Catalogue(a.Plugins, a.commands, own), a.recover, log)
 	return a, nil
 }
 
@@ -57,9 +62,22 @@ func (a *App) Scope(ctx context.Context) (*scope.Scope, error) {
 // Tidy clears up after servers that were killed, and drops undo's expired changes.
 func (a *App) Tidy(ctx context.Context) {
 	if sc, err := a.Scope(ctx); err == nil {
-		files.Sweep(sc.Config.StateDir)
+		a.recover(sc)
 		undo.Open(sc.Config, sc.Files).Sweep()
 	}
+}
+
+// recover takes back the calls that were killed part of the way, so that no tool
+// sees half of one. It looks at most once a second.
+func (a *App) recover(sc *scope.Scope) {
+	a.recovering.Lock()
+	defer a.recovering.Unlock()
+	if time.Since(a.recovered) < time.Second || sc.Config.Profile == config.ProfileReadonly {
+		return
+	}
+	files.Sweep(sc.Config.StateDir)
+	undo.Open(sc.Config, sc.Files).Recover()
+	a.recovered = time.Now()
 }
 
 // Close ends the jobs and stops the plugins. Sessions go on.

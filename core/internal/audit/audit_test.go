@@ -175,8 +175,8 @@ func TestSummary(t *testing.T) {
 	if got.Total != want || got.Tools["run"].Calls != 11 || got.Blocked["write /a"] != 10 || len(got.Days) == 0 {
 		t.Errorf("got %+v", got)
 	}
-	if days, err := Daily(filepath.Join(dir, "none"), 7); err != nil || len(days) > 0 {
-		t.Errorf("with no log: %v, %v", days, err)
+	if none, err := Summarize(filepath.Join(dir, "none"), 7); err != nil || len(none.Days) > 0 {
+		t.Errorf("with no log: %v, %v", none, err)
 	}
 }
 

@@ -85,12 +85,13 @@ func (s *segment) lines(each func(line []byte)) error {
 	}
 }
 
-func (s *segment) records(each func(Record)) error {
-	return s.lines(func(line []byte) {
+// parsed turns a function of records into one of lines.
+func parsed(each func(Record)) func(line []byte) {
+	return func(line []byte) {
 		if r, ok := parseRecord(line); ok {
 			each(r)
 		}
-	})
+	}
 }
 
 type segments []*segment
@@ -146,7 +147,8 @@ func (all segments) close() {
 // Reader reads the log from its end, across rotations.
 type Reader struct {
 	dir     string
-	current *segment // nil while there is no file
+	current *segment  // nil while there is no file
+	since   time.Time // files that are older need not be read
 }
 
 // Tail returns the last n records, oldest first, and a Reader for those after them.
@@ -158,11 +160,11 @@ func Tail(stateDir string, n int) ([]Record, *Reader, error) {
 	var records []Record
 	for _, s := range slices.Backward(all) {
 		var older []Record
-		err := s.records(func(r Record) {
+		err := s.lines(parsed(func(r Record) {
 			if older = append(older, r); len(older) > n-len(records) {
 				older = older[1:]
 			}
-		})
+		}))
 		if err != nil {
 			all.close()
 			return nil, nil, err
@@ -179,7 +181,7 @@ func Tail(stateDir string, n int) ([]Record, *Reader, error) {
 // Follow passes on new records until ctx ends.
 func (r *Reader) Follow(ctx context.Context, each func(Record)) error {
 	for {
-		if err := r.catchUp(each); err != nil {
+		if err := r.catchUp(parsed(each)); err != nil {
 			return err
 		}
 		select {
@@ -190,9 +192,9 @@ func (r *Reader) Follow(ctx context.Context, each func(Record)) error {
 	}
 }
 
-func (r *Reader) catchUp(each func(Record)) error {
+func (r *Reader) catchUp(each func(line []byte)) error {
 	if r.current != nil && isLive(r.dir, r.current.info) {
-		return r.current.records(each)
+		return r.current.lines(each)
 	}
 	all, err := openSegments(r.dir)
 	if err != nil {
@@ -201,7 +203,10 @@ func (r *Reader) catchUp(each func(Record)) error {
 	unread := r.unread(all)
 	defer r.keepNewest(unread)
 	for _, s := range unread {
-		if err := s.records(each); err != nil {
+		if s != r.current && s.info.ModTime().Before(r.since) {
+			_, _ = s.file.Seek(s.info.Size(), io.SeekStart) // at worst, it is read
+		}
+		if err := s.lines(each); err != nil {
 			return err
 		}
 	}

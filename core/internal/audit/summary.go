@@ -2,9 +2,9 @@ package audit
 
 import (
 	"bytes"
-	"cmp"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -29,48 +29,72 @@ type Summary struct {
 	Blocked map[string]int
 }
 
-// Daily counts the calls of today and the days-1 days before it.
-func Daily(stateDir string, days int) ([]Day, error) {
-	summary, err := Summarize(stateDir, days)
-	return summary.Days, err
-}
-
 // Summarize reads the calls of today and the days-1 days before it.
 func Summarize(stateDir string, days int) (Summary, error) {
-	year, month, day := time.Now().Date()
-	since := time.Date(year, month, day-days+1, 0, 0, 0, 0, time.Local)
-	all, err := openSegments(stateDir)
-	if err != nil {
-		return Summary{}, err
-	}
-	defer all.close()
+	t := &Tally{Days: days}
+	defer t.Close()
+	return t.Summary(stateDir)
+}
 
-	summary, dates := Summary{Tools: map[string]Counts{}, Blocked: map[string]int{}}, map[string]Counts{}
-	count := func(line []byte) {
-		if !bytes.Contains(line, []byte(`"result"`)) { // spares parsing the arguments of start records
-			return
-		}
-		r, ok := parseRecord(line)
-		if !ok || r.Phase != PhaseEnd || r.At.Before(since) {
-			return
-		}
-		date := r.At.Local().Format(time.DateOnly)
-		dates[date] = dates[date].plus(r)
-		summary.Total = summary.Total.plus(r)
-		summary.Tools[r.Tool] = summary.Tools[r.Tool].plus(r)
-		for _, what := range r.Blocked {
-			summary.Blocked[what]++
-		}
+// A Tally summarizes the log again and again, reading only what is new. It is safe
+// for concurrent use.
+type Tally struct {
+	// Days is the period: today, and Days-1 days before it.
+	Days int
+
+	mu     sync.Mutex
+	since  time.Time
+	reader *Reader
+	sum    Summary
+	dates  map[string]Counts
+}
+
+// Summary gives the calls of the period.
+func (t *Tally) Summary(stateDir string) (Summary, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	year, month, day := time.Now().Date()
+	if since := time.Date(year, month, day-t.Days+1, 0, 0, 0, 0, time.Local); !since.Equal(t.since) || t.reader.dir != stateDir {
+		t.close()
+		t.since, t.reader = since, &Reader{dir: stateDir, since: since}
+		t.sum, t.dates = Summary{Tools: map[string]Counts{}, Blocked: map[string]int{}}, map[string]Counts{}
 	}
-	for _, s := range all {
-		if !s.info.ModTime().Before(since) {
-			err = cmp.Or(err, s.lines(count))
-		}
-	}
-	for _, date := range slices.Sorted(maps.Keys(dates)) {
-		summary.Days = append(summary.Days, Day{date, dates[date]})
+	err := t.reader.catchUp(t.count)
+	summary := Summary{Total: t.sum.Total, Tools: maps.Clone(t.sum.Tools), Blocked: maps.Clone(t.sum.Blocked)}
+	for _, date := range slices.Sorted(maps.Keys(t.dates)) {
+		summary.Days = append(summary.Days, Day{date, t.dates[date]})
 	}
 	return summary, err
+}
+
+func (t *Tally) count(line []byte) {
+	if !bytes.Contains(line, []byte(`"result"`)) { // spares parsing the arguments of start records
+		return
+	}
+	r, ok := parseRecord(line)
+	if !ok || r.Phase != PhaseEnd || r.At.Before(t.since) {
+		return
+	}
+	date := r.At.Local().Format(time.DateOnly)
+	t.dates[date] = t.dates[date].plus(r)
+	t.sum.Total = t.sum.Total.plus(r)
+	t.sum.Tools[r.Tool] = t.sum.Tools[r.Tool].plus(r)
+	for _, what := range r.Blocked {
+		t.sum.Blocked[what]++
+	}
+}
+
+// Close releases the log's file.
+func (t *Tally) Close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.close()
+}
+
+func (t *Tally) close() {
+	if t.reader != nil {
+		_ = t.reader.Close() // it was only read
+	}
 }
 
 func (c Counts) plus(end Record) Counts {

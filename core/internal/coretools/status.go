@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
@@ -23,6 +22,7 @@ import (
 const statusDays = 7
 
 func statusTool(plugins func() []*plugin.Plugin) dispatch.Tool {
+	calls := &audit.Tally{Days: statusDays}
 	return dispatch.NewTool("status", "Paddock's status", "Whether the fence works, what it protects, the plugins, sessions and recent calls.", sdk.ReadOnly,
 		func(_ context.Context, call *dispatch.Call, _ none) (sdk.Result, error) {
 			var b strings.Builder
@@ -35,7 +35,7 @@ func statusTool(plugins func() []*plugin.Plugin) dispatch.Tool {
 				fmt.Fprintf(&b, "  %s: %s\n", p.Name, p.State(call.Scope))
 			}
 			writeSessions(&b, jobs.Live(call.Scope))
-			writeCalls(&b, call.Config)
+			writeCalls(&b, calls, call.Config.StateDir)
 			fmt.Fprintf(&b, "version: %s\nconfig: %s\nlog: %s", version.Version, call.Config.Path, audit.Path(call.Config.StateDir))
 			return sdk.Result{Text: b.String(), Fitted: true}, nil
 		})
@@ -88,19 +88,18 @@ func writeSessions(w io.Writer, running []jobctl.Job) {
 	}
 }
 
-func writeCalls(w io.Writer, cfg *config.Config) {
-	days, err := audit.Daily(cfg.StateDir, statusDays)
+func writeCalls(w io.Writer, calls *audit.Tally, stateDir string) {
+	summary, err := calls.Summary(stateDir)
 	if err != nil {
 		fmt.Fprintf(w, "calls per day: unknown (%v)\n", err)
 		return
 	}
-	days = slices.DeleteFunc(days, func(day audit.Day) bool { return day.Calls == 0 })
-	if len(days) == 0 {
+	if len(summary.Days) == 0 {
 		fmt.Fprintln(w, "calls per day: none yet")
 		return
 	}
 	fmt.Fprintln(w, "calls per day:")
-	for _, day := range days {
+	for _, day := range summary.Days {
 		fmt.Fprintf(w, "  %s: %d fenced, %d unsandboxed, %d refused\n", day.Date, day.Fenced, day.Unsandboxed, day.Refused)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/settings"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -66,12 +67,13 @@ type Reply struct {
 type Dispatcher struct {
 	settings *settings.Holder
 	tools    Catalogue
+	prepare  func(*scope.Scope)
 	log      hclog.Logger
 }
 
-// New returns a dispatcher for the tools in a catalogue.
-func New(holder *settings.Holder, tools Catalogue, log hclog.Logger) *Dispatcher {
-	return &Dispatcher{holder, tools, log}
+// New returns a dispatcher for the tools in a catalogue. It calls prepare before each tool.
+func New(holder *settings.Holder, tools Catalogue, prepare func(*scope.Scope), log hclog.Logger) *Dispatcher {
+	return &Dispatcher{holder, tools, prepare, log}
 }
 
 // Call runs one call. Nothing happens unless its start is in the audit log.
@@ -150,6 +152,8 @@ func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, found bool)
 	}
 	if call.Scope, err = call.settings.CallScope(ctx); err != nil && call.settings.Err == nil {
 		return result, err
+	} else if err == nil {
+		d.prepare(call.Scope)
 	}
 	return tool.Run(ctx, call)
 }

@@ -27,7 +27,7 @@ func TestAToolThatIgnoresItsDeadlineIsAnsweredInTime(t *testing.T) {
 		})
 		stuck.Essential = true
 		began := time.Now()
-		reply := New(holder, Catalogue{Ready: func() []Tool { return []Tool{stuck} }}, hclog.NewNullLogger()).Call(t.Context(), Request{Tool: "stuck"})
+		reply := New(holder, Catalogue{Ready: func() []Tool { return []Tool{stuck} }}, nil, hclog.NewNullLogger()).Call(t.Context(), Request{Tool: "stuck"})
 		if reply.Failure != sdk.Timeout || time.Since(began) >= 54*time.Second {
 			t.Errorf("after %s came %q", time.Since(began), reply.Text)
 		}

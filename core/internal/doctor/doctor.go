@@ -46,7 +46,7 @@ func Examine(sc *scope.Scope, plugins []*plugin.Plugin) Report {
 		r.Plugins = append(r.Plugins, check)
 	}
 	if cfg.Terminal().Enabled {
-		r.Machine = append(r.Machine, checkTmux(sc), checkLogin(sc), checkGit(cfg))
+		r.Machine = append(r.Machine, checkTmux(sc), checkLogin(sc), checkGit(sc))
 	}
 	r.Machine = append(r.Machine, CheckUndo(sc))
 	r.Clients = checkClients(cfg.Home)

@@ -1,18 +1,13 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 	"github.com/paddock-mcp/paddock/core/internal/settings/selftest"
@@ -53,14 +48,10 @@ func checkLogin(sc *scope.Scope) selftest.Check {
 }
 
 // checkGit looks for the setting that stops git from obeying a bare repository
-// that a fenced command made. It reads the files, since the core never runs git.
-func checkGit(cfg *config.Config) selftest.Check {
-	explicit := regexp.MustCompile(`(?im)^\s*bareRepository\s*=\s*"?explicit`)
-	xdg := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(cfg.Home, ".config"))
-	for _, file := range []string{filepath.Join(cfg.Home, ".gitconfig"), filepath.Join(xdg, "git", "config"), "/etc/gitconfig"} {
-		if text, err := os.ReadFile(file); err == nil && explicit.Match(text) {
-			return selftest.Check{Name: "git", OK: true, Detail: "safe.bareRepository is explicit"}
-		}
+// that a fenced command made.
+func checkGit(sc *scope.Scope) selftest.Check {
+	if sc.GitSetting("safe.barerepository") == "explicit" {
+		return selftest.Check{Name: "git", OK: true, Detail: "safe.bareRepository is explicit"}
 	}
 	return selftest.Check{
 		Name: "git", OK: true, Skipped: true,

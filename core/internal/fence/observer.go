@@ -47,6 +47,7 @@ const (
 	RuleAllowSockets = "allow_sockets"
 	RuleDevices      = "devices"
 	RuleSignals      = "signals"
+	RuleExecuteOnly  = "execute-only"
 )
 
 // NotListed is the [policy.Rule].Entry of a host or a socket that its list lacks.

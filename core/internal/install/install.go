@@ -40,7 +40,7 @@ type Installer struct {
 	// of them for Remove.
 	Client string
 	// Flags go into the client's entry.
-	Flags []string
+	Flags Flags
 	// Import is another server's settings file, or empty.
 	Import string
 	// Check only reports the steps.
@@ -92,7 +92,7 @@ func (in *Installer) Install(ctx context.Context) error {
 		return err
 	}
 	old, _ := file.Entry()
-	file.SetEntry(in.program(), in.entryFlags(old.Args))
+	file.SetEntry(in.program(), in.entryArgs(old.Args))
 	entry, _ := file.Entry()
 	if err := errors.Join(in.planPrograms(), in.planLink()); err != nil {
 		return err
@@ -119,23 +119,6 @@ func (in *Installer) Install(ctx context.Context) error {
 		in.welcome(file.Title)
 	}
 	return nil
-}
-
-// entryFlags keeps the entry's old flags unless there are new ones. It names the
-// config if the client, which lacks this shell's variables, would not find it.
-func (in *Installer) entryFlags(old []string) []string {
-	flags := in.Flags
-	if len(flags) == 0 {
-		flags = old
-	}
-	if in.Config.Path == filepath.Join(in.Config.Home, ".config/paddock/config.toml") {
-		return flags
-	}
-	flags = slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "--config=") })
-	if i := slices.Index(flags, "--config"); i >= 0 {
-		flags = slices.Delete(flags, i, min(i+2, len(flags)))
-	}
-	return append([]string{"--config", in.Config.Path}, flags...)
 }
 
 func (in *Installer) planPrograms() error {

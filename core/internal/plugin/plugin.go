@@ -88,6 +88,12 @@ func (p *Plugin) State(sc *scope.Scope) string {
 // CacheDir is the folder that is the plugin's alone.
 func (p *Plugin) CacheDir() string { return filepath.Join(p.cfg.StateDir, "plugins", p.Name, "cache") }
 
+// MustStop is the failure of a call that the plugin must not go on with.
+// [Plugin.Use] ends the process, other calls and all, before it returns Err.
+type MustStop struct{ Err error }
+
+func (m MustStop) Error() string { return m.Err.Error() }
+
 // Use runs one call on the plugin, starting it if need be. After a crash or a
 // hang, the next call gets a new process.
 func (p *Plugin) Use(sc *scope.Scope, call func(*host.Client) error) error {
@@ -96,6 +102,10 @@ func (p *Plugin) Use(sc *scope.Scope, call func(*host.Client) error) error {
 		return sdk.Errorf(sdk.Unavailable, "the plugin %s cannot start: %v", p.Name, err).WithHint("the user can run `paddock doctor`")
 	}
 	err = call(l.Client)
+	if stop, ok := errors.AsType[MustStop](err); ok {
+		err = stop.Err
+		l.stop()
+	}
 	broken := errors.Is(err, host.ErrBroken)
 	if errors.Is(err, context.Canceled) { // perhaps because it hangs
 		go func() { p.release(l, !l.responsive()) }()

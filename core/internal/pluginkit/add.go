@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/config/tables"
 	"github.com/paddock-mcp/paddock/core/internal/install"
 	"github.com/paddock-mcp/paddock/core/internal/plugin"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
@@ -103,7 +104,7 @@ func (c *Candidate) Add(cfg *config.Config) error {
 	if c.Needs.Commands {
 		table += "commands = true\n"
 	}
-	_, err = install.ReplaceConfig(cfg, []byte(withTable(text, c.Name, table)))
+	_, err = install.ReplaceConfig(cfg, []byte(tables.With(text, "plugins."+c.Name, table)))
 	return err
 }
 
@@ -120,7 +121,7 @@ func Remove(cfg *config.Config, name string) error {
 	if err != nil {
 		return err
 	}
-	rest := withoutTables(text, name)
+	rest := tables.Without(text, "plugins."+name)
 	if rest == text {
 		return fmt.Errorf("%s has no [plugins.%s] heading; remove the plugin's keys by hand", cfg.Path, name)
 	}

@@ -9,10 +9,11 @@ import (
 
 // input passes a client's lines on to mcp-go, which would hold one of any
 // length. Blank lines are dropped, and of an oversized one only an outline is
-// kept, which goes to oversized.
+// kept, which goes to oversized. The others go through admit.
 type input struct {
 	from      *bufio.Reader
 	limit     int
+	admit     func(line []byte) []byte
 	oversized func(outline []byte)
 	ended     chan struct{} // closed once from has ended
 
@@ -20,8 +21,8 @@ type input struct {
 	err     error
 }
 
-func newInput(from io.Reader, limit int, oversized func([]byte)) *input {
-	return &input{from: bufio.NewReaderSize(from, 64<<10), limit: limit, oversized: oversized, ended: make(chan struct{})}
+func newInput(from io.Reader, limit int, admit func([]byte) []byte, oversized func([]byte)) *input {
+	return &input{from: bufio.NewReaderSize(from, 64<<10), limit: limit, admit: admit, oversized: oversized, ended: make(chan struct{})}
 }
 
 func (in *input) Read(p []byte) (int, error) {
@@ -63,7 +64,7 @@ func (in *input) line() (line []byte, err error) {
 	if len(bytes.TrimSpace(line)) == 0 {
 		return nil, err
 	}
-	return line, err
+	return in.admit(line), err
 }
 
 // outline shrinks JSON as it streams by, keeping enough to find a request's id,

@@ -12,7 +12,7 @@ import (
 func TestInputPassesShortLinesAndOutlinesLongOnes(t *testing.T) {
 	long := `{"params":{"arguments":{"a":"\"}` + strings.Repeat("x", 200_000) + `"},"name":"t"}, "id":"7\\"}`
 	var outlines []string
-	in := newInput(strings.NewReader("first\n\r\n"+long+"\nlast"), 100, func(outline []byte) { outlines = append(outlines, string(outline)) })
+	in := newInput(strings.NewReader("first\n\r\n"+long+"\nlast"), 100, slices.Clone, func(outline []byte) { outlines = append(outlines, string(outline)) })
 	passed, err := io.ReadAll(iotest.OneByteReader(in))
 	if err != nil || string(passed) != "first\nlast" {
 		t.Errorf("passed %q, %v", passed, err)

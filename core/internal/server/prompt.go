@@ -71,6 +71,11 @@ func (ps *prompts) suspend(p *prompt) *mcp.CallToolResult {
 	return mcpserver.NewInputRequestBuilder(key).Elicit(answerKey, question).ToolResult()
 }
 
+// showsForms reports whether a client declares forms. Naming no mode means forms.
+func showsForms(declared *mcp.ElicitationCapability) bool {
+	return declared != nil && (declared.Form != nil || declared.URL == nil)
+}
+
 // form has no fields: accepting it is the answer.
 func form(question dispatch.Question) mcp.ElicitationParams {
 	return mcp.ElicitationParams{Message: question.Text, RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`)}

@@ -35,14 +35,14 @@ type Server struct {
 	Log          hclog.Logger
 
 	client  mcpserver.SessionWithClientInfo // set before the first line is read
-	out     *writer
+	out     *requests
 	prompts prompts
 }
 
 // Serve answers the requests on in until it ends, or ctx does. Calls that are
 // still running are then cancelled.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	s.out = &writer{to: out}
+	s.out = &requests{open: map[string]*request{}, out: out}
 	hooks := &mcpserver.Hooks{}
 	hooks.AddBeforeCallTool(func(_ context.Context, _ any, request *mcp.CallToolRequest) {
 		request.Header = http.Header{toolHeader: {request.Params.Name}}
@@ -71,10 +71,10 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	mcpserver.WithWorkerPoolSize(100)(stdio)
 	mcpserver.WithQueueSize(10_000)(stdio)
 
-	requests := newInput(in, dispatch.MaxRequest, func(outline []byte) { s.refuseOversized(ctx, outline) })
+	lines := newInput(in, dispatch.MaxRequest, s.out.admit, func(outline []byte) { s.refuseOversized(ctx, outline) })
 	served := make(chan error, 1)
 	go func() {
-		err := stdio.Listen(ctx, requests, s.out)
+		err := stdio.Listen(ctx, lines, s.out)
 		if ctx.Err() != nil {
 			err = nil // being asked to stop is no failure
 		}
@@ -83,7 +83,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	select {
 	case err := <-served:
 		return err
-	case <-requests.ended:
+	case <-lines.ended:
 	case <-ctx.Done():
 	}
 	// A client that has stopped reading must not keep the server alive.
@@ -118,7 +118,7 @@ func toolOf(spec host.ToolSpec) mcp.Tool {
 func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	call := dispatch.Request{Tool: request.Header.Get(toolHeader), Arguments: request.Params.RawArguments, Client: s.client.GetClientInfo().Name}
 	var prompt *prompt
-	if s.client.GetClientCapabilities().Elicitation != nil {
+	if showsForms(s.client.GetClientCapabilities().Elicitation) {
 		prompt = s.prompts.resume(request.Params.MultiRoundTripParams)
 		call.Ask = prompt.ask
 	}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -66,6 +67,9 @@ func (s *Store) commit(dir string, c *record.Change, summary *Summary) error {
 		if err := c.Write(dir); err != nil {
 			return err
 		}
+	}
+	if slices.ContainsFunc(c.FileChanges, func(fc record.FileChange) bool { return fc.Before != nil && fc.Before.Blob != "" }) {
+		disk.Sync(filepath.Join(dir, record.FileName)) // it is about to be all that names the blobs
 	}
 	cost, err := removeUnnamed(dir, c)
 	if err != nil {

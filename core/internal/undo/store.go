@@ -21,6 +21,8 @@
 //     before a command, lists them in a manifest, and compares afterwards.
 //   - To collect is to turn a job's journal or checkpoint into stored changes. A
 //     receipt is what a reply says of one of those.
+//   - An intent marks a call of several steps as under way. If the call is cut
+//     short, what it has done is taken back.
 //   - A sweep collects what nobody asked for, and drops what is too old or too much.
 package undo
 
@@ -167,8 +169,10 @@ type Recording struct {
 	journal *journal.Journal // nil when undo is off
 	used    atomic.Bool
 
-	mu      sync.Mutex
-	leftOut []record.Gap // what is to be removed, and undo does not look after
+	mu       sync.Mutex
+	leftOut  []record.Gap // what is to be removed, and undo does not look after
+	intent   *intent
+	releases []func() // of the intent's locks
 }
 
 // Begin starts a recording. It stores nothing, nor does committing an empty one.
@@ -232,7 +236,12 @@ func (r *Recording) changing(c fence.Change) {
 
 // Commit stores what did change. Call it once, whether or not the call
 // succeeded. The summary is worth showing even when there is an error.
-func (r *Recording) Commit() (summary Summary, err error) {
+func (r *Recording) Commit() (Summary, error) {
+	r.dropIntent()
+	return r.collect()
+}
+
+func (r *Recording) collect() (summary Summary, err error) {
 	if r.used.Load() {
 		failure := r.journal.Close()
 		summary, err = r.store.collect(r.name, Meta{Ended: time.Now()}, failure != nil)

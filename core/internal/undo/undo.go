@@ -177,7 +177,9 @@ func (s *Store) apply(ctx context.Context, c *span, plan *restore.Plan, why stri
 		return Summary{}, asUndoError(err)
 	}
 	rec := s.Begin(Meta{Tool: undoTool, Summary: undoOf + strings.TrimPrefix(c.Span.String(), "change "), Why: why, undid: new(c.reversal(plan.Chosen))})
-	err = plan.Apply(ctx, restore.Workspace{Scratch: scratch, Changing: rec.changing})
+	if err = rec.Intend(); err == nil {
+		err = plan.Apply(ctx, restore.Workspace{Scratch: scratch, Changing: rec.changing})
+	}
 	remove()                   // first, so that the files which the journal kept by link have no other name
 	summary, _ := rec.Commit() // the summary tells of a failure
 	return summary, asUndoError(err)

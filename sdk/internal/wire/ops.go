@@ -15,7 +15,7 @@ const (
 	OpTree        = "path.tree"      // a path -> Tree
 	OpLock        = "path.lock"      // paths -> Nothing
 	OpCheck       = "change.check"   // []sdk.Change -> Nothing
-	OpPrepare     = "change.prepare" // []sdk.Change -> Prepared
+	OpPrepare     = "change.prepare" // []host.Step -> Prepared
 	OpFindProgram = "program.find"   // a name -> its path
 	OpCheckHost   = "host.check"     // a host -> Nothing
 	OpRun         = "command.finish" // sdk.Command -> sdk.Outcome
@@ -30,6 +30,8 @@ type Tree struct {
 	Root    string   `json:"root"`
 	Denied  []string `json:"denied,omitempty"`  // the real paths below Root to keep out of
 	Private []string `json:"private,omitempty"` // those that raise a privacy dialog
+
+	GitIgnore string `json:"git_ignore,omitempty"` // the content of git's global ignore file
 }
 
 // Prepared says that changes were judged, locked and saved for undo.

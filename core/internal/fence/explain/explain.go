@@ -57,7 +57,7 @@ func infer(c Command) (guesses []fence.Denial, hints []string) {
 	if !c.Failed {
 		// A script may go on after such a refusal, and seem to have done its work.
 		return slices.DeleteFunc(guesses, func(d fence.Denial) bool {
-			return d.Rule.Key != policy.KeyWillChange && d.Rule.Key != policy.KeyUndo
+			return !slices.Contains([]string{policy.KeyWillChange, policy.KeyUndo, fence.RuleSignals}, d.Rule.Key)
 		}), nil
 	}
 	return guesses, append(recognise(c), hints...)

@@ -29,6 +29,10 @@ func guess(c Command) (denials []fence.Denial, hints []string) {
 		if looked++; looked > maxLines {
 			break
 		}
+		if containsAny(" "+lower, " kill:", ":kill:", " pkill:", " killall:", " kill eperm") {
+			denials = append(denials, fence.Denial{Op: "signal", Target: "a process", Rule: policy.Rule{Key: fence.RuleSignals}})
+			continue
+		}
 		names := g.pathsIn(line)
 		if d, ok := g.firstDenial(names, lower); ok {
 			denials = append(denials, d)

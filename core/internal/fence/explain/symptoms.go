@@ -24,11 +24,6 @@ func recognise(c Command) (hints []string) {
 			hints = append(hints, s.Advice)
 		}
 	}
-	for line := range strings.Lines(output) {
-		if containsAny(" "+line, " kill:", ":kill:", " pkill:", " kill eperm") && containsAny(line, "operation not permitted", "eperm") {
-			hints = appendNew(hints, signalsHint)
-		}
-	}
 	if c.Plan == nil || slices.ContainsFunc(c.Denials, isAboutNetwork) {
 		return hints
 	}

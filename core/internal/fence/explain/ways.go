@@ -105,7 +105,9 @@ func (w Ways) withinFence(d fence.Denial, command bool) string {
 	case fence.RuleDevices:
 		return "disks and the user's other terminals are closed; a program that needs a terminal gets one from session_start"
 	case fence.RuleSignals:
-		return signalsHint
+		return "a command can signal only what it started itself; end an earlier job or session with session_stop"
+	case fence.RuleExecuteOnly:
+		return "the fence cannot serve a program whose file may be run but not read; chmod u+r it, or have its owner make it readable"
 	case fence.RuleAllowHosts:
 		if d.Rule.Entry == "" {
 			return w.forAnyHost(d.Rule.Key)
@@ -119,8 +121,6 @@ func (w Ways) withinFence(d fence.Denial, command bool) string {
 	}
 	return ""
 }
-
-const signalsHint = "a command can signal only what it started itself; end an earlier job or session with session_stop"
 
 // forAnyHost is the advice where the fence did not learn the host's name.
 func (w Ways) forAnyHost(key string) string {

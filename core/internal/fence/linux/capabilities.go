@@ -7,7 +7,13 @@ func Capabilities() fence.Capabilities {
 	return fence.Capabilities{
 		SeesChanges: true, ReportsDenials: true, VetsGit: true, TellsMkdir: true, TellsLoopback: true, DropsRoot: true,
 		Symptoms: []fence.Symptom{{
-			Clues:  []string{"bwrap: ", "no usable sandbox!", "failed to move to new namespace", "unshare failed: operation not permitted", "cannot clone: operation not permitted"},
+			Clues:  []string{"snap-confine", "need to run as root or suid", "is not a snap cgroup"},
+			Advice: "this is a snap, whose own sandbox cannot start in the fence; use a build that is no snap, or show the user the command",
+		}, {
+			Clues:  []string{"bwrap: ", "ldconfig failed, exit status", "unable to allocate instance id"},
+			Advice: "bubblewrap cannot start in the fence, and so no Flatpak can; use another build, turn the tool's own sandbox off, or show the user the command",
+		}, {
+			Clues:  []string{"no usable sandbox!", "failed to move to new namespace", "unshare failed: operation not permitted", "cannot clone: operation not permitted"},
 			Advice: "other sandboxes and containers cannot start in the fence, so turn the tool's own off, as with --no-sandbox for Chromium",
 		}, {
 			Clues:  []string{`the "no new privileges" flag is set`},

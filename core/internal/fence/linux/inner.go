@@ -76,6 +76,7 @@ func (in *Inner) confineThread(abi landlock.ABI, layer landlock.Layer) error {
 		Brokered: broker.Calls(0), BrokerPID: os.Getpid(), Signals: !abi.Scopes(),
 		Network: in.plan.Network, Proxied: in.plan.Proxied(),
 		NoPrograms: in.plan.NoPrograms, FastReads: in.plan.NoPrograms, Appends: !in.plan.NoPrograms,
+		RestartAfterChild: !in.plan.NoPrograms,
 	})
 	killable := abi.Refers() // both came with Linux 5.19
 	listener, err := program.Install(killable)

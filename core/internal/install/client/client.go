@@ -22,8 +22,7 @@ type Client struct {
 }
 
 // All lists the clients of a user. appSettings is [platform.Platform].AppSettings.
-// Where one has two possible files,
-// it has the first that exists, else the first.
+// Where one has two possible files, it has the first that exists, else the first.
 func All(home, appSettings string) []Client {
 	settings := filepath.Join(home, appSettings)
 	if appSettings == "" {
@@ -33,11 +32,12 @@ func All(home, appSettings string) []Client {
 	candidates := []Client{
 		{Desktop, "Claude desktop", filepath.Join(settings, "Claude/claude_desktop_config.json"), servers, false},
 		{"claude-code", "Claude Code", filepath.Join(cmp.Or(absolute("CLAUDE_CONFIG_DIR"), home), ".claude.json"), servers, true},
+		{"codex", "Codex", filepath.Join(cmp.Or(absolute("CODEX_HOME"), home+"/.codex"), "config.toml"), "mcp_servers", false},
 		{"cursor", "Cursor", filepath.Join(home, ".cursor/mcp.json"), servers, false},
 		{"windsurf", "Windsurf", filepath.Join(home, ".config/devin/mcp_config.json"), servers, false},
 		{"windsurf", "Windsurf", filepath.Join(home, ".codeium/windsurf/mcp_config.json"), servers, false},
 		{"vscode", "VS Code", filepath.Join(settings, "Code/User/mcp.json"), "servers", true},
-		{"vscode", "VS Code", filepath.Join(home, ".copilot/mcp-config.json"), servers, true},
+		{"vscode", "VS Code", filepath.Join(cmp.Or(absolute("COPILOT_HOME"), home+"/.copilot"), "mcp-config.json"), servers, true},
 	}
 	var all []Client
 	for _, c := range candidates {

@@ -63,7 +63,8 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 	}
 
 	fileService := files.New(call, p.Grant.Access, readOnly)
-	defer func() { fileService.Close(err != nil) }()
+	cutShort := false
+	defer func() { fileService.Close(cutShort) }()
 	inner := b.callOf(call, p, fileService)
 	inner.OutsideSandbox = call.Outside
 	notes := &host.Notes{}
@@ -86,6 +87,9 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 		}
 		result, err = client.CallTool(rpc, inner, spec.Name, call.Arguments)
 		result.Text = notes.After(result.Text)
+		if cutShort = host.Unanswered(err); cutShort && fileService.Stepwise() {
+			return plugin.MustStop{Err: err}
+		}
 		return err
 	})
 	return result, err

@@ -89,7 +89,7 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 	case !claimed:
 		return sdk.Errorf(sdk.Unsupported, "%s: no plugin has a format for %q", info.Path, extension)
 	case !d.call.Config.Plugins[f.owner.Name].Enabled || !f.owner.Grant.Enabled:
-		return sdk.Errorf(sdk.Unsupported, "%s: %s files need the %s p, which is off", info.Path, extension, f.owner.Name).
+		return sdk.Errorf(sdk.Unsupported, "%s: %s files need the %s plugin, which is off", info.Path, extension, f.owner.Name).
 			WithHint("the user can set enabled = true under [plugins.%[1]s] in config.toml (plugins.%[1]s.enabled), and restart the client", f.owner.Name)
 	case !f.owner.Loaded():
 		return sdk.Errorf(sdk.Unavailable, "%s: the %s plugin was not loaded: %v", info.Path, f.owner.Name, f.owner.Err)

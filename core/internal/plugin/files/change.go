@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path/filepath"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
@@ -21,7 +22,8 @@ func (s *Service) Check(ctx context.Context, changes []sdk.Change) error {
 }
 
 // Prepare judges changes, locks their paths and saves what undo needs.
-func (s *Service) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepared, error) {
+func (s *Service) Prepare(ctx context.Context, steps []host.Step) (host.Prepared, error) {
+	changes := host.Changes(steps)
 	if err := s.checkMayWrite(); err != nil {
 		return host.Prepared{}, err
 	}
@@ -54,7 +56,31 @@ func (s *Service) Prepare(ctx context.Context, changes []sdk.Change) (host.Prepa
 			return host.Prepared{}, err
 		}
 	}
+	if !isOneStep(changes, targets) {
+		if err := s.recording.Intend(writesOf(steps, targets)...); err != nil {
+			return host.Prepared{}, err
+		}
+		s.stepwise.Store(true)
+	}
 	return host.Prepared{Targets: targets, TempPrefix: s.staging.prefix()}, s.staging.add(paths)
+}
+
+// isOneStep reports whether the kernel makes the changes whole or not at all.
+func isOneStep(changes []sdk.Change, targets []host.Target) bool {
+	if len(changes) != 1 {
+		return len(changes) == 0
+	}
+	info, err := os.Lstat(targets[0].Path)
+	return changes[0].Kind != sdk.Rename && (changes[0].Kind != sdk.Remove || err != nil || !info.IsDir())
+}
+
+func writesOf(steps []host.Step, targets []host.Target) (writes []undo.Write) {
+	for i, step := range steps {
+		if step.Kind == sdk.Create || step.Kind == sdk.Overwrite || step.Kind == sdk.Append {
+			writes = append(writes, undo.Write{Path: targets[i].Path, SHA256: step.SHA256})
+		}
+	}
+	return writes
 }
 
 func (s *Service) checkMayWrite() error {

@@ -26,7 +26,7 @@ type Service struct {
 	grant    config.Access
 	readOnly bool
 
-	changing atomic.Bool
+	changing, stepwise atomic.Bool
 
 	mu        sync.Mutex
 	locks     locks
@@ -75,7 +75,7 @@ func (s *Service) Tree(ctx context.Context, path string) (host.Tree, error) {
 		return host.Tree{}, err
 	}
 	private := platform.Current().Places.PrivateUnder(policy.Real(s.call.Config.Home), info.Real)
-	return host.Tree{Root: info.Real, Denied: s.call.Scope.Files.DeniedUnder(info.Real), Private: private}, nil
+	return host.Tree{Root: info.Real, Denied: s.call.Scope.Files.DeniedUnder(info.Real), Private: private, GitIgnore: s.call.Scope.GitIgnore()}, nil
 }
 
 // Lock holds paths until Close. A call that can change nothing needs no lock,
@@ -101,18 +101,30 @@ func (s *Service) Lock(ctx context.Context, paths []string) error {
 // in the middle of it.
 func (s *Service) Changing() bool { return s.changing.Load() }
 
+// Stepwise reports whether those changes take several steps, so that a plugin
+// which is cut short must be stopped before they are taken back.
+func (s *Service) Stepwise() bool { return s.stepwise.Load() }
+
 // Close records the call's changes for undo, says so in the reply, and lets the
-// next call have the paths. interrupted means that the plugin did not answer,
-// and may have left temporary files.
-func (s *Service) Close(interrupted bool) {
+// next call have the paths. cutShort means that the plugin did not answer, and
+// may have left temporary files or a part of its work.
+func (s *Service) Close(cutShort bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.locks.release()
-	s.staging.close(interrupted)
-	if s.recording == nil {
-		return
+	s.staging.close(cutShort)
+	var summary undo.Summary
+	var reverted bool
+	switch {
+	case s.recording == nil:
+	case cutShort:
+		summary, reverted = s.recording.Abandon()
+	default:
+		summary, _ = s.recording.Commit() // its notes tell of a failure too
 	}
-	summary, _ := s.recording.Commit() // its notes tell of a failure too
+	if reverted {
+		s.call.Note("[paddock: it was cut short, and what it had changed is as before]")
+	}
 	s.call.Note(summary.Notes()...)
 	s.call.NoteUndo(summary.ID)
 }

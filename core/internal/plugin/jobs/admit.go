@@ -73,7 +73,6 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 		s.call.Concerns(rules.PlacesArgv(cmd.Argv, dir)...)
 		err = s.enforce(ctx, rules.JudgeArgv(cmd.Argv, dir))
 	case cmd.Line != "":
-		c.launch.Argv = []string{s.call.Config.Commands.Shell, "-c", notAnOption(cmd.Line)}
 		c.text, targets = cmd.Line, func() cmdrules.Targets { return rules.Targets(cmd.Line, dir) }
 		s.call.Concerns(rules.Places(cmd.Line, dir)...)
 		err = s.enforce(ctx, rules.Judge(cmd.Line, dir))
@@ -90,17 +89,16 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 			return nil, err
 		}
 	}
-	s.confine(ctx, c)
-	return c, nil
-}
-
-// notAnOption keeps a shell from taking a line for its own flags. Not every
-// shell accepts "--" after -c.
-func notAnOption(line string) string {
-	if line[0] == '-' || line[0] == '+' {
-		return " " + line
+	definitions := s.confine(ctx, c)
+	if cmd.Line != "" {
+		called := rules.Calls(cmd.Line)
+		code := definitions.Code(called)
+		if !terminal {
+			code = append(login.EditorGuards(called), code...)
+		}
+		c.launch.Argv = forLine(s.call.Config.Commands.Shell, cmd.Line, code)
 	}
-	return line
+	return c, nil
 }
 
 func checkText(cmd sdk.Command, mayBeEmpty bool) error {
@@ -188,19 +186,29 @@ func (s *Service) enforce(ctx context.Context, v cmdrules.Verdict) error {
 	}
 }
 
-// confine gives a command its fence and its environment.
-func (s *Service) confine(ctx context.Context, c *command) {
+// confine gives a command its fence and its environment, and returns the
+// definitions that go with that.
+func (s *Service) confine(ctx context.Context, c *command) login.Definitions {
+	environment := func(env login.Env) login.Env {
+		if c.meta.Terminal {
+			return env
+		}
+		return env.WithoutEditor()
+	}
 	if c.meta.Unsandboxed != "" {
-		// The captured environment came from inside the fence, and must not steer anything outside.
-		c.launch.Env = login.Unfenced(ctx, s.call.Config.Commands.Shell, s.call.Config.Home)
-		return
+		// The scope's were captured inside the fence, and must not steer anything outside.
+		state := login.Unfenced(ctx, s.call.Config.Commands.Shell, s.call.Config.Home)
+		c.launch.Env = environment(state.Env)
+		return state.Definitions
 	}
 	plan := s.planFor(c.meta)
+	plan.Env = environment(plan.Env)
 	c.launch.Plan, c.meta.Fence = &plan, s.scope.Fingerprint
 	if platform.Current().Fence.SeesChanges {
 		c.launch.Undo = c.recorder.undo.Settings(undo.Meta{Tool: c.meta.Tool, Summary: c.meta.Command, Why: c.meta.Why})
 		c.launch.Label, c.launch.Undo.Label = c.launch.Undo.Label, record.Label{}
 	}
+	return s.scope.Definitions
 }
 
 // launcherArgs gives the launcher's program, and any words that precede its mode.

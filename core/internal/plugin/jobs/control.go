@@ -39,7 +39,7 @@ func (s *Service) find(id string) (*snapshot, error) {
 }
 
 // Jobs answers [jobctl.List].
-func (s *Service) Jobs(_ context.Context, name string) ([]jobctl.Job, error) {
+func (s *Service) Jobs(ctx context.Context, name string) ([]jobctl.Job, error) {
 	snapshots, err := loadAll(s.call.Config.StateDir, name)
 	rec := s.recorder()
 	var jobs []jobctl.Job
@@ -48,7 +48,11 @@ func (s *Service) Jobs(_ context.Context, name string) ([]jobctl.Job, error) {
 			rec.update(snap) // no server is told when a session ends
 		}
 		if snap.state.Failure == nil {
-			jobs = append(jobs, snap.job(s.scope.Fingerprint))
+			described := snap.job(s.scope.Fingerprint)
+			if name == "" && !snap.state.Over() {
+				described.Processes = snap.processes(ctx)
+			}
+			jobs = append(jobs, described)
 		}
 		if name != "" { // its output is about to be read, perhaps by another server than started it
 			s.call.Concerns(append(s.scope.Rules().Places(snap.meta.Command, snap.meta.Dir), proctree.Dir(snap.state.PID))...)

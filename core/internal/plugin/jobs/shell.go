@@ -3,6 +3,7 @@ package jobs
 import (
 	_ "embed"
 	"path/filepath"
+	"slices"
 )
 
 //go:embed session.zsh
@@ -18,6 +19,31 @@ fi
 shift
 exec "$@"`
 
+// dialect starts a shell so that it reads words as bash does: under zsh, a glob
+// that matches nothing and a leading "=" would be errors.
+func dialect(shell string) []string {
+	if filepath.Base(shell) == "zsh" {
+		return []string{shell, "+o", "nomatch", "+o", "badpattern", "+o", "equals"}
+	}
+	return []string{shell}
+}
+
+// evaluateEach evaluates its arguments one by one, because an alias works only in
+// what is parsed after it was defined. bash prints functions with extended globs.
+const evaluateEach = `[ -z "$BASH_VERSION" ] || shopt -s expand_aliases extglob
+for paddock_code in "$@"; do set --; eval "$paddock_code"; done`
+
+// forLine is the program that runs a line, after the definitions that it needs.
+func forLine(shell, line string, definitions []string) []string {
+	if line[0] == '-' || line[0] == '+' {
+		line = " " + line // no flag, and not every shell accepts "--" after -c
+	}
+	if name := filepath.Base(shell); len(definitions) == 0 || name != "bash" && name != "zsh" {
+		return append(dialect(shell), "-c", line)
+	}
+	return slices.Concat(dialect(shell), []string{"-c", evaluateEach, shell}, definitions, []string{line})
+}
+
 // interactive is the program that gives a session its shell. That is no login
 // shell, as the login files' work is in its environment already. It reads a line
 // as run's does: "!" recalls no history, and "#" starts a comment.
@@ -26,7 +52,7 @@ func interactive(shell string, fenced bool) []string {
 	case "bash":
 		return []string{shell, "-i", "+H"}
 	case "zsh":
-		argv := []string{shell, "-i", "+o", "banghist", "-o", "interactivecomments"}
+		argv := append(dialect(shell), "-i", "+o", "banghist", "-o", "interactivecomments")
 		if fenced {
 			return append([]string{"/bin/sh", "-c", withZshenv, "sh", zshenv}, argv...)
 		}

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
@@ -139,6 +140,23 @@ func (snap *snapshot) job(fingerprint string) jobctl.Job {
 		j.Elapsed = cmp.Or(snap.state.Done, time.Now()).Sub(snap.state.Started)
 	}
 	return j
+}
+
+// processes lists a running job's processes, its first one first.
+func (snap *snapshot) processes(ctx context.Context) (all []jobctl.Process) {
+	pids := (&proctree.Tree{Parent: snap.state.Pane, Session: snap.state.PID, Mark: string(snap.record)}).Members()
+	if len(pids) == 0 {
+		return nil
+	}
+	if first := slices.Index(pids, snap.state.PID); first > 0 {
+		pids[0], pids[first] = pids[first], pids[0]
+	}
+	ports := proctree.ListeningPorts(ctx, pids)
+	for _, pid := range pids {
+		slices.Sort(ports[pid])
+		all = append(all, jobctl.Process{PID: pid, Ports: slices.Compact(ports[pid])})
+	}
+	return all
 }
 
 func (snap *snapshot) revision() int64 { return int64(snap.state.Events) + snap.size + snap.stderrSize }

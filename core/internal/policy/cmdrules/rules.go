@@ -97,6 +97,23 @@ func (r *Rules) WithStdin(text string) *Rules {
 	return &fed
 }
 
+// WithAliases returns the rules for a shell that has these aliases, given by name.
+func (r *Rules) WithAliases(aliases map[string]string) *Rules {
+	with := *r
+	with.env.Aliases = aliases
+	return &with
+}
+
+// Calls lists the first word of each command in a line.
+func (r *Rules) Calls(line string) (names []string) {
+	for _, c := range scan.Line(line, r.env).Commands {
+		if len(c.Words) > 0 {
+			names = append(names, c.Words[0].Text)
+		}
+	}
+	return names
+}
+
 // Judge decides on a line for the shell, started in the folder dir.
 func (r *Rules) Judge(line, dir string) Verdict {
 	if len(line) > maxLine {

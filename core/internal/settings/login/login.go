@@ -1,5 +1,5 @@
-// Package login makes the environment that commands get: that of the user's
-// login shell, less what the fence hides.
+// Package login finds what commands get from the user's login shell: its
+// environment and its definitions, less what the fence hides.
 package login
 
 import (
@@ -129,25 +129,32 @@ func (e Env) withSystemPath() Env {
 	return e.With("PATH=" + strings.Join(folders, ":"))
 }
 
-// Unfenced gives the environment for a command outside the fence: that of the
-// user's login shell, started unfenced, or else the server's own.
-func Unfenced(ctx context.Context, shell, home string) []string {
-	env, _ := Capture(ctx, shell, Server(home), func(argv []string, env Env) (*exec.Cmd, error) {
+// A State is what a login shell has once its start-up files have run.
+type State struct {
+	Env         Env
+	Definitions Definitions
+}
+
+// Unfenced gives the state for a command outside the fence: that of the user's
+// login shell, started unfenced, or else the server's own environment.
+func Unfenced(ctx context.Context, shell, home string) State {
+	state, _ := Capture(ctx, shell, Server(home), func(argv []string, env Env) (*exec.Cmd, error) {
 		cmd := exec.Command(argv[0], argv[1:]...)
 		cmd.Env = env
 		return cmd, nil
 	})
-	return env
+	return state
 }
 
-// Capture gets the environment of an interactive login shell that starts
+// Capture gets the state of an interactive login shell that starts
 // with env. When it fails, it returns a usable fallback with the error.
-func Capture(ctx context.Context, shell string, env Env, command func([]string, Env) (*exec.Cmd, error)) (Env, error) {
+func Capture(ctx context.Context, shell string, env Env, command func([]string, Env) (*exec.Cmd, error)) (State, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	// env has no -0 on older macOS, nor always elsewhere. Unsetting HISTFILE
 	// keeps the shell from rewriting the user's history as it ends.
-	const script = "/usr/bin/env -0 2>/dev/null || /usr/bin/env; unset HISTFILE"
+	const divider = "paddock: definitions follow"
+	script := "/usr/bin/env -0 2>/dev/null || /usr/bin/env; unset HISTFILE; printf %s '" + divider + "'; " + listDefinitions(shell)
 	output, err := capture.Output(ctx, func(line string) (*exec.Cmd, error) {
 		cmd, err := command([]string{shell, "-i", "-l", "-c", line}, env.With("PADDOCK=1"))
 		if err == nil {
@@ -156,13 +163,15 @@ func Capture(ctx context.Context, shell string, env Env, command func([]string, 
 		return cmd, err
 	}, script)
 	if err != nil {
-		return env.withSystemPath().ForCommands(), err
+		return State{Env: env.withSystemPath().ForCommands()}, err
 	}
+	variables, definitions, _ := strings.Cut(string(output), divider)
 	separator := "\x00"
-	if !strings.Contains(string(output), separator) {
+	if !strings.Contains(variables, separator) {
 		separator = "\n"
 	}
-	return Env(strings.Split(string(output), separator)).ForCommands(), nil
+	env = strings.Split(variables, separator)
+	return State{env.ForCommands(), parseDefinitions(definitions, env)}, nil
 }
 
 func existingOr(folder, fallback string) string {

@@ -13,7 +13,7 @@ func TestNoisyAndBrokenStartupFiles(t *testing.T) {
 		if err := os.WriteFile(home+"/.bash_profile", []byte(profile), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return Unfenced(t.Context(), "/bin/bash", home)
+		return Unfenced(t.Context(), "/bin/bash", home).Env
 	}
 	env := after("[[ $- == *i* ]] || return\necho BANNER; export HUE='te\nal' MY_TOKEN=kept PAGER=less\n")
 	if env.Get("HUE") != "te\nal" || env.Get("MY_TOKEN") != "kept" || env.Get("PAGER") != "cat" || env.Get("PADDOCK") != "1" {

@@ -7,11 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
-	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
 )
 
 // Widen returns the scope with what a person has granted, less all that the
@@ -32,7 +30,7 @@ func (s *Scope) Widen(grants []fence.Access) *Scope {
 	}
 	paths := s.pathsWith(all)
 	wide.Files, wide.Commands = paths, paths // only --dir sets them apart, and it offers nothing
-	wide.Rules = sync.OnceValue(func() *cmdrules.Rules { return cmdrules.New(s.Config.Commands.Settings, s.Config.Home, paths) })
+	wide.Rules = s.rules(paths)
 	for _, name := range all.Env {
 		for _, entry := range slices.Concat(s.server, s.LoginSecrets) {
 			if strings.HasPrefix(entry, name+"=") {

@@ -25,6 +25,9 @@ type machine struct {
 	Launcher string
 
 	binDir string
+	// Definitions are the login shell's, less its secrets.
+	Definitions login.Definitions
+
 	server login.Env
 	temp   []string
 	guards []fence.Guard

@@ -28,13 +28,14 @@ func Prove(ctx context.Context, cfg *config.Config, binDir string) *Scope {
 	lap := stopwatch()
 	first.guards = selftest.WorkingGuards(ctx, first.subject())
 	took.Guards = lap()
-	env, err := login.Capture(ctx, cfg.Commands.Shell, first.env, func(argv []string, env login.Env) (*exec.Cmd, error) {
+	state, err := login.Capture(ctx, cfg.Commands.Shell, first.env, func(argv []string, env login.Env) (*exec.Cmd, error) {
 		plan := first.CommandPlan()
 		plan.Env = env
 		return launcher.Command(first.Launcher, plan, argv)
 	})
 	took.Login = lap()
-	s := first.scope(env)
+	first.Definitions = state.Definitions.Hide(cfg.Fence)
+	s := first.scope(state.Env)
 	if err != nil {
 		s.LoginError = err.Error()
 	}

@@ -64,7 +64,7 @@ func (m machine) scope(env login.Env) *Scope {
 	paths := policy.Compile(spec)
 	s := &Scope{
 		Files: paths, Commands: paths, Fingerprint: fingerprint(m.Config), IdleExceptions: policy.IdleExceptions(inputs),
-		Rules:   sync.OnceValue(func() *cmdrules.Rules { return cmdrules.New(m.Config.Commands.Settings, m.Config.Home, paths) }),
+		Rules:   m.rules(paths),
 		machine: m, offline: !m.Config.Fence.Network, sockets: m.Config.Fence.AllowSockets, hosts: m.Config.Fence.AllowHosts,
 		reserved: policy.Reserve(inputs),
 	}
@@ -76,6 +76,12 @@ func (m machine) scope(env login.Env) *Scope {
 	}
 	s.env, s.LoginSecrets = s.commandEnv(env), env.Secrets(m.Config.Fence)
 	return s
+}
+
+func (m machine) rules(paths *policy.Paths) func() *cmdrules.Rules {
+	return sync.OnceValue(func() *cmdrules.Rules {
+		return cmdrules.New(m.Config.Commands.Settings, m.Config.Home, paths).WithAliases(m.Definitions.Aliases)
+	})
 }
 
 // Offline returns a scope whose commands reach neither the network nor a socket

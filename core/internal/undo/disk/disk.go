@@ -291,3 +291,12 @@ func IgnoreMissing(err error) error {
 	}
 	return err
 }
+
+// Sync writes a file of the store to the disk, or a folder's list of names, where the
+// volume can. On macOS that is the drive's cache, which the next full sync empties.
+func Sync(path string) {
+	if fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+		_ = unix.Fsync(fd)
+		unix.Close(fd)
+	}
+}

@@ -30,6 +30,9 @@ type announcer struct {
 	mayRefuse bool
 	// refusal names the first file that cannot be saved. Nothing is recorded after it.
 	refusal error
+	// keptAny says that content has been saved, and copies are the blobs that are no mere links.
+	keptAny bool
+	copies  []string
 }
 
 // refuses reports whether a failure to save path stops the changes.

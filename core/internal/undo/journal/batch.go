@@ -20,13 +20,31 @@ func (j *Journal) Batch(changes []fence.Change) error {
 	}
 	a := &announcer{Journal: j, mayRefuse: true}
 	changes = atPresentPaths(changes)
-	return a.record(changes, func() {
+	err := a.record(changes, func() {
 		j.active.resolveRenames(true)
 		for _, c := range changes {
 			a.announceWhole(c)
 		}
 		j.digestCopies(changes)
 	})
+	if err == nil && a.keptAny {
+		a.sync()
+	}
+	return err
+}
+
+// sync makes what has been saved outlast a power cut.
+func (a *announcer) sync() {
+	for _, blob := range a.copies {
+		_ = filepath.WalkDir(blob, func(path string, _ fs.DirEntry, _ error) error { // a large one is a folder of pieces
+			disk.Sync(path)
+			return nil
+		})
+	}
+	segment := filepath.Join(a.dir, activeName)
+	for _, path := range []string{filepath.Join(segment, logName), segment, a.dir, filepath.Dir(a.dir)} {
+		disk.Sync(path)
+	}
 }
 
 // digestCopies hashes what a batch has copied while its changes are being made,

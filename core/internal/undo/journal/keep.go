@@ -51,6 +51,9 @@ func (a *announcer) keep(path string, info *disk.Info, o *original, does effect)
 		e.Blob, e.Form, e.Cost, e.Reason = "", record.Whole, 0, disk.Cause(err).Error()
 	}
 	s.add(e)
+	if a.keptAny = true; e.Blob != "" && !e.Linked {
+		a.copies = append(a.copies, blob)
+	}
 	if former != "" && s.flush() == nil {
 		os.Remove(filepath.Join(s.dir, former))
 	}

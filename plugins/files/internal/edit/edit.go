@@ -3,6 +3,8 @@ package edit
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
@@ -49,49 +51,47 @@ func Apply(doc *text.Document, r Replacement) (*text.Document, error) {
 		doc = doc.Verbatim()
 	}
 	content := doc.Text()
-	starts := occurrences(content, r)
-	switch {
-	case len(starts) == 0:
+	first := strings.Index(content, r.Old)
+	if first < 0 {
 		return nil, &MissError{Text: content}
-	case len(starts) > 1 && !r.All:
-		return nil, &AmbiguousError{Count: len(starts), Lines: linesOf(content, starts)}
 	}
-	splices := make([]text.Splice, len(starts))
-	for i, start := range starts {
-		splices[i] = text.Splice{Start: start, End: start + len(r.Old), Text: r.New}
+	// "aa" is in "aaa" twice, and which is meant is not ours to guess.
+	if !r.All && strings.Contains(content[first+1:], r.Old) {
+		return nil, ambiguity(content, r.Old)
 	}
-	return doc.Replace(splices)
+	return doc.Replace(func(yield func(text.Splice) bool) {
+		for start := range occurrences(content, r.Old) {
+			if !yield(text.Splice{Start: start, End: start + len(r.Old), Text: r.New}) {
+				return
+			}
+		}
+	})
 }
 
-func occurrences(content string, r Replacement) []int {
-	var starts []int
-	for at := 0; ; {
-		i := strings.Index(content[at:], r.Old)
-		if i < 0 {
-			return starts
-		}
-		starts = append(starts, at+i)
-		// "aa" is in "aaa" twice, and which is meant is not ours to guess.
-		if len(starts) == 1 && !r.All {
-			at += i + 1
-		} else {
-			at += i + len(r.Old)
+// occurrences yields the offsets of old that do not overlap. There may be millions.
+func occurrences(content, old string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; ; at += len(old) {
+			i := strings.Index(content[at:], old)
+			if at += i; i < 0 || !yield(at) {
+				return
+			}
 		}
 	}
 }
 
-// linesOf returns the distinct line numbers of the first offsets.
-func linesOf(content string, offsets []int) []int {
-	var lines []int
+// ambiguity says where old is, given that it is there twice, if only overlapping itself.
+func ambiguity(content, old string) *AmbiguousError {
+	e := &AmbiguousError{Count: max(2, strings.Count(content, old))}
 	line, counted := 1, 0
-	for _, at := range offsets {
+	for at := range occurrences(content, old) {
 		line, counted = line+strings.Count(content[counted:at], "\n"), at
-		if len(lines) == 0 || lines[len(lines)-1] != line {
-			lines = append(lines, line)
+		if !slices.Contains(e.Lines, line) {
+			e.Lines = append(e.Lines, line)
 		}
-		if len(lines) == maxLines {
+		if len(e.Lines) == maxLines {
 			break
 		}
 	}
-	return lines
+	return e
 }

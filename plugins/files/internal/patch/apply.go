@@ -67,7 +67,7 @@ func apply(doc *text.Document, hunks []Hunk) ([]byte, error) {
 			return nil, &ConflictError{Hunk: c.hunk, Reason: fmt.Sprintf("changes the same lines as hunk %d", previous.hunk)}
 		}
 	}
-	patched, err := doc.Replace(t.splices(changes, finalEOL))
+	patched, err := doc.Replace(slices.Values(t.splices(changes, finalEOL)))
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -89,10 +90,10 @@ type Splice struct {
 // the result. What a splice leaves as it was keeps its bytes, and each LF that
 // it adds becomes the line ending in use at that place. It fails as
 // [Format.Encode] does, or with [ErrSplit].
-func (d *Document) Replace(splices []Splice) (*Document, error) {
+func (d *Document) Replace(splices iter.Seq[Splice]) (*Document, error) {
 	w := rewriter{Document: d, out: make([]byte, 0, len(d.raw)+256), at: d.start(), lineEnd: -1}
 	w.out = append(w.out, d.raw[:w.at]...)
-	for _, s := range splices {
+	for s := range splices {
 		if w.replace(s); w.err != nil {
 			return nil, w.err
 		}

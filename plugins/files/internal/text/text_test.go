@@ -137,7 +137,7 @@ func TestReplaceKeepsWhatItDoesNotChange(t *testing.T) {
 			t.Fatal(err)
 		}
 		at := strings.Index(doc.Text(), c.old)
-		got, err := doc.Replace([]Splice{{Start: at, End: at + len(c.old), Text: c.new}})
+		got, err := doc.Replace(slices.Values([]Splice{{Start: at, End: at + len(c.old), Text: c.new}}))
 		if err != nil || string(got.Bytes()) != c.want {
 			t.Errorf("in %q, %q to %q: got %q (%v), want %q", c.raw, c.old, c.new, got.Bytes(), err, c.want)
 		}
@@ -174,7 +174,7 @@ func TestReplaceWorksOnCharacters(t *testing.T) {
 			t.Fatal(err)
 		}
 		at := strings.Index(doc.Text(), c.old)
-		got, err := doc.Replace([]Splice{{Start: at, End: at + len(c.old), Text: c.new}})
+		got, err := doc.Replace(slices.Values([]Splice{{Start: at, End: at + len(c.old), Text: c.new}}))
 		if !errors.Is(err, c.err) || err == nil && string(got.Bytes()) != c.want {
 			t.Errorf("in %q, %q to %q: got %v, %v; want %q, %v", c.raw, c.old, c.new, got, err, c.want, c.err)
 		}
@@ -205,11 +205,11 @@ func FuzzDocument(f *testing.F) {
 		start := min(int(from), len(runes))
 		before, old := string(runes[:start]), string(runes[start:min(start+int(length), len(runes))])
 		splice := Splice{Start: len(before), End: len(before) + len(old), Text: old}
-		if same, err := doc.Replace([]Splice{splice}); !errors.Is(err, ErrWeakGuess) && (err != nil || !bytes.Equal(same.Bytes(), raw)) {
+		if same, err := doc.Replace(slices.Values([]Splice{splice})); !errors.Is(err, ErrWeakGuess) && (err != nil || !bytes.Equal(same.Bytes(), raw)) {
 			t.Fatalf("replacing %q with itself changed the file (%v)", old, err)
 		}
 		splice.Text = insert
-		got, err := doc.Replace([]Splice{splice})
+		got, err := doc.Replace(slices.Values([]Splice{splice}))
 		want := before + insert + doc.Text()[splice.End:]
 		// A stray byte or a CR may join with a new neighbour.
 		joins := strings.ContainsAny(doc.Text()+insert, "\r\ufffd") || doc.format.CR || doc.format.Encoding == charset.UTF8 && !utf8.Valid(raw)

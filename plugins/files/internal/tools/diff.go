@@ -10,8 +10,12 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/files/internal/text"
 )
 
-// diffContext is the number of unchanged lines that package diff shows.
-const diffContext = 3
+const (
+	// diffContext is the number of unchanged lines that package diff shows.
+	diffContext = 3
+	// maxCompared bounds the text that is compared, which takes twenty times its size in memory.
+	maxCompared = 2 << 20
+)
 
 // diff returns the hunks that turn one text into the other, in at most room characters.
 func diff(before, after string, room int) string {
@@ -19,6 +23,33 @@ func diff(before, after string, room int) string {
 		return note("the text reads the same; only line endings or other marks differ")
 	}
 	before, after, skipped := changedPart(before, after)
+	if max(len(before), len(after)) <= maxCompared {
+		return hunks(before, after, skipped, room)
+	}
+	rest := note("the changes go on to line %d, and are too many to show; read_file shows the file", skipped+strings.Count(after, "\n"))
+	if strings.Count(before, "\n") != strings.Count(after, "\n") {
+		return rest
+	}
+	// With as many lines on each side, the first ones can be compared by themselves.
+	lines := min(linesWithin(before, maxCompared), linesWithin(after, maxCompared))
+	if before, after = firstLines(before, lines), firstLines(after, lines); before == after {
+		return rest
+	}
+	return hunks(before, after, skipped, room-chars(rest)-1) + "\n" + rest
+}
+
+func linesWithin(text string, size int) int { return strings.Count(text[:min(len(text), size)], "\n") }
+
+func firstLines(text string, n int) string {
+	end := 0
+	for range n {
+		end += strings.IndexByte(text[end:], '\n') + 1
+	}
+	return text[:end]
+}
+
+// hunks is diff for two texts that differ, and that start after some lines were skipped.
+func hunks(before, after string, skipped, room int) string {
 	whole := unified.Diff("", []byte(before), "", []byte(after))
 	lines := bytes.Split(bytes.TrimSuffix(whole, []byte("\n")), []byte("\n"))[3:] // less the file names
 

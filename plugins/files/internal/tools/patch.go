@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/files/internal/edit"
@@ -45,8 +47,8 @@ func applyPatch(ctx context.Context, c *sdk.Call, in patchArgs) (string, error) 
 		}
 	}
 	p := patcher{c: c, files: map[string]*patched{}}
-	for _, file := range files {
-		if err := p.plan(ctx, file); err != nil {
+	for i := range files {
+		if err := p.plan(ctx, files[i], files[i+1:]); err != nil {
 			return "", unchanged(err)
 		}
 	}
@@ -93,6 +95,9 @@ type patched struct {
 	exists bool
 	source string // where on disk it comes from, if it does
 	data   []byte // nil until it is needed
+
+	aside *patched // the file that has made way for this one, and has yet to go
+	at    string   // where such a file waits
 }
 
 func (p *patcher) file(ctx context.Context, path string) (*patched, error) {
@@ -106,12 +111,34 @@ func (p *patcher) file(ctx context.Context, path string) (*patched, error) {
 	return p.files[info.Path], nil
 }
 
-func (p *patcher) plan(ctx context.Context, file patch.File) error {
-	from, err := p.file(ctx, file.Old)
-	if err != nil {
-		return err
+// ends finds the two files that one of a patch's is about. As in git, a rename may
+// take a name that one of the later files gives up, so that renames can swap and chain.
+func (p *patcher) ends(ctx context.Context, file patch.File, later []patch.File) (from, to *patched, err error) {
+	if from, err = p.file(ctx, file.Old); err != nil {
+		return nil, nil, err
 	}
-	to, err := p.file(ctx, file.New)
+	if to, err = p.file(ctx, file.New); err != nil {
+		return nil, nil, err
+	}
+	if from.aside != nil && vacates(file) {
+		holder := from
+		from, holder.aside = holder.aside, nil
+	}
+	takesName := file.Op == patch.Rename || file.Op == patch.Copy || file.Op == patch.Add
+	if takesName && to.exists && to != from && to.aside == nil &&
+		slices.ContainsFunc(later, func(f patch.File) bool { return vacates(f) && f.Old == file.New }) {
+		aside := *to
+		aside.at = to.path + ".paddock-" + rand.Text()[:8]
+		p.changes = append(p.changes, sdk.Change{Kind: sdk.Rename, Path: to.path, To: aside.at})
+		to.exists, to.aside = false, &aside
+	}
+	return from, to, nil
+}
+
+func vacates(file patch.File) bool { return file.Op == patch.Rename || file.Op == patch.Delete }
+
+func (p *patcher) plan(ctx context.Context, file patch.File, later []patch.File) error {
+	from, to, err := p.ends(ctx, file, later)
 	if err != nil {
 		return err
 	}
@@ -147,7 +174,7 @@ func (p *patcher) plan(ctx context.Context, file patch.File) error {
 		return p.remove(ctx, from, file)
 	case patch.Rename:
 		p.report("renamed "+from.path+" to "+to.path, file)
-		p.changes = append(p.changes, sdk.Change{Kind: sdk.Rename, Path: from.path, To: to.path, MakeDirs: true})
+		p.changes = append(p.changes, sdk.Change{Kind: sdk.Rename, Path: cmp.Or(from.at, from.path), To: to.path, MakeDirs: true})
 		to.exists, to.source, to.data, from.exists = true, from.source, from.data, false
 	default:
 		p.report("changed "+to.path, file)
@@ -184,7 +211,7 @@ func (p *patcher) copy(ctx context.Context, from, to *patched, file patch.File) 
 }
 
 func (p *patcher) remove(ctx context.Context, f *patched, file patch.File) error {
-	change := sdk.Change{Kind: sdk.Remove, Path: f.path}
+	change := sdk.Change{Kind: sdk.Remove, Path: cmp.Or(f.at, f.path)}
 	if info, err := os.Lstat(f.source); err == nil && info.IsDir() {
 		return sdk.Errorf(sdk.InvalidArgument, "%s is a folder", f.path).WithHint("delete_path deletes folders")
 	}

@@ -58,7 +58,7 @@ func openTree(ctx context.Context, c *sdk.Call, path string, includeIgnored bool
 
 func (t *tree) walker(ctx context.Context) *walk.Walker {
 	return &walk.Walker{
-		Tree: t.Tree, Root: t.Root, IncludeIgnored: t.includeIgnored,
+		Tree: t.Tree, Root: t.Root, IncludeIgnored: t.includeIgnored, GlobalIgnore: t.GitIgnore,
 		Outside: func(path string) ([]byte, error) { return t.c.ReadFile(ctx, path) },
 	}
 }

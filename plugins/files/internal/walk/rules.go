@@ -23,7 +23,7 @@ func (w *Walker) rulesIn(dir string, entries []fs.DirEntry, rules *ignore.Rules)
 	for _, e := range entries {
 		switch e.Name() {
 		case ".git":
-			if rules = nil; e.IsDir() {
+			if rules = new(ignore.Rules).With(dir, w.GlobalIgnore); e.IsDir() {
 				rules = rules.With(dir, w.readInside(filepath.Join(dir, excludeFile)))
 			}
 		case ignoreFile:
@@ -80,7 +80,7 @@ func (w *Walker) inherited() *ignore.Rules {
 	var rules *ignore.Rules
 	for i, dir := range chain[:len(chain)-1] {
 		if i == 0 {
-			rules = rules.With(dir, w.readOutside(filepath.Join(dir, excludeFile)))
+			rules = rules.With(dir, w.GlobalIgnore).With(dir, w.readOutside(filepath.Join(dir, excludeFile)))
 		}
 		rules = rules.With(dir, w.readOutside(filepath.Join(dir, ignoreFile)))
 		if rules.Ignored(chain[i+1], true) {

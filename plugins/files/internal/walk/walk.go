@@ -44,6 +44,8 @@ type Walker struct {
 	Enter func(rel string) bool
 	// Outside, if set, reads the ignore files of a repository that begins above Root.
 	Outside func(path string) ([]byte, error)
+	// GlobalIgnore is the content of the user's ignore file for every repository.
+	GlobalIgnore string
 
 	// Skipped is complete once the walk has ended.
 	Skipped Skipped

@@ -23,6 +23,24 @@ func Text(raw []byte, width int) string {
 	return strings.Join(p.Lines(), "\n")
 }
 
+// Garbled reports whether a piece of output is not UTF-8, apart from a character
+// that may have been cut at either end.
+func Garbled(raw []byte) bool {
+	for range utf8.UTFMax - 1 {
+		if len(raw) > 0 && !utf8.RuneStart(raw[0]) {
+			raw = raw[1:]
+		}
+	}
+	for len(raw) > 0 && utf8.FullRune(raw) {
+		r, size := utf8.DecodeRune(raw)
+		if r == utf8.RuneError && size == 1 {
+			return true
+		}
+		raw = raw[size:]
+	}
+	return false
+}
+
 // A Page is a terminal with no bottom edge. It follows the movements that line
 // editors and progress bars make. Of a full-screen program it keeps only the
 // words, in the order they were drawn, and only while that program runs.

@@ -29,6 +29,7 @@ var cases = []struct {
 	{"wrapped by a line editor", 4, "$ ab \r\x1b[Kcd\r\n", "$ abcd\n"},
 	{"edited", 20, "$ sl\b\b\x1b[P\x1b[Cs\x1b[2D\x1b[@x\r\n", "$ xls\n"},
 	{"zsh below an unfinished line", 8, "ab%       \r \r\x1b[J% ", "ab%\n% "},
+	{"cleared as a dev server does", 20, "\r\n\r\n\r\n\x1b[1;1H\x1b[0Jready\r\n\r\n\r\n\x1b[1;1H\x1b[0Jagain\r\n", "ready\nagain\n"},
 	{"full screen", 20, "$ vi\r\n\x1b[?1049h\x1b[1;1Hone\x1b[2;1Htwo", "$ vi\none\ntwo"},
 	{"after a full screen", 20, "$ vi\r\n\x1b[?1049h\x1b[1;1Hone\x1b[?1049l$ ", "$ vi\n$ "},
 }

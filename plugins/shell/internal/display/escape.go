@@ -108,6 +108,11 @@ func number(s string) int {
 
 // address stands in for a move to a numbered row: text there gets a line of its own.
 func (p *Page) address(screenRow int) {
+	if screenRow == 1 { // a program that clears the screen may first scroll it away with blank lines
+		for last := len(p.rows) - 1; last > p.covered && len(p.rows[last].cells)+len(p.rows[last-1].cells) == 0; last-- {
+			p.rows, p.y = p.rows[:last], min(p.y, last-1)
+		}
+	}
 	if screenRow != p.screenRow {
 		p.freshRow()
 	}

@@ -55,6 +55,7 @@ type Broker struct {
 	replays  *replays // nil where the kernel does not interrupt a received call
 
 	appending atomic.Bool // a regular file has been opened to be added to
+	deep      deepNames
 	terminals terminals
 	sockets   socketRecord
 	abstract  abstractRecord

@@ -140,6 +140,8 @@ func (c *call) read(address uint64, data []byte) error {
 	n, err := unix.ProcessVMReadv(int(c.tid), local, remote, 0)
 	if err == nil && n < len(data) {
 		return unix.EFAULT
+	} else if errors.Is(err, unix.EPERM) {
+		_ = c.policy.CheckProcess(Serve, Target{ID: int(c.tid), Self: true, Inside: true})
 	}
 	return err
 }

@@ -4,6 +4,8 @@ package broker
 
 import (
 	"errors"
+	"math"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -19,6 +21,9 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 	dir, name, err := c.readRef(r)
 	if err != nil {
 		return err
+	}
+	if flags&(unix.O_CREAT|unix.O_TRUNC) != 0 && !c.hasFreeDescriptor() {
+		return unix.EMFILE
 	}
 	c.fileFlags = flags & unix.O_CLOEXEC
 	follow := flags&unix.O_NOFOLLOW == 0 && flags&exclusive != exclusive
@@ -50,6 +55,22 @@ func (c *call) open(r ref, flags int, mode uint32) error {
 		}
 	}
 	return unix.ELOOP
+}
+
+// hasFreeDescriptor reports whether the caller has room for the file that it is
+// opening. The kernel would only say so after the file had been made or emptied.
+func (c *call) hasFreeDescriptor() bool {
+	var limit unix.Rlimit
+	if unix.Prlimit(int(c.tid), unix.RLIMIT_NOFILE, nil, &limit) != nil {
+		return true
+	}
+	var stat unix.Stat_t
+	for fd := int(min(limit.Cur, math.MaxInt32)) - 1; fd >= 0; fd-- { // the last is nearly always free
+		if unix.Fstatat(c.proc.root, strconv.Itoa(int(c.tid))+"/fd/"+strconv.Itoa(fd), &stat, noFollow) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // returnFile makes a new descriptor the call's answer.

@@ -61,6 +61,7 @@ const (
 	Signal
 	Probe // signal 0, which only asks whether the target exists
 	Limit // read or set a resource limit
+	Serve // only told: the caller's memory is closed to the broker, so its call fails
 )
 
 // ErrReadOnly is an answer to an open of anything but a device. The open then

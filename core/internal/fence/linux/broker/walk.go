@@ -100,19 +100,24 @@ func (c *call) resolveEntry(r ref) (entry, error) {
 }
 
 func (c *call) findFile(dir int, name string, follow bool) (f File, err error) {
-	if f.fd, err = c.walk(dir, name, follow); err != nil {
+	var last stretch
+	if f.fd, last, err = c.walk(dir, name, follow); err != nil {
 		return f, err
 	}
-	if f.Path, err = c.proc.pathOf(f.fd); err != nil {
+	if f.Path, err = c.proc.pathOf(f.fd); errors.Is(err, unix.ENAMETOOLONG) {
+		_, _ = c.findEntry(last.dir, last.name) // for the deep name that it notes
+		f.Path, err = c.pathOf(f.fd)
+	}
+	if err != nil {
 		return f, err
 	}
 	if err = unix.Fstat(f.fd, &f.Stat); err != nil {
 		return f, err
 	}
-	if last, marked := strings.CutSuffix(f.Path, " (deleted)"); marked {
+	if former, marked := strings.CutSuffix(f.Path, " (deleted)"); marked {
 		var named unix.Stat_t // the mark could be part of its name
 		if unix.Lstat(f.Path, &named) != nil || named.Dev != f.Stat.Dev || named.Ino != f.Stat.Ino || f.Stat.Nlink == 0 {
-			f.Path, f.unlinked = last, true
+			f.Path, f.unlinked = former, true
 		}
 	}
 	if !path.IsAbs(f.Path) || f.unlinked && strings.HasPrefix(f.Path, "/memfd:") {
@@ -128,10 +133,10 @@ func (c *call) findEntry(dir int, name string) (e entry, err error) {
 		name, trimmed = "/.", "/."
 	}
 	parent, last := path.Split(trimmed)
-	if e.dir, err = c.walk(dir, parent, true); err != nil {
+	if e.dir, _, err = c.walk(dir, parent, true); err != nil {
 		return e, err
 	}
-	folder, err := c.proc.pathOf(e.dir)
+	folder, err := c.pathOf(e.dir)
 	if err != nil {
 		return e, err
 	}
@@ -139,26 +144,31 @@ func (c *call) findEntry(dir int, name string) (e entry, err error) {
 		return e, unix.ENOTDIR
 	}
 	e.name, e.rawName, e.path = last, name[len(parent):], path.Join(folder, last)
+	c.deep.note(e.path)
 	return e, nil
 }
 
+// A stretch is a path with no link to follow, and the folder that it starts from.
+type stretch struct {
+	dir  int
+	name string
+}
+
 // walk resolves name as the kernel would for the caller. The kernel itself
-// walks each stretch that has no link; left to follow links, it would take
-// /proc/self for the broker.
-func (c *call) walk(dir int, name string, follow bool) (int, error) {
+// walks each stretch; left to follow links, it would take /proc/self for the broker.
+func (c *call) walk(dir int, name string, follow bool) (fd int, last stretch, err error) {
 	for range maxLinks + 1 {
 		if name == "" {
-			return dir, nil
+			return dir, stretch{dir, name}, nil
 		}
-		fd, err := c.walkPlain(dir, name, follow)
-		if !errors.Is(err, unix.ELOOP) {
-			return fd, err
+		if fd, err = c.walkPlain(dir, name, follow); !errors.Is(err, unix.ELOOP) {
+			return fd, stretch{dir, name}, err
 		}
 		if dir, name, err = c.followLink(dir, name); err != nil {
-			return -1, err
+			return -1, last, err
 		}
 	}
-	return -1, unix.ELOOP
+	return -1, last, unix.ELOOP
 }
 
 // walkPlain fails with ELOOP at the first link that would be followed.

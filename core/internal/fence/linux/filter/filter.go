@@ -32,7 +32,7 @@ type Options struct {
 	// Appends sends the broker the calls by which a descriptor that was opened to
 	// append could alter the rest of its file.
 	Appends bool
-	// Signals sends signals to the broker, where Landlock cannot confine them.
+	// Signals sends every way to signal to the broker, where Landlock cannot confine them.
 	Signals bool
 	// BrokerPID is the process that installs the filter.
 	BrokerPID int
@@ -206,10 +206,12 @@ func (r rules) processes(o Options) {
 		r.always(fail(unix.EPERM), forks()...)
 		r[unix.SYS_CLONE] = append([]clause{when(fail(unix.EPERM), lacks(0, unix.CLONE_THREAD))}, r[unix.SYS_CLONE]...)
 	}
+	// Landlock would refuse it in silence, and the broker can say why.
+	r.always(notify, unix.SYS_KILL)
 	if !o.Signals {
 		return
 	}
-	r.always(notify, unix.SYS_KILL, unix.SYS_TKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO)
+	r.always(notify, unix.SYS_TKILL, unix.SYS_RT_SIGQUEUEINFO, unix.SYS_RT_TGSIGQUEUEINFO)
 	// The thread that installs the filter may have to preempt the broker's
 	// others, and cannot wait for them to agree.
 	r[unix.SYS_TGKILL] = []clause{when(allow, is(0, uint32(o.BrokerPID)), is(2, uint32(unix.SIGURG))), when(notify)}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/broker"
-	"github.com/paddock-mcp/paddock/core/internal/fence/linux/gitconfig"
+	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 

@@ -12,6 +12,7 @@ package rules
 
 import (
 	"errors"
+	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -67,6 +68,9 @@ func (r *Rules) CheckProcess(op broker.Op, target broker.Target) error {
 	case op == broker.Exec && !r.started.CompareAndSwap(false, true):
 		r.report("start", "a program", policy.Rule{Key: policy.KeyAccess, Entry: "no programs"})
 		return unix.EACCES
+	case op == broker.Serve:
+		name, _ := os.ReadFile("/proc/" + strconv.Itoa(target.ID) + "/comm") // it only helps the note
+		r.report("run", strings.TrimSpace(string(name)), policy.Rule{Key: fence.RuleExecuteOnly})
 	case target.Inside:
 		return nil
 	case op == broker.Signal:

@@ -41,6 +41,12 @@ func (s *scanner) command(c Command, in stream) stream {
 // inside scans what a program does with its arguments.
 func (s *scanner) inside(c Command, in stream) {
 	switch program, args := c.Program(), c.Args(); {
+	case s.userAliases[c.Words[0].Text] != "":
+		line := s.userAliases[c.Words[0].Text]
+		for _, arg := range args {
+			line += " '" + strings.ReplaceAll(arg.Text, "'", `'\''`) + "'"
+		}
+		s.script(line, s.shell, in)
 	case slices.Contains(downloaders, program):
 		s.downloads++
 	case slices.Contains(shells, program):

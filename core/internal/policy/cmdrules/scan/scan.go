@@ -26,6 +26,8 @@ type Env struct {
 	Dir   string
 	// Stdin is what the line is given to read. It counts only if a shell reads it as a script.
 	Stdin string
+	// Aliases gives the text of each alias that the shell starts with.
+	Aliases map[string]string
 }
 
 // Script is what a line would do.
@@ -101,6 +103,8 @@ type scanner struct {
 	source string // the text that the nodes in hand point into
 	// vars holds the last known value of each variable that the line sets.
 	vars map[string]string
+	// userAliases are those of [Env].
+	userAliases map[string]string
 
 	depth     int
 	budget    int // bytes
@@ -116,7 +120,7 @@ type stream struct {
 
 func run(env Env, size int, scan func(*scanner, stream)) Script {
 	s := &scanner{
-		home: env.Home, dir: env.Dir, shell: env.Shell,
+		home: env.Home, dir: env.Dir, shell: env.Shell, userAliases: env.Aliases,
 		vars: map[string]string{}, budget: 4*size + spareBytes,
 	}
 	scan(s, stream{text: env.Stdin, sure: env.Stdin != ""})

@@ -1,5 +1,5 @@
-// Package gitconfig reads a repository's config as git does, and judges
-// whether a new version of it could make git run a program.
+// Package gitconfig reads git's config files as git does, and judges whether a
+// new version of a repository's could make git run a program.
 package gitconfig
 
 import (

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/paddock-mcp/paddock/core/internal/fence/linux/gitconfig"
+	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
 )
 
 var samples = []string{

@@ -1,4 +1,4 @@
-package pluginkit
+package tables
 
 import "testing"
 
@@ -12,9 +12,9 @@ const (
 func TestTablesAreReplacedAndRemovedInPlace(t *testing.T) {
 	text := before + table + ownSettings + after
 	for got, want := range map[string]string{
-		withTable(text, "a", "[plugins.a]\nnew = 1\n"): before + "[plugins.a]\r\nnew = 1\r\n" + ownSettings + after,
-		withTable(text, "b", "[plugins.b]\n"):          text + "\r\n\r\n[plugins.b]\r\n",
-		withoutTables(text, "a"):                       before + after,
+		With(text, "plugins.a", "[plugins.a]\nnew = 1\n"): before + "[plugins.a]\r\nnew = 1\r\n" + ownSettings + after,
+		With(text, "plugins.b", "[plugins.b]\n"):          text + "\r\n\r\n[plugins.b]\r\n",
+		Without(text, "plugins.a"):                        before + after,
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -1,34 +1,12 @@
 package server
 
 import (
-	"encoding/json"
-	"io"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 )
-
-// writer lets mcp-go and this package write whole messages to one stream.
-type writer struct {
-	mu sync.Mutex
-	to io.Writer
-}
-
-func (w *writer) Write(message []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.to.Write(message)
-}
-
-// send writes a message. If the client has gone, its input ends too, and that
-// is what stops the server.
-func (w *writer) send(message mcp.JSONRPCMessage) {
-	if line, err := json.Marshal(message); err == nil {
-		_, _ = w.Write(append(line, '\n'))
-	}
-}
 
 const (
 	progressGap   = 200 * time.Millisecond // the least time between two notifications
@@ -38,7 +16,7 @@ const (
 // progress reports on one call. It writes to the stream itself, because what
 // goes through mcp-go's queue can arrive after the result.
 type progress struct {
-	out   *writer
+	out   *requests
 	token mcp.ProgressToken
 
 	mu      sync.Mutex
@@ -49,7 +27,7 @@ type progress struct {
 	stopped bool
 }
 
-func startProgress(out *writer, token mcp.ProgressToken) *progress {
+func startProgress(out *requests, token mcp.ProgressToken) *progress {
 	p := &progress{out: out, token: token}
 	p.mu.Lock()
 	defer p.mu.Unlock()
