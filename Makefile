@@ -12,8 +12,9 @@ VERSION  ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' core/internal/versio
 LDFLAGS  := -s -w -X github.com/paddock-mcp/paddock/core/internal/version.Version=$(VERSION)
 BUILD    := CGO_ENABLED=0 go build $(BUILDFLAGS) -ldflags='$(LDFLAGS)'
 FUZZTIME ?= 30s
+PYTHON   ?= /usr/bin/python3
 
-.PHONY: build rehearsal rehearse demo install test lint standalone cross fuzz vuln bench soak dist generate needs clean
+.PHONY: build rehearsal rehearse demo install test lint standalone cross fuzz vuln bench soak parity dist generate needs clean
 
 build: ## the six programs, in bin/
 	@$(BUILD) -o $(BIN)/ ./core/cmd/...
@@ -76,6 +77,10 @@ bench: build ## speed beside bash, cat and rg; PEERS=1 adds two servers from npm
 
 soak: needs build ## the long form of the stress tests; SEED picks the run
 	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=0 go test ./test -v -count=1 -timeout=60m -run Soak -soak.calls=20000 -soak.kills=100 -soak.seed=$(or $(SEED),1)
+
+parity: build ## CPython's and Go's own tests give the same results bare and fenced; not as root
+	@$(PYTHON) -c 'import test.test_os' 2>/dev/null || scripts/need python3-testsuite=libpython3-testsuite
+	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=0 go test ./test -v -count=1 -timeout=60m -run TestParity -parity.python=$(PYTHON)
 
 dist: ## archives, the bundle and their sums, in dist/; signed if SIGN_IDENTITY is set
 	@rm -rf $(DIST)/build $(DIST)/paddock-*

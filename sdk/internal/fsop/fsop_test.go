@@ -205,8 +205,9 @@ func setAttribute(t *testing.T, path string) {
 
 func wantAttribute(t *testing.T, path string) {
 	t.Helper()
-	value, err := sized(func(buf []byte) (int, error) { return unix.Getxattr(path, "user.note", buf) })
-	if string(value) != "kept" {
+	value := make([]byte, 64)
+	n, err := unix.Getxattr(path, "user.note", value)
+	if value = value[:max(n, 0)]; string(value) != "kept" {
 		t.Errorf("the attribute of %s is %q (%v)", path, value, err)
 	}
 }

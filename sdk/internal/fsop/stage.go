@@ -1,17 +1,17 @@
 package fsop
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"math"
 	"os"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/sdk/xattr"
 )
 
 var (
@@ -92,60 +92,9 @@ func resemble(f, like *os.File) error {
 	if a, b := want.Sys().(*syscall.Stat_t), have.Sys().(*syscall.Stat_t); a.Uid != b.Uid || a.Gid != b.Gid {
 		errs = append(errs, f.Chown(int(a.Uid), int(a.Gid)))
 	}
-	errs = append(errs, copyAttributes(int(f.Fd()), int(like.Fd())))
+	errs = append(errs, xattr.Copy(f, like))
 	if have, err = f.Stat(); err != nil || have.Mode() != want.Mode() {
 		errs = append(errs, f.Chmod(want.Mode()))
 	}
 	return errors.Join(errs...)
-}
-
-// copyAttributes makes the extended attributes of to equal to those of from.
-// On Linux these include the access control list, which to may have inherited.
-func copyAttributes(to, from int) error {
-	want, errWant := attributes(from)
-	have, errHave := attributes(to)
-	errs := []error{errWant, errHave}
-	for name, value := range want {
-		if now, ok := have[name]; !ok || !bytes.Equal(now, value) {
-			errs = append(errs, unix.Fsetxattr(to, name, value, 0))
-		}
-	}
-	const acl = "system.posix_acl_access"
-	if have[acl] != nil && want[acl] == nil {
-		errs = append(errs, unix.Fremovexattr(to, acl))
-	}
-	return errors.Join(errs...)
-}
-
-// attributes leaves out those that the system keeps for itself, and would not
-// let anyone copy.
-func attributes(fd int) (map[string][]byte, error) {
-	list, err := sized(func(buf []byte) (int, error) { return unix.Flistxattr(fd, buf) })
-	if unsupported(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	values := map[string][]byte{}
-	for name := range strings.SplitSeq(string(list), "\x00") {
-		switch name {
-		case "", "com.apple.provenance", "com.apple.macl", "security.ima", "security.evm", "security.capability":
-			continue
-		}
-		if values[name], err = sized(func(buf []byte) (int, error) { return unix.Fgetxattr(fd, name, buf) }); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
-}
-
-// sized makes a call that tells how large its buffer must be when given none.
-func sized(get func([]byte) (int, error)) ([]byte, error) {
-	n, err := get(nil)
-	if err != nil || n == 0 {
-		return nil, err
-	}
-	buf := make([]byte, n)
-	n, err = get(buf)
-	return buf[:max(n, 0)], err
 }

@@ -76,7 +76,7 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 		inner.Services.ServeJobControl(commands)
 	}
 
-	rpc, done := untilSafe(ctx, fileService)
+	rpc, done := untilSafe(ctx, fileService.Changing)
 	defer done()
 	err = p.Use(call.Scope, func(client *host.Client) (err error) {
 		if err := ctx.Err(); err != nil { // starting the plugin took time
@@ -120,14 +120,14 @@ func (b *bridge) callOf(call *dispatch.Call, p *plugin.Plugin, fileService *file
 // untilSafe returns a context that ends with ctx, except that a plugin which is
 // changing files gets a moment to finish: its locks and its undo record must
 // not be closed under it.
-func untilSafe(ctx context.Context, fileService *files.Service) (context.Context, context.CancelFunc) {
+func untilSafe(ctx context.Context, changing func() bool) (context.Context, context.CancelFunc) {
 	const moment = 5 * time.Second
 	deadline, _ := ctx.Deadline() // the dispatcher always sets one
 	safe, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
 	stop := context.AfterFunc(ctx, func() {
 		switch {
 		case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		case fileService.Changing():
+		case changing():
 			time.AfterFunc(moment, cancel)
 		default:
 			cancel()

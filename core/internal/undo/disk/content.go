@@ -10,10 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/sdk/xattr"
 )
 
 // copyChunk is how much is copied between two looks at the context.
@@ -38,7 +39,7 @@ func Create(path string, like *os.File, write func(*os.File) error) error {
 		return err
 	}
 	if err = write(out); err == nil {
-		copyAttributes(int(like.Fd()), int(out.Fd()))
+		_ = xattr.Copy(out, like) // the content matters more
 	}
 	if err = errors.Join(err, out.Close()); err != nil {
 		_ = Unlink(path) // the first error is the one to report
@@ -118,29 +119,6 @@ func Equal(a, b string) bool {
 		}
 	}
 	return info.Size == other.Size
-}
-
-// copyAttributes copies the extended attributes that the target will take.
-// It stays with descriptors: on macOS github.com/pkg/xattr reads by path, where a
-// link could be swapped in.
-func copyAttributes(from, to int) {
-	size, err := unix.Flistxattr(from, nil)
-	if err != nil || size == 0 {
-		return
-	}
-	names := make([]byte, size)
-	if size, err = unix.Flistxattr(from, names); err != nil {
-		return
-	}
-	value := make([]byte, 64<<10)
-	for name := range strings.SplitSeq(string(names[:size]), "\x00") {
-		if name == "" || strings.HasPrefix(name, "security.") {
-			continue
-		}
-		if n, err := unix.Fgetxattr(from, name, value); err == nil {
-			_ = unix.Fsetxattr(to, name, value[:n], 0) // the content matters more
-		}
-	}
 }
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
