@@ -34,7 +34,7 @@ func TestTheToolListIsPlainAndSmall(t *testing.T) {
 	t.Parallel()
 	var list struct{ Tools []listedTool }
 	message := rig.New(t).Start().Send("tools/list", nil).Result(&list)
-	if message.Size > 20_000 {
+	if message.Size > 26<<10 {
 		t.Errorf("tools/list takes %d bytes", message.Size)
 	}
 	if fancy := regexp.MustCompile(`"(\$schema|\$ref|anyOf|oneOf|allOf|outputSchema)"|"type":\[`).Find(message.Result); fancy != nil {

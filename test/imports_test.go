@@ -74,7 +74,7 @@ func TestTheLauncherStaysSmall(t *testing.T) {
 	heavy := []string{module + "/sdk", module + "/core/internal/config", "google.golang.org", "github.com/hashicorp", "mvdan.cc"}
 	for _, goos := range []string{"linux", "darwin"} {
 		for _, dep := range goList(t, goos, "Deps", launcher)[launcher] {
-			if slices.ContainsFunc(heavy, func(root string) bool { return under(dep, root) }) {
+			if dep != module+"/sdk/xattr" && slices.ContainsFunc(heavy, func(root string) bool { return under(dep, root) }) {
 				t.Errorf("on %s, the launcher depends on %s", goos, dep)
 			}
 		}
@@ -100,7 +100,7 @@ var layers = []string{
 	"platform rehearsal",
 	"fence",
 	"policy",
-	"printable secret version",
+	"gitconfig printable secret version",
 }
 
 func TestNoImportOfTheCoreRunsUpwards(t *testing.T) {

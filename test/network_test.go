@@ -41,7 +41,7 @@ func TestNetworkFalseClosesLoopbackFromTheNextReload(t *testing.T) {
 
 	m.Configure("[fence]\nnetwork = false")
 	s.Call("reload_config", nil).OK()
-	s.Run("curl -sS http://127.0.0.1:" + port + "/closed").Exits(7).Has("network = true")
+	s.Run("curl -sS http://127.0.0.1:" + port + "/closed").Exits(7).Has("request_access")
 	if got := asked(); !slices.Equal(got, []string{"/open"}) {
 		t.Errorf("the site was asked for %q", got)
 	}

@@ -71,7 +71,7 @@ func TestFromNothingToAToolOfOnesOwn(t *testing.T) {
 		t.Errorf("the list is %q", listed)
 	}
 	succeeds(t, m.CLI("plugin", "remove", "greeter"))
-	m.Holds(config, "wait_max_s = 20 # mine\n\n")
+	m.Holds(config, "wait_max_s = 20 # mine\n")
 	m.Lacks(".local/share/paddock/plugins/greeter")
 }
 

@@ -216,7 +216,7 @@ func TestABatchIsAnsweredInOneArray(t *testing.T) {
 	m := rig.New(t)
 	s := m.Attach(m.Command(context.Background(), filepath.Join(m.Bin, "paddock")))
 	s.Initialize("2025-03-26")
-	s.WriteLine(`[{"jsonrpc":"2.0","id":"a","method":"ping"},{"jsonrpc":"2.0","method":"notifications/initialized"},7,` +
+	s.WriteLine(`[{"jsonrpc":"2.0","id":"a","method":"ping"},{"jsonrpc":"2.0","method":"notifications/initialized"},{"jsonrpc":2.0,"id":7,"method":"ping"},` +
 		`{"jsonrpc":"2.0","id":"b","method":"tools/call","params":{"name":"run","arguments":{"command":"echo $((6*7))"}}}]`)
 	rig.Eventually(t, "the batch's reply", func() bool { return len(s.Others()) > 0 })
 	replies := map[string]rig.Message{}

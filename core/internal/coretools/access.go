@@ -84,7 +84,7 @@ func (in accessInput) bind(call *dispatch.Call) (access fence.Access, err error)
 	return access.With(fence.Access{
 		Read: each("read", in.Read, path), Write: each("write", in.Write, path), Env: each("env", in.Env, variable),
 		Connect: each("connect", in.Connect, func(target string) (string, error) {
-			if strings.Contains(target, "/") && !strings.Contains(target, "://") {
+			if strings.IndexAny(target, "/~.") == 0 {
 				return path(target)
 			}
 			return host(target)

@@ -16,27 +16,23 @@ import (
 )
 
 // Approve returns nil if a person has approved this call, and otherwise the
-// failure that says how they can. The approval is bound to reason too, which
+// failure that says how they can. Leaving the fence is a reason that it adds itself,
+// and with no reason the call passes. The approval is bound to the reasons too, which
 // must hold whatever the arguments leave open, such as a line typed in pieces.
 // Once a call has one, it is not asked again.
-func (c *Call) Approve(ctx context.Context, reason string) error {
+func (c *Call) Approve(ctx context.Context, reasons ...string) error {
+	if c.Outside && c.Config.Fence.OutsideSandbox != config.OutsideAllow {
+		reasons = append([]string{`it would run outside the fence (outside_sandbox = "ask")`}, reasons...)
+	}
 	c.approving.Lock()
 	defer c.approving.Unlock()
-	if c.approved {
+	if c.approved || len(reasons) == 0 {
 		return nil
 	}
+	reason := strings.Join(reasons, ", and ")
 	_, err := c.ask(ctx, approval.Request{Call: c.digest() + " " + reason, Reason: reason}, c.describe())
 	c.approved = err == nil
 	return err
-}
-
-// ApproveLeaving is [Call.Approve] for a call that may leave the fence only if a
-// person agrees. Any other call passes.
-func (c *Call) ApproveLeaving(ctx context.Context) error {
-	if !c.Outside || c.Config.Fence.OutsideSandbox == config.OutsideAllow {
-		return nil
-	}
-	return c.Approve(ctx, `it would run outside the fence (outside_sandbox = "ask")`)
 }
 
 // Grants lists the grants that are in force for this server.
@@ -67,10 +63,10 @@ func (c *Call) Grant(ctx context.Context, access fence.Access, length time.Durat
 	return grant, nil
 }
 
-// holding finds a grant of the access that was given for at least this long.
+// holding finds a grant of the access that has most of this time left.
 func (c *Call) holding(access fence.Access, length time.Duration) (approval.Grant, bool) {
 	for _, grant := range c.Grants() {
-		if grant.Access.Contains(access) && (grant.Standing() || grant.Expires.Sub(grant.Given) >= length) {
+		if grant.Access.Contains(access) && (grant.Standing() || time.Until(grant.Expires) > length/2) {
 			return grant, true
 		}
 	}

@@ -13,8 +13,9 @@ const lookEvery = 100 * time.Millisecond
 
 // askDesktop prompts the person on their desktop, and stores what they answer. It
 // returns when the request has been answered there or anywhere else, when the
-// call's time is up, and at once, with false, if there is no desktop.
-func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request approval.Request, lines []string) (present bool) {
+// call's time is up, and at once if prompts are off or there is no desktop. It reports
+// whether the person was prompted.
+func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request approval.Request, lines []string) (prompted bool) {
 	if !c.Config.Prompt || c.Config.Elicitation {
 		return false
 	}
@@ -43,7 +44,7 @@ func (c *Call) askDesktop(ctx context.Context, store *approval.Store, request ap
 	c.Progress("waiting for the user's answer on the desktop")
 	release, err := store.AwaitTurn(ctx)
 	if err != nil {
-		return true
+		return false
 	}
 	defer release()
 	if !store.Waits(request.ID) { // the prompt before this one was for the same request

@@ -180,7 +180,7 @@ func (c *Call) admit(ctx context.Context, tool Tool) error {
 		}
 	}
 	if !tool.OnlyCommands {
-		if err := c.ApproveLeaving(ctx); err != nil {
+		if err := c.Approve(ctx); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ type Tool struct {
 	// NeedsWhy makes the argument why a required one.
 	NeedsWhy bool
 	// OnlyCommands marks a tool that leaves the fence only by commands that the core
-	// judges. [Call.ApproveLeaving] is left until then, so that nobody is asked about
+	// judges. [Call.Approve] is left until then, so that nobody is asked about
 	// one that the rules refuse.
 	OnlyCommands bool
 	Run          func(context.Context, *Call) (sdk.Result, error)

@@ -33,9 +33,11 @@ type batch struct {
 
 // envelope is what requests needs to know of a message.
 type envelope struct {
-	ID     mcp.RequestId
-	Method mcp.MCPMethod
-	Params struct{ RequestID mcp.RequestId }
+	JSONRPC       string
+	ID            mcp.RequestId
+	Result, Error json.RawMessage
+	Method        mcp.MCPMethod
+	Params        struct{ RequestID mcp.RequestId }
 }
 
 // admit takes a client's line, and returns the lines for mcp-go.
@@ -73,8 +75,10 @@ func (r *requests) note(message []byte, b *batch) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
-	case e.Method == "": // the answer to a question of ours
-		return !e.ID.IsNil()
+	case e.JSONRPC != mcp.JSONRPC_VERSION:
+		return false
+	case e.Method == "" || e.Result != nil || e.Error != nil: // the answer to a question of ours
+		return e.Method == "" && !e.ID.IsNil() && (e.Result != nil || e.Error != nil)
 	case e.ID.IsNil():
 		if target := r.open[e.Params.RequestID.String()]; target != nil && e.Method == mcp.MethodNotificationCancelled {
 			target.cancelled = true

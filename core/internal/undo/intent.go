@@ -39,7 +39,7 @@ type Write struct{ Path, SHA256 string }
 func (r *Recording) Intend(writes ...Write) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.journal == nil || r.store.Check() != nil { // a person has let it go unsaved
+	if r.journal == nil || r.store.Check() != nil { // undo is off, or a person has let the change go unsaved
 		return nil
 	}
 	if r.intent == nil {
@@ -95,16 +95,17 @@ func (r *Recording) dropIntent() {
 }
 
 // Abandon is [Recording.Commit] for a call that was cut short, and whose worker has
-// stopped. It reports whether the call had intended more, and all is as before.
+// stopped. If the recording has an intent, its changes are taken back. reverted
+// reports that all of them were; otherwise the summary tells of them.
 func (r *Recording) Abandon() (summary Summary, reverted bool) {
-	if r.intent == nil {
-		summary, _ = r.Commit() // its notes tell of a failure too
+	defer r.dropIntent()
+	summary, err := r.collect()
+	if r.intent == nil || err != nil {
 		return summary, false
 	}
-	defer r.dropIntent()
-	summary, _ = r.collect()
-	if release, err := r.store.revert(r.name, r.intent, summary); err == nil {
-		release()
+	release, whole := r.store.revert(r.name, r.intent, summary)
+	release()
+	if whole && len(r.leftOut) == 0 && !slices.ContainsFunc(summary.receipts, func(r receipt) bool { return len(r.Gaps) > 0 }) {
 		return Summary{}, true
 	}
 	return summary, false
@@ -114,7 +115,7 @@ func (r *Recording) Abandon() (summary Summary, reverted bool) {
 // it cannot take back stays in the history.
 func (s *Store) Recover() {
 	intents := s.list(intentsFolder)
-	// The later may be a recovery that was itself killed.
+	// Newest first: a recovery that was killed is taken back before the call that it was recovering.
 	slices.SortFunc(intents, func(a, b os.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, info := range intents {
 		s.recoverCall(info.Name())
@@ -130,65 +131,61 @@ func (s *Store) recoverCall(name string) {
 	defer release()
 	var in intent
 	data, err := os.ReadFile(path)
+	if err != nil || json.Unmarshal(data, &in) != nil || record.CheckVersion(in.Version) != nil {
+		return // a sweep removes it in time
+	}
+	summary, err := s.collect(name, Meta{Ended: time.Now()}, false)
 	if err != nil {
 		return
 	}
-	if json.Unmarshal(data, &in) == nil && record.CheckVersion(in.Version) == nil {
-		summary, _ := s.collect(name, Meta{Ended: time.Now()}, false) // what fails stays in the journal
-		if release, err := s.revert(name, &in, summary); err == nil {
-			defer release()
-		} else if s.jail != "" {
-			return // a server that sees more may yet do it
-		}
+	release, whole := s.revert(name, &in, summary)
+	defer release()
+	if whole || s.jail == "" { // a server that sees more may yet do it
+		os.Remove(path)
 	}
-	os.Remove(path)
 }
 
-// revert undoes the changes of an intent, and those in the summary. On success the
-// intent is still there and locked, for the caller to remove.
-func (s *Store) revert(name string, in *intent, collected Summary) (release func(), err error) {
+// revert undoes the changes of an intent and those just collected, and reports whether
+// nothing of them is left. The caller removes the intent, and then releases it.
+func (s *Store) revert(name string, in *intent, collected Summary) (release func(), whole bool) {
 	for _, r := range collected.receipts {
 		if r.ID != "" {
 			in.Changes = append(in.Changes, r.ID)
 		}
 	}
-	if release, err = s.writeIntent(name, in); err != nil {
-		return nil, err
+	release, err := s.writeIntent(name, in)
+	if err != nil {
+		release = func() {} // it matters only after another kill
 	}
+	whole = true
 	for _, id := range slices.Backward(in.Changes) {
-		if err := s.revertChange(id, in); err != nil {
-			release()
-			return nil, err
-		}
+		whole = s.revertChange(id, in) && whole
 	}
-	return release, nil
+	return release, whole
 }
 
-func (s *Store) revertChange(id string, in *intent) error {
+func (s *Store) revertChange(id string, in *intent) (whole bool) {
 	c, release, err := s.open(id, false)
 	if err != nil {
-		return err
+		return false
 	}
 	release()
-	request := Request{ID: id, Why: "the call was cut short"}
-	var foreign []string
+	var foreign, own []string
 	for _, fc := range c.FileChanges {
 		if in.isForeign(fc) {
 			foreign = append(foreign, fc.After.Path)
 		}
 	}
-	if len(foreign) > 0 {
-		for _, fc := range c.FileChanges {
-			if path := fc.Sides()[0].Path; !slices.ContainsFunc(fc.Sides(), func(side *record.State) bool { return holdsAny(side.Path, foreign) }) {
-				request.Paths = append(request.Paths, path)
-			}
-		}
-		if len(request.Paths) == 0 {
-			return nil
+	for _, fc := range c.FileChanges {
+		if len(foreign) > 0 && !slices.ContainsFunc(fc.Sides(), func(side *record.State) bool { return holdsAny(side.Path, foreign) }) {
+			own = append(own, fc.Path())
 		}
 	}
-	_, _, err = s.Undo(context.Background(), request)
-	return err
+	if len(foreign) > 0 && len(own) == 0 {
+		return false
+	}
+	_, _, err = s.Undo(context.Background(), Request{ID: id, Paths: own, Why: "the call was cut short"})
+	return err == nil && len(foreign) == 0
 }
 
 func holdsAny(dir string, paths []string) bool {
@@ -198,11 +195,15 @@ func holdsAny(dir string, paths []string) bool {
 // isForeign reports whether a file has been written by someone else since the call
 // began. A dead call's journal cannot tell, as it sees only how things ended up.
 func (in *intent) isForeign(fc record.FileChange) bool {
-	// What is moved or restored keeps its time.
-	if !fc.After.Is(disk.File) || fc.Survives() || fc.After.MTime < in.Began.UnixNano() {
+	switch {
+	case !fc.After.Is(disk.File) || fc.Survives():
 		return false
+	case fc.After.HasOtherLinks() && fc.Before.Is(disk.File) && fc.Before.SameFile(&fc.After.Info):
+		return false // such a file is written in place, and may be torn
 	}
-	return !slices.ContainsFunc(in.Writes[record.Escape(fc.After.Path)], func(digest string) bool {
-		return digest == "" || fc.After.Hash == "" || digest == fc.After.Hash
-	})
+	digests, written := in.Writes[record.Escape(fc.After.Path)]
+	if !written { // what is moved or restored keeps its time
+		return fc.After.MTime >= in.Began.UnixNano()
+	}
+	return fc.After.Hash != "" && !slices.Contains(digests, "") && !slices.Contains(digests, fc.After.Hash)
 }

@@ -45,8 +45,10 @@ func (s *Store) sweepJournals() {
 // do now is left for the next time.
 func (s *Store) Sweep() {
 	s.sweepJournals()
-	for _, info := range s.list(checkpoint.Manifests) {
-		s.expire(checkpoint.Manifests, info)
+	for _, folder := range []string{checkpoint.Manifests, intentsFolder} {
+		for _, info := range s.list(folder) {
+			s.expire(folder, info)
+		}
 	}
 	for _, info := range s.list(scratchFolder) {
 		// A folder is locked only a moment after it is made.

@@ -171,7 +171,6 @@ func TestKnownSymptomsGetTheirOwnHint(t *testing.T) {
 		"zsh:1: operation not permitted: open\r\n":                   "the open tool",
 		"ls: " + home + "/Documents: Operation not permitted":        "x-apple.systempreferences:",
 		"cat: a.txt: Resource deadlock avoided":                      "Finder",
-		"zsh:kill:1: kill 4242 failed: operation not permitted":      "session_stop",
 		"cat: ../Documents/a.txt: Operation not permitted\nand more": "System Settings",
 	} {
 		c.Output = output
@@ -181,9 +180,10 @@ func TestKnownSymptomsGetTheirOwnHint(t *testing.T) {
 	}
 }
 
-func TestARefusedSignalIsRecognisedOnLinuxToo(t *testing.T) {
-	got := notesOn(onLinux, Command{Failed: true, Output: "bash: line 1: kill: (4242) - Operation not permitted\n"})
-	if len(got) != 1 || !strings.Contains(got[0], "session_stop") {
+func TestARefusedSignalIsRecognisedWhateverTheStatus(t *testing.T) {
+	c, _ := mac(t)
+	c.Output, c.Failed = "zsh:kill:1: kill 4242 failed: operation not permitted", false
+	if got := notesOn(onMac, c); len(got) != 2 || !strings.Contains(got[1], "session_stop") {
 		t.Errorf("got %q", got)
 	}
 }

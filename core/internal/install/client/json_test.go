@@ -81,7 +81,7 @@ func TestEachSystemHasItsOwnFilesAndAnExistingOneWins(t *testing.T) {
 	}
 	for appSettings, settings := range map[string]string{"Library/Application Support": "/Library/Application Support", "": "/.config"} {
 		all := All(home, appSettings)
-		if len(all) != 5 || all[0].Path != home+settings+"/Claude/claude_desktop_config.json" || all[3].Path != older || all[4].Path != home+settings+"/Code/User/mcp.json" {
+		if len(all) != 6 || all[0].Path != home+settings+"/Claude/claude_desktop_config.json" || all[4].Path != older || all[5].Path != home+settings+"/Code/User/mcp.json" {
 			t.Errorf("in %s: %+v", settings, all)
 		}
 	}

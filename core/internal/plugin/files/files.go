@@ -124,6 +124,8 @@ func (s *Service) Close(cutShort bool) {
 	}
 	if reverted {
 		s.call.Note("[paddock: it was cut short, and what it had changed is as before]")
+	} else if cutShort && s.Stepwise() {
+		s.call.Note("[paddock: it was cut short, and a part of it may remain]")
 	}
 	s.call.Note(summary.Notes()...)
 	s.call.NoteUndo(summary.ID)

@@ -77,7 +77,7 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 		s.call.Concerns(rules.Places(cmd.Line, dir)...)
 		err = s.enforce(ctx, rules.Judge(cmd.Line, dir))
 	default:
-		err = s.call.ApproveLeaving(ctx)
+		err = s.call.Approve(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -170,11 +170,8 @@ func (s *Service) folder(name string) (dir string, notes []string, err error) {
 func (s *Service) enforce(ctx context.Context, v cmdrules.Verdict) error {
 	switch v.Decision {
 	case cmdrules.Allow:
-		return s.call.ApproveLeaving(ctx)
+		return s.call.Approve(ctx)
 	case cmdrules.Ask:
-		if err := s.call.ApproveLeaving(ctx); err != nil {
-			return err
-		}
 		return s.call.Approve(ctx, v.String())
 	default:
 		s.call.NoteBlocked(v.String())

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -32,10 +33,8 @@ func (s *Scope) Widen(grants []fence.Access) *Scope {
 	wide.Files, wide.Commands = paths, paths // only --dir sets them apart, and it offers nothing
 	wide.Rules = s.rules(paths)
 	for _, name := range all.Env {
-		for _, entry := range slices.Concat(s.server, s.LoginSecrets) {
-			if strings.HasPrefix(entry, name+"=") {
-				wide.env = wide.env.With(entry)
-			}
+		if value := cmp.Or(s.unhidden.Get(name), s.server.Get(name)); value != "" && s.env.Get(name) == "" {
+			wide.env = wide.env.With(name + "=" + value)
 		}
 	}
 	for _, target := range all.Connect {

@@ -52,6 +52,7 @@ type Scope struct {
 	hosts   []string // if any, the only ones that commands may reach
 
 	// What [Scope.Widen] draws on, and what it adds.
+	unhidden       login.Env // the login shell's whole environment
 	reserved       policy.Reserved
 	grantedSockets []string
 	narrower       []string // the fingerprints of the scopes that this one widens
@@ -74,7 +75,7 @@ func (m machine) scope(env login.Env) *Scope {
 	if env == nil {
 		env = m.server
 	}
-	s.env, s.LoginSecrets = s.commandEnv(env), env.Secrets(m.Config.Fence)
+	s.unhidden, s.env, s.LoginSecrets = env, s.commandEnv(env), env.Secrets(m.Config.Fence)
 	return s
 }
 

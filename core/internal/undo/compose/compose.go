@@ -36,7 +36,7 @@ type Trail struct {
 // Their folders are in dir, and the net change names its blobs from there.
 // Eligible says where other hard links of a file may be looked for.
 func Changes(dir string, parts []Part, eligible func(path string) bool) (*record.Change, []Trail) {
-	t := &tree{dir: dir, root: &node{}}
+	t := &tree{dir: dir, root: &node{}, inodes: map[disk.ID]*inode{}}
 	net := record.Builder{Dir: dir}
 	for _, part := range parts {
 		t.replay(part)
@@ -56,6 +56,7 @@ func Changes(dir string, parts []Part, eligible func(path string) bool) (*record
 			net.FileChanges = append(net.FileChanges, fc)
 		}
 	}
+	t.addUnnamedLinks(&net, eligible)
 	net.FindOtherLinks(eligible, func(disk.ID) bool { return false })
 	slices.Sort(net.Watched)
 	net.Watched = slices.Compact(net.Watched)
@@ -93,6 +94,7 @@ func (t *tree) replay(part Part) {
 		}
 		n := nodes[i]
 		n.now, n.trail.Paths, n.trail.Changes = fc.After, []string{fc.Path()}, append(n.trail.Changes, part.ID)
+		t.share(n, fc)
 	}
 }
 
@@ -116,6 +118,7 @@ func (t *tree) meet(fc record.FileChange) *node {
 	case !n.known:
 		t.touch(n)
 		n.first = &found
+		t.inherit(n)
 	case (stranger || !t.same(n.now, &found)) && (n.at != n.home || !t.same(n.first, &found)):
 		t.interrupt(n) // but whoever only put the file back as it first was loses nothing
 	}

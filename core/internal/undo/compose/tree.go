@@ -16,6 +16,8 @@ type tree struct {
 	root    *node
 	touched []*node
 	change  string // the id of the one being replayed
+
+	inodes map[disk.ID]*inode
 }
 
 // A place is a name in a folder.

@@ -24,12 +24,13 @@ func (b *Builder) FindOtherLinks(eligible func(path string) bool, altered func(d
 		}
 	}
 	wanted := map[disk.ID]*State{}
+	var lost []*State
 	for _, fc := range b.FileChanges {
 		if lostLink(fc) && names[fc.Before.ID] == "" {
-			wanted[fc.Before.ID] = fc.Before
+			wanted[fc.Before.ID], lost = fc.Before, append(lost, fc.Before)
 		}
 	}
-	for _, found := range b.search(wanted, eligible) {
+	for _, found := range b.search(lost, eligible) {
 		before := *wanted[found.ID]
 		before.Path = b.formerPath(found.Path)
 		// Undo writes to a name that the call never used only if it is surely that file.
@@ -58,11 +59,24 @@ func lostLink(fc FileChange) bool {
 	return fc.Before != nil && fc.Before.HasOtherLinks() && fc.Before.Blob != "" && (fc.After == nil || !fc.After.SameFile(&fc.Before.Info))
 }
 
-// search finds one name for each wanted file that the change left alone,
-// going outwards from where its lost name was.
-func (b *Builder) search(wanted map[disk.ID]*State, eligible func(string) bool) (found []disk.Child) {
-	if len(wanted) == 0 {
+// FindLink looks for a name of a file that the change left alone, and gives its
+// path after the change and before, or "".
+func (b *Builder) FindLink(file *State, eligible func(path string) bool) (path, former string) {
+	if found := b.search([]*State{file}, eligible); len(found) > 0 && file.Born != 0 {
+		return found[0].Path, b.formerPath(found[0].Path)
+	}
+	return "", ""
+}
+
+// search finds one name for each of the files that the change left alone, going
+// outwards from the path in its state.
+func (b *Builder) search(files []*State, eligible func(string) bool) (found []disk.Child) {
+	if len(files) == 0 {
 		return nil
+	}
+	wanted := map[disk.ID]*State{}
+	for _, file := range files {
+		wanted[file.ID] = file
 	}
 	passed, met, budget := map[string]bool{}, map[disk.ID]bool{}, searchBudget
 	for _, fc := range b.FileChanges {
@@ -84,12 +98,9 @@ func (b *Builder) search(wanted map[disk.ID]*State, eligible func(string) bool) 
 		}
 		return nil
 	}
-	for _, fc := range b.FileChanges {
-		if !lostLink(fc) || wanted[fc.Before.ID] == nil {
-			continue
-		}
-		for dir := range Parents(fc.Before.Path) {
-			if met[fc.Before.ID] || !eligible(dir) || disk.Walk(dir, visit) != nil {
+	for _, file := range files {
+		for dir := range Parents(file.Path) {
+			if met[file.ID] || !eligible(dir) || disk.Walk(dir, visit) != nil {
 				break
 			}
 		}

@@ -28,7 +28,8 @@ func (d *deepNames) note(name string) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.paths = append([]string{name}, d.paths[:min(len(d.paths), kept-1)]...)
+	others := slices.DeleteFunc(slices.Clone(d.paths), func(other string) bool { return other == name })
+	d.paths = slices.Insert(others[:min(len(others), kept-1)], 0, name)
 }
 
 func (d *deepNames) list() []string {
