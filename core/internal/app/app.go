@@ -50,7 +50,7 @@ func Start(options config.Options, log hclog.Logger) (*App, error) {
 		reserved = append(reserved, tool.Name)
 	}
 	a.Plugins = plugin.Load(a.Settings.Current(), binDir, reserved, log)
-	a.Dispatcher = dispatch.New(a.Settings, bridge.Catalogue(a.Plugins, a.commands, own), a.recover, log)
+	a.Dispatcher = dispatch.New(a.Settings, bridge.Catalogue(a.Plugins, a.commands, own), a.revertKilledCalls, log)
 	return a, nil
 }
 
@@ -62,14 +62,14 @@ func (a *App) Scope(ctx context.Context) (*scope.Scope, error) {
 // Tidy clears up after servers that were killed, and drops undo's expired changes.
 func (a *App) Tidy(ctx context.Context) {
 	if sc, err := a.Scope(ctx); err == nil {
-		a.recover(sc)
+		a.revertKilledCalls(sc)
 		undo.Open(sc.Config, sc.Files).Sweep()
 	}
 }
 
-// recover takes back the calls that were killed part of the way, so that no tool
+// revertKilledCalls takes back the calls that were killed part of the way, so that no tool
 // sees half of one. It looks at most once a second.
-func (a *App) recover(sc *scope.Scope) {
+func (a *App) revertKilledCalls(sc *scope.Scope) {
 	a.recovering.Lock()
 	defer a.recovering.Unlock()
 	if time.Since(a.recovered) < time.Second || sc.Config.Profile == config.ProfileReadonly {

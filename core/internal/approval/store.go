@@ -20,7 +20,8 @@ const (
 	lockWait = 5 * time.Second
 )
 
-// Store is the grants of one state folder. It is safe for use by many goroutines and processes.
+// Store holds the tokens, requests, denials and grants of one state folder.
+// It is safe for use by many goroutines and processes.
 type Store struct {
 	dir string
 	now func() time.Time

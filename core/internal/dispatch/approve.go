@@ -41,7 +41,7 @@ func (c *Call) Grants() []approval.Grant { return c.settings.Grants() }
 // Grant returns a grant that holds the access, which the scope must offer. Unless
 // there is one already, a person must give it.
 func (c *Call) Grant(ctx context.Context, access fence.Access, length time.Duration) (approval.Grant, error) {
-	if grant, ok := c.holding(access, length); ok {
+	if grant, ok := c.existingGrant(access, length); ok {
 		return grant, nil
 	}
 	var id string
@@ -52,7 +52,7 @@ func (c *Call) Grant(ctx context.Context, access fence.Access, length time.Durat
 		if id, err = c.ask(ctx, request, c.describeAccess(access)); err != nil {
 			return approval.Grant{}, err
 		}
-		if grant, ok := c.holding(access, length); ok { // the answer was "always"
+		if grant, ok := c.existingGrant(access, length); ok { // the answer was "always"
 			return grant, nil
 		}
 	}
@@ -63,8 +63,8 @@ func (c *Call) Grant(ctx context.Context, access fence.Access, length time.Durat
 	return grant, nil
 }
 
-// holding finds a grant of the access that has most of this time left.
-func (c *Call) holding(access fence.Access, length time.Duration) (approval.Grant, bool) {
+// existingGrant finds a grant of the access that has most of this time left.
+func (c *Call) existingGrant(access fence.Access, length time.Duration) (approval.Grant, bool) {
 	for _, grant := range c.Grants() {
 		if grant.Access.Contains(access) && (grant.Standing() || time.Until(grant.Expires) > length/2) {
 			return grant, true

@@ -25,7 +25,8 @@ type Call struct {
 	// Arguments are the tool's own, coerced to its schema.
 	Arguments json.RawMessage
 	Why       string
-	// Outside says that the call asked to leave the fence, and may.
+	// Outside says that the call asked to leave the fence. A tool that is
+	// OnlyCommands may do so only once [Call.Approve] has passed it.
 	Outside bool
 	// Dir is where relative paths start.
 	Dir    string
@@ -45,11 +46,11 @@ type Call struct {
 	approving sync.Mutex
 	approved  bool
 
-	mu       sync.Mutex
-	deferred []func()
-	notes    []string
-	concerns []string
-	record   audit.End
+	mu            sync.Mutex
+	deferred      []func()
+	notes         []string
+	secretSources []string
+	record        audit.End
 }
 
 func newCall(request Request, current *settings.Settings) *Call {

@@ -44,14 +44,14 @@ func (c *Call) checkOutside() error {
 // confirm lets a destructive call through under the standard profile.
 func (c *Call) confirm(ctx context.Context) error {
 	const rule = `profile = "standard"`
-	grants := approval.Open(c.Config.StateDir)
-	if c.redeemed = c.token != "" && grants.Redeem(c.token, c.digest()); c.redeemed {
+	store := approval.Open(c.Config.StateDir)
+	if c.redeemed = c.token != "" && store.Redeem(c.token, c.digest()); c.redeemed {
 		return nil
 	}
 	if answered, err := c.askClient(ctx, rule, "it may overwrite or delete ("+rule+")", c.describe()); answered {
 		return err
 	}
-	token, err := grants.Issue(c.digest())
+	token, err := store.Issue(c.digest())
 	if err != nil {
 		return sdk.Errorf(sdk.Unavailable, "cannot store a confirmation token: %v", err)
 	}
@@ -86,7 +86,7 @@ func (c *Call) askClient(ctx context.Context, rule, reason string, lines []strin
 	}
 }
 
-// digest binds a grant to the call. The arguments are in their coerced form, so
+// digest binds a token or an approval to the call. The arguments are in their coerced form, so
 // "5" and 5 are the same call.
 func (c *Call) digest() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %t %s", c.Tool, c.Dir, c.Outside, c.Arguments))

@@ -65,15 +65,15 @@ type Reply struct {
 
 // Dispatcher runs calls. It is safe for concurrent use.
 type Dispatcher struct {
-	settings *settings.Holder
-	tools    Catalogue
-	prepare  func(*scope.Scope)
-	log      hclog.Logger
+	settings   *settings.Holder
+	tools      Catalogue
+	beforeTool func(*scope.Scope)
+	log        hclog.Logger
 }
 
-// New returns a dispatcher for the tools in a catalogue. It calls prepare before each tool.
-func New(holder *settings.Holder, tools Catalogue, prepare func(*scope.Scope), log hclog.Logger) *Dispatcher {
-	return &Dispatcher{holder, tools, prepare, log}
+// New returns a dispatcher for the tools in a catalogue.
+func New(holder *settings.Holder, tools Catalogue, beforeTool func(*scope.Scope), log hclog.Logger) *Dispatcher {
+	return &Dispatcher{holder, tools, beforeTool, log}
 }
 
 // Call runs one call. Nothing happens unless its start is in the audit log.
@@ -90,7 +90,7 @@ func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 	})
 	if err != nil {
 		d.log.Error("cannot write the audit log", "error", err)
-		return failure(sdk.Errorf(sdk.Unavailable, "nothing was done, because the audit log cannot be written: %v", err).
+		return errorReply(sdk.Errorf(sdk.Unavailable, "nothing was done, because the audit log cannot be written: %v", err).
 			WithHint("the user can free some space, or mend %s", audit.Path(call.Config.StateDir)), call.Config)
 	}
 
@@ -121,7 +121,7 @@ func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 	case reply := <-replies:
 		return reply
 	case <-time.After(max(0, time.Until(call.deadline)) + windUp):
-		return failure(overdue.WithHint("it is still busy; check whether it took effect before repeating it"), call.Config)
+		return errorReply(overdue.WithHint("it is still busy; check whether it took effect before repeating it"), call.Config)
 	}
 }
 
@@ -153,7 +153,7 @@ func (d *Dispatcher) run(ctx context.Context, call *Call, tool Tool, found bool)
 	if call.Scope, err = call.settings.CallScope(ctx); err != nil && call.settings.Err == nil {
 		return result, err
 	} else if err == nil {
-		d.prepare(call.Scope)
+		d.beforeTool(call.Scope)
 	}
 	return tool.Run(ctx, call)
 }

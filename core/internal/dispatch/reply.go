@@ -27,7 +27,7 @@ func (c *Call) finish(result sdk.Result, err error) Reply {
 		}
 		masked := *e
 		masked.Message, masked.Hint = c.mask(e.Message), c.settings.Secrets.Text(e.Hint)
-		result = failed(&masked, c.Config.MaxOutputChars)
+		result = errorResult(&masked, c.Config.MaxOutputChars)
 	} else {
 		result.Text = c.mask(result.Text)
 	}
@@ -40,13 +40,13 @@ func (c *Call) finish(result sdk.Result, err error) Reply {
 	return reply
 }
 
-// failure is the reply to a call that never began.
-func failure(e *sdk.Error, cfg *config.Config) Reply {
-	return bound(failed(e, cfg.MaxOutputChars), nil, cfg.MaxOutputChars)
+// errorReply is the reply when no tool has given one.
+func errorReply(e *sdk.Error, cfg *config.Config) Reply {
+	return bound(errorResult(e, cfg.MaxOutputChars), nil, cfg.MaxOutputChars)
 }
 
-// failed words a failure. A long message is cut so that the hint survives.
-func failed(e *sdk.Error, maxChars int) sdk.Result {
+// errorResult words a failure. A long message is cut so that the hint survives.
+func errorResult(e *sdk.Error, maxChars int) sdk.Result {
 	const least = 2000 // however low the limit, a message must still name the cause
 	short := *e
 	short.Message = cut(e.Message, max(maxChars, least), maxReply/2)

@@ -34,7 +34,7 @@ func TestNoReplyPassesOneMegabyte(t *testing.T) {
 }
 
 func TestAHintSurvivesALongMessage(t *testing.T) {
-	got := failed(sdk.Errorf(sdk.NotFound, "%s", strings.Repeat("x", 50_000)).WithHint("this way"), 3000).Text
+	got := errorResult(sdk.Errorf(sdk.NotFound, "%s", strings.Repeat("x", 50_000)).WithHint("this way"), 3000).Text
 	if len(got) > 3300 || !strings.HasSuffix(got, "\nhint: this way") {
 		t.Errorf("got %d bytes that end %q", len(got), got[len(got)-40:])
 	}

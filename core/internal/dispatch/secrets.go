@@ -11,26 +11,26 @@ import (
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// mostConcerns bounds the paths of one call that secrets are learnt from.
-const mostConcerns = 200
+// maxSecretSources bounds the paths of one call that secrets are learnt from.
+const maxSecretSources = 200
 
-// Concerns says that the reply may show something of these files or folders, whose
+// LearnSecretsNear says that the reply may show something of these files or folders, whose
 // paths are absolute. Their secrets are learnt now, before the call can change them.
-func (c *Call) Concerns(paths ...string) {
+func (c *Call) LearnSecretsNear(paths ...string) {
 	c.mu.Lock()
-	known := len(c.concerns)
+	known := len(c.secretSources)
 	for _, path := range paths {
-		if len(c.concerns) < mostConcerns && filepath.IsAbs(path) && !slices.Contains(c.concerns, path) {
-			c.concerns = append(c.concerns, path)
+		if len(c.secretSources) < maxSecretSources && filepath.IsAbs(path) && !slices.Contains(c.secretSources, path) {
+			c.secretSources = append(c.secretSources, path)
 		}
 	}
-	added := c.concerns[known:]
+	added := c.secretSources[known:]
 	c.mu.Unlock()
 	c.settings.Secrets.LearnAround(added...)
 }
 
-// MayShow says that the reply may show a part of this output.
-func (c *Call) MayShow(output []byte) { c.settings.Secrets.LearnText("", string(output)) }
+// LearnSecretsIn says that the reply may show a part of this output.
+func (c *Call) LearnSecretsIn(output []byte) { c.settings.Secrets.LearnText("", string(output)) }
 
 // learnForLog learns the secrets of the folder that the arguments name, so that the start
 // record can be masked. A dead volume does not hold it up.
@@ -43,7 +43,7 @@ func (c *Call) learnForLog() {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		c.Concerns(c.Abs(in.Cwd))
+		c.LearnSecretsNear(c.Abs(in.Cwd))
 	}()
 	select {
 	case <-done:
@@ -54,9 +54,9 @@ func (c *Call) learnForLog() {
 // mask takes the secrets out of what a call says, which has not been cut yet.
 func (c *Call) mask(text string) string {
 	c.mu.Lock()
-	concerns := slices.Clone(c.concerns)
+	secretSources := slices.Clone(c.secretSources)
 	c.mu.Unlock()
-	c.settings.Secrets.LearnAround(append(concerns, filesIn(text, concerns)...)...) // the call may have changed them
+	c.settings.Secrets.LearnAround(append(secretSources, filesIn(text, secretSources)...)...) // the call may have changed them
 	return c.settings.Secrets.Text(text)
 }
 
@@ -73,7 +73,7 @@ func filesIn(text string, folders []string) []string {
 		} else if len(line)-strings.LastIndexAny(line, " :-") < keyLine && !strings.Contains(line, "…") {
 			continue
 		}
-		if name != "" && len(names) < mostConcerns && !slices.Contains(names, name) {
+		if name != "" && len(names) < maxSecretSources && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -29,7 +29,7 @@ func checkExceptions(sc *scope.Scope) (checks []selftest.Check) {
 			})
 		}
 	}
-	report("fence.except_paths", sc.IdleExceptions,
+	report("fence.except_paths", sc.UnusedExceptPaths,
 		"name a whole built-in entry, as list_rules spells it; Paddock's own files cannot be lifted")
 	report("commands.except_programs", cmdrules.IdleExceptions(cfg.Commands.Settings),
 		"name one of the built-in deny_programs that list_rules shows, or a keyring's program")

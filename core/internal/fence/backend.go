@@ -19,7 +19,7 @@ type Backend struct {
 	Enter func(plan *Plan, own []string) error
 	// Prepare does all that can be done before the program is known. The
 	// launcher must stay for as long as any of the program's descendants runs.
-	Prepare func(*Plan, Known, Observer) (Starter, error)
+	Prepare func(*Plan, ProgramInfo, Observer) (Starter, error)
 	// Features describes the kernel's mechanisms and the fallbacks in use.
 	Features func() []string
 
@@ -32,8 +32,8 @@ type Backend struct {
 	ProfileSize func(*Plan) int
 }
 
-// Known is what a back end must be told of a program ahead of its start.
-type Known struct {
+// ProgramInfo is what a back end must be told of a program ahead of its start.
+type ProgramInfo struct {
 	// Program is its path. Only a plan with NoPrograms needs it.
 	Program string
 	// Terminal is its controlling terminal, if it is to have one.
@@ -54,10 +54,10 @@ type Capabilities struct {
 	ReportsDenials bool
 	// VetsGit says that git's config is inspected as it is written.
 	VetsGit bool
-	// TellsMkdir says that making a folder can be told from moving one in.
-	TellsMkdir bool
-	// TellsLoopback says that loopback can be told from the machine's other addresses.
-	TellsLoopback bool
+	// DistinguishesMkdir says that making a folder can be told from moving one in.
+	DistinguishesMkdir bool
+	// DistinguishesLoopback says that loopback can be told from the machine's other addresses.
+	DistinguishesLoopback bool
 	// DropsRoot says that root has none of its special rights in the fence.
 	DropsRoot bool
 	// CompilesProfile says that entering the fence takes long enough to be worth

@@ -50,10 +50,10 @@ type Plan struct {
 	// NoPrograms lets the first program start, and no other after it.
 	NoPrograms bool `json:"no_programs,omitempty"`
 
-	// Judged marks Paddock's own plugins, each of whose changes the core judges
+	// MayMakeGuardedParents is for Paddock's own plugins, each of whose changes the core judges
 	// first. Seatbelt cannot tell mkdir from a folder that is moved in, so only
 	// they may make a missing parent of a guarded path, such as .claude.
-	Judged bool `json:"judged,omitempty"`
+	MayMakeGuardedParents bool `json:"judged,omitempty"`
 
 	// Home is the user's home folder, under which macOS's well-known sockets lie.
 	Home string `json:"home,omitempty"`

@@ -20,7 +20,7 @@ func enterFence(plan *fence.Plan, own []string) error {
 
 // prepareFence starts the plan's proxy, if it has one, and readies the back end.
 // It follows enterFence.
-func prepareFence(plan *fence.Plan, known fence.Known, observer fence.Observer) (fence.Starter, error) {
+func prepareFence(plan *fence.Plan, known fence.ProgramInfo, observer fence.Observer) (fence.Starter, error) {
 	var proxyEnv []string
 	if plan.Proxied() {
 		p, err := proxy.Start(plan.AllowHosts, observer.Denied)

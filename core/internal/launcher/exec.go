@@ -83,7 +83,7 @@ func runExec(parent int, argv []string) (int, error) {
 	if flags, err := unix.FcntlInt(3, unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
 		cmd.ExtraFiles = []*os.File{os.NewFile(3, "extra")}
 	}
-	start, err := prepareFence(plan, fence.Known{Program: cmd.Path}, fence.Unobserved{})
+	start, err := prepareFence(plan, fence.ProgramInfo{Program: cmd.Path}, fence.Unobserved{})
 	if err != nil {
 		return 0, err
 	}
@@ -92,5 +92,5 @@ func runExec(parent int, argv []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return f.outlast(stop), nil
+	return f.waitAndCleanUp(stop), nil
 }

@@ -151,9 +151,9 @@ func (f *family) exitStatus() int {
 	return 128 + int(unix.SIGKILL)
 }
 
-// outlast waits for the program to exit or for a request to stop, ends the rest
+// waitAndCleanUp waits for the program to exit or for a request to stop, ends the rest
 // of the family, and returns the program's status.
-func (f *family) outlast(stop <-chan os.Signal) int {
+func (f *family) waitAndCleanUp(stop <-chan os.Signal) int {
 	select {
 	case <-f.exited:
 		if f.goneWithin(10 * time.Millisecond) {

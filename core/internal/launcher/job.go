@@ -64,7 +64,7 @@ func runJob(parent int, record job.Record) error {
 	}
 	start := s.startOnTerminal
 	if !launch.Terminal {
-		if err := s.prepare(fence.Known{}); err != nil {
+		if err := s.prepare(fence.ProgramInfo{}); err != nil {
 			return s.fail(err)
 		}
 		if err := json.NewDecoder(os.Stdin).Decode(&launch.Command); err != nil {
@@ -81,7 +81,7 @@ func runJob(parent int, record job.Record) error {
 }
 
 // prepare readies the job's fence, if it has one.
-func (s *supervisor) prepare(known fence.Known) (err error) {
+func (s *supervisor) prepare(known fence.ProgramInfo) (err error) {
 	if s.launch.Plan != nil {
 		s.starter, err = prepareFence(s.launch.Plan, known, s.watcher)
 	}

@@ -27,7 +27,7 @@ type terminal struct {
 	masterFD      int
 	slaveFD       int
 	modes         *unix.Termios // as a fresh pane has them
-	unbroken      int           // bytes typed since a line last reached the program
+	lineLength    int           // bytes typed since a line last reached the program
 }
 
 // openTerminal makes a terminal like the pane's, and makes the pane's transparent.
@@ -83,23 +83,23 @@ func (t *terminal) typeIn(p []byte) error {
 	for len(p) > 0 {
 		on, push := t.lineMode()
 		breaks := string([]byte{'\r', '\n', push})
-		if on && t.unbroken >= maxLine && strings.IndexByte(breaks, p[0]) < 0 {
+		if on && t.lineLength >= maxLine && strings.IndexByte(breaks, p[0]) < 0 {
 			if err := writeAll(t.masterFD, []byte{push}); err != nil {
 				return err
 			}
-			t.unbroken = 0
+			t.lineLength = 0
 		}
 		if !on {
-			t.unbroken = 0
+			t.lineLength = 0
 		}
-		piece := p[:min(len(p), max(1, maxLine-t.unbroken))]
+		piece := p[:min(len(p), max(1, maxLine-t.lineLength))]
 		if err := writeAll(t.masterFD, piece); err != nil {
 			return err
 		}
 		if i := bytes.LastIndexAny(piece, breaks); i >= 0 {
-			t.unbroken = len(piece) - 1 - i
+			t.lineLength = len(piece) - 1 - i
 		} else {
-			t.unbroken += len(piece)
+			t.lineLength += len(piece)
 		}
 		p = p[len(piece):]
 	}
@@ -123,7 +123,7 @@ func (s *supervisor) startOnTerminal() (*family, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.prepare(fence.Known{Terminal: t.slave}); err != nil {
+	if err := s.prepare(fence.ProgramInfo{Terminal: t.slave}); err != nil {
 		return nil, err
 	}
 	spool, err := s.spool(job.OutputFile)

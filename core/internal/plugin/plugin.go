@@ -27,9 +27,9 @@ type Plugin struct {
 	Name string
 	// Builtin is zero for a third party's plugin.
 	Builtin config.Builtin
-	// Grant is its table in the config. What it may do comes from here, and
+	// Config is its table in the config. What it may do comes from here, and
 	// never from what it says of itself.
-	Grant    config.Plugin
+	Config   config.Plugin
 	Manifest host.Manifest
 	// Err is why an enabled plugin was not loaded.
 	Err error
@@ -53,28 +53,28 @@ type lease struct {
 }
 
 // Loaded reports whether the plugin's tools and formats can be called.
-func (p *Plugin) Loaded() bool { return p.Grant.Enabled && p.Err == nil }
+func (p *Plugin) Loaded() bool { return p.Config.Enabled && p.Err == nil }
 
 // Fenced reports whether the plugin runs in the kernel's sandbox.
 func (p *Plugin) Fenced(sc *scope.Scope) bool {
-	return p.Grant.Access != config.AccessUnsandboxed && sc.Proof.OK
+	return p.Config.Access != config.AccessUnsandboxed && sc.Proof.OK
 }
 
 // State gives the plugin's access and condition, in a line for people.
 func (p *Plugin) State(sc *scope.Scope) string {
-	access := "access " + string(p.Grant.Access)
+	access := "access " + string(p.Config.Access)
 	switch {
-	case !p.Grant.Enabled:
+	case !p.Config.Enabled:
 		return "off"
 	case p.Err != nil:
 		return access + "; NOT loaded (" + strings.ReplaceAll(p.Err.Error(), "\n", "; ") + ")"
-	case p.Grant.Access == config.AccessUnsandboxed:
+	case p.Config.Access == config.AccessUnsandboxed:
 	case !sc.Proof.OK:
 		access += ", NOT fenced: on the core's checks alone"
-	case p.Grant.Network:
+	case p.Config.Network:
 		access += ", with network"
 	}
-	if p.Grant.Commands {
+	if p.Config.Commands {
 		access += ", with commands"
 	}
 	p.mu.Lock()
@@ -126,19 +126,19 @@ func (p *Plugin) acquire(sc *scope.Scope) (*lease, error) {
 	if p.closed {
 		return nil, errors.New("the server is stopping")
 	}
-	if l := p.current; l != nil && (l.plugin.Exited() || l.scope != sc && p.Grant.Access != config.AccessUnsandboxed) {
+	if l := p.current; l != nil && (l.plugin.Exited() || l.scope != sc && p.Config.Access != config.AccessUnsandboxed) {
 		p.retire(l)
 	}
 	if p.current == nil {
 		if err := os.MkdirAll(p.CacheDir(), 0o700); err != nil {
 			return nil, err
 		}
-		started, err := p.start(sc, scope.Grant{Access: p.Grant.Access, Network: p.Grant.Network, CacheDir: p.CacheDir()})
+		started, err := p.start(sc, scope.PluginRights{Access: p.Config.Access, Network: p.Config.Network, CacheDir: p.CacheDir()})
 		if err != nil {
 			return nil, err
 		}
 		l := &lease{process: started, scope: sc}
-		if p.Grant.Access != config.AccessUnsandboxed { // which may be holding something, as keep_awake does
+		if p.Config.Access != config.AccessUnsandboxed { // an unsandboxed one stays, as it may hold state, such as keep_awake's
 			l.idle = time.AfterFunc(idleLife, func() { p.retireIdle(l) })
 		}
 		p.current = l

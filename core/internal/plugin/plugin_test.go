@@ -25,7 +25,7 @@ func TestAPluginLoadsOnlyWithinItsGrant(t *testing.T) {
 		{sdk.Needs{Network: true}, config.Plugin{Access: config.AccessRead}, "network = true"},
 		{sdk.Needs{Network: true, Commands: true}, config.Plugin{Access: config.AccessUnsandboxed}, ""},
 	} {
-		err := (&Plugin{Name: "p", Grant: c.grant, Manifest: host.Manifest{Name: "p", Needs: c.needs}}).checkManifest()
+		err := (&Plugin{Name: "p", Config: c.grant, Manifest: host.Manifest{Name: "p", Needs: c.needs}}).checkManifest()
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v under %+v: %v", c.needs, c.grant, err)
 		}
@@ -48,7 +48,7 @@ func TestNamesAreClaimedAllOrNone(t *testing.T) {
 
 func TestAChangedProgramIsNotStarted(t *testing.T) {
 	const ofNothing = "E3B0C44298FC1C149AFBF4C8996FB92427AE41E4649B934CA495991B7852B855"
-	p := &Plugin{Grant: config.Plugin{SHA256: ofNothing}, program: filepath.Join(t.TempDir(), "program")}
+	p := &Plugin{Config: config.Plugin{SHA256: ofNothing}, program: filepath.Join(t.TempDir(), "program")}
 	for _, content := range []string{"", "changed"} {
 		if err := os.WriteFile(p.program, []byte(content), 0o600); err != nil {
 			t.Fatal(err)

@@ -21,8 +21,8 @@ const patience = time.Second
 
 // A Set is the configured plugins: the built-in ones first, then the rest by name.
 type Set struct {
-	prompt, all           []*Plugin
-	promptKnown, allKnown chan struct{}
+	early, all           []*Plugin
+	earlyKnown, allKnown chan struct{}
 }
 
 // Load asks each enabled plugin to describe itself, all at once and in the
@@ -30,16 +30,16 @@ type Set struct {
 // earlier one's or with the reserved tool names, has its Err set. The built-in
 // ones are in binDir.
 func Load(current *settings.Settings, binDir string, reserved []string, log hclog.Logger) *Set {
-	s := &Set{promptKnown: make(chan struct{}), allKnown: make(chan struct{})}
+	s := &Set{earlyKnown: make(chan struct{}), allKnown: make(chan struct{})}
 	described := map[*Plugin]chan struct{}{}
 	for _, name := range current.Config.PluginNames() {
-		p := &Plugin{Name: name, Builtin: config.FindBuiltin(name), Grant: current.Config.Plugins[name], cfg: current.Config, log: log.Named(name)}
-		p.program = cmp.Or(p.Grant.Path, filepath.Join(binDir, p.Builtin.Program()))
+		p := &Plugin{Name: name, Builtin: config.FindBuiltin(name), Config: current.Config.Plugins[name], cfg: current.Config, log: log.Named(name)}
+		p.program = cmp.Or(p.Config.Path, filepath.Join(binDir, p.Builtin.Program()))
 		done := make(chan struct{})
 		s.all, described[p] = append(s.all, p), done
 		go func() {
 			defer close(done)
-			if !p.Grant.Enabled {
+			if !p.Config.Enabled {
 				return
 			}
 			if p.Manifest, p.Err = p.describe(current); p.Err == nil {
@@ -72,14 +72,14 @@ func (s *Set) gather(current *settings.Settings, described map[*Plugin]chan stru
 	})
 	var slow []*Plugin
 	for _, p := range s.all {
-		if p.Grant.Enabled && !config.IsBuiltin(p.Name) && !closedBy(described[p], deadline()) {
+		if p.Config.Enabled && !config.IsBuiltin(p.Name) && !closedBy(described[p], deadline()) {
 			slow = append(slow, p)
 			continue
 		}
 		admit(p)
-		s.prompt = append(s.prompt, p)
+		s.early = append(s.early, p)
 	}
-	close(s.promptKnown)
+	close(s.earlyKnown)
 	for _, p := range slow {
 		admit(p)
 	}
@@ -100,10 +100,10 @@ func closedBy(done <-chan struct{}, deadline time.Time) bool {
 	}
 }
 
-// Prompt returns the plugins that did not keep the others waiting.
-func (s *Set) Prompt() []*Plugin {
-	<-s.promptKnown
-	return s.prompt
+// Early returns the plugins that did not keep the others waiting.
+func (s *Set) Early() []*Plugin {
+	<-s.earlyKnown
+	return s.early
 }
 
 // All waits until every plugin has described itself, or failed to.

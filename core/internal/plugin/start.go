@@ -25,7 +25,7 @@ import (
 // Inspect asks a program that is not in the config what it is, with no access.
 // It must have this SHA-256.
 func Inspect(current *settings.Settings, program, sha string, log hclog.Logger) (host.Manifest, error) {
-	p := &Plugin{Grant: config.Plugin{SHA256: sha}, program: program, cfg: current.Config, log: log}
+	p := &Plugin{Config: config.Plugin{SHA256: sha}, program: program, cfg: current.Config, log: log}
 	return p.describe(current)
 }
 
@@ -35,13 +35,13 @@ func Inspect(current *settings.Settings, program, sha string, log hclog.Logger) 
 // the self-test.
 func (p *Plugin) describe(current *settings.Settings) (host.Manifest, error) {
 	var sc *scope.Scope
-	grant := scope.Grant{Access: config.AccessUnsandboxed}
+	grant := scope.PluginRights{Access: config.AccessUnsandboxed}
 	if !config.IsBuiltin(p.Name) {
 		var err error
 		if sc, err = current.Scope(context.Background()); err != nil {
 			return host.Manifest{}, err
 		}
-		if sc.Proof.OK || p.Grant.Access != config.AccessUnsandboxed {
+		if sc.Proof.OK || p.Config.Access != config.AccessUnsandboxed {
 			grant.Access = config.AccessNone
 		}
 	}
@@ -59,11 +59,11 @@ func (p *Plugin) checkManifest() error {
 	switch {
 	case p.Manifest.Name != p.Name:
 		return fmt.Errorf("its program calls itself %q", p.Manifest.Name)
-	case slices.Index(levels, config.Access(needs.Access())) > slices.Index(levels, p.Grant.Access):
-		return fmt.Errorf("it needs access = %q, and was granted %q", needs.Access(), p.Grant.Access)
-	case needs.Commands && !p.Grant.Commands && p.Grant.Access != config.AccessUnsandboxed:
+	case slices.Index(levels, config.Access(needs.Access())) > slices.Index(levels, p.Config.Access):
+		return fmt.Errorf("it needs access = %q, and was granted %q", needs.Access(), p.Config.Access)
+	case needs.Commands && !p.Config.Commands && p.Config.Access != config.AccessUnsandboxed:
 		return errors.New("it needs commands = true, which it was not granted")
-	case needs.Network && !p.Grant.Network && p.Grant.Access != config.AccessUnsandboxed:
+	case needs.Network && !p.Config.Network && p.Config.Access != config.AccessUnsandboxed:
 		return errors.New("it needs network = true, which it was not granted")
 	}
 	return nil
@@ -71,7 +71,7 @@ func (p *Plugin) checkManifest() error {
 
 // start runs the plugin's program with a grant. sc may be nil if the grant
 // is unsandboxed.
-func (p *Plugin) start(sc *scope.Scope, grant scope.Grant) (*process, error) {
+func (p *Plugin) start(sc *scope.Scope, grant scope.PluginRights) (*process, error) {
 	unsandboxed := grant.Access == config.AccessUnsandboxed
 	if !config.IsBuiltin(p.Name) {
 		if !unsandboxed && !sc.Proof.OK {
@@ -108,7 +108,7 @@ func (p *Plugin) start(sc *scope.Scope, grant scope.Grant) (*process, error) {
 
 func (p *Plugin) checkHash() error {
 	sha, err := hashOf(p.program)
-	if err == nil && !strings.EqualFold(sha, p.Grant.SHA256) {
+	if err == nil && !strings.EqualFold(sha, p.Config.SHA256) {
 		err = fmt.Errorf("%s has changed: its sha256 is not the one in the config; `paddock plugin add` pins a new one", p.program)
 	}
 	return err

@@ -64,7 +64,7 @@ type Listing struct {
 // recent yields the visible changes, newest first.
 func (s *Store) recent() iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		marks := marks{}
+		undoneByID := undoneByID{}
 		for c, err := range s.newestFirst() {
 			if err != nil {
 				yield(Entry{}, err)
@@ -75,7 +75,7 @@ func (s *Store) recent() iter.Seq2[Entry, error] {
 				continue
 			}
 			entry := entryOf(head)
-			entry.dir, entry.Undone = s.folder(c), marks.pass(head)
+			entry.dir, entry.Undone = s.folder(c), undoneByID.visit(head)
 			if s.visible(head) && !yield(entry, nil) {
 				return
 			}
@@ -83,12 +83,12 @@ func (s *Store) recent() iter.Seq2[Entry, error] {
 	}
 }
 
-// marks holds, by id, what the undos passed so far have taken back.
-type marks map[string]*Undone
+// undoneByID holds, by id, what the undos passed so far have taken back.
+type undoneByID map[string]*Undone
 
-// pass takes the changes newest first, and says what has been undone of each.
+// visit takes the changes newest first, and says what has been undone of each.
 // An undo that has itself been undone counts for nothing.
-func (m marks) pass(head record.Head) *Undone {
+func (m undoneByID) visit(head record.Head) *Undone {
 	own := m[head.ID]
 	if own != nil && !own.InPart {
 		return own

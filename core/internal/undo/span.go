@@ -40,7 +40,8 @@ type span struct {
 }
 
 // open loads a change, with those that history lists after it if andLater is set. It keeps
-// the first from being dropped until release is called; the loss of another fails an undo in time.
+// the first from being dropped until release is called; if a later one is
+// dropped meanwhile, an undo fails before it changes a file.
 func (s *Store) open(id string, andLater bool) (_ *span, release func(), err error) {
 	missing := sdk.Errorf(sdk.NotFound, "no change has the id %q", id).
 		WithHint("history lists the changes that can be undone; a change goes after undo.keep_days, or when room runs out")

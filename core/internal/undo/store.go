@@ -9,8 +9,8 @@
 //   - A state describes one file at one time. A file change has one for before and
 //     one for after.
 //   - A blob is a file's saved content, kept beside the record. An object is a blob
-//     or a piece of one that several changes share, named by its hash. Package gitdir
-//     means git's own.
+//     or a piece of one that several changes share, named by its hash. In package
+//     gitdir, an object is one of git's.
 //   - A gap is something that changed and could not be saved. In the fence, that
 //     takes a person's consent.
 //   - A path is covered if undo looks after it: temp and package folders are not.
@@ -133,7 +133,7 @@ func (s *Store) settingsIf(err error, meta Meta) journal.Settings {
 
 // Check reports why nothing can be stored, if that is so. It changes nothing.
 func (s *Store) Check() error {
-	for _, folder := range []string{"", journal.Folder, checkpoint.Manifests, changesFolder, objectsFolder, scratchFolder, room.Trees} {
+	for _, folder := range []string{"", journal.Folder, checkpoint.Manifests, changesFolder, objectsFolder, scratchFolder, room.CheckpointCopies} {
 		// With the dot, a file in a folder's place is ENOTDIR.
 		dir := filepath.Join(s.dir, folder)
 		err := unix.Access(dir+"/.", unix.R_OK|unix.W_OK|unix.X_OK)

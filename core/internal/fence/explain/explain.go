@@ -26,13 +26,14 @@ const (
 type Command struct {
 	// Denials are the refusals that the launcher saw.
 	Denials []fence.Denial
-	// Output and Failed matter where it saw none. Only a failure gets most guesses.
+	// Output is searched for refusals that the launcher cannot see. Unless Failed,
+	// only those about undo and signals are reported.
 	Output string
 	Failed bool
 	// Dir is where relative paths in Output start.
 	Dir  string
 	Plan *fence.Plan
-	Ways
+	Advisor
 }
 
 // Blocked lists the refusals for the audit log, guessed ones marked as such.
@@ -48,7 +49,7 @@ func Blocked(c Command) []string {
 	return all
 }
 
-// infer reads a failed command's output for what the launcher could not see.
+// infer reads a command's output for what the launcher could not see.
 func infer(c Command) (guesses []fence.Denial, hints []string) {
 	c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
 	if !c.Backend.ReportsDenials && c.Plan != nil {

@@ -46,7 +46,7 @@ func TestWhereNothingIsOfferedNoAdviceSaysOtherwise(t *testing.T) {
 		policy.KeyWritable, policy.KeyDenyPaths, policy.KeyProtectedPaths, policy.KeyProtectedWrites, policy.KeyJail,
 		policy.KeyAccess, fence.RuleNetwork, fence.RuleAllowHosts, fence.RuleAllowSockets, fence.RuleDevices, fence.RuleSignals,
 	} {
-		advice = append(advice, Ways{}.ForTool(denial("write", "/a", key, "x")), Ways{}.ForTool(denial("rename", "/a", key, "**/.git")))
+		advice = append(advice, Advisor{}.ForTool(denial("write", "/a", key, "x")), Advisor{}.ForTool(denial("rename", "/a", key, "**/.git")))
 	}
 	for _, text := range advice {
 		if text == "" || containsAny(strings.ToLower(text), "outside_sandbox", "request_access", "unsandboxed", "unfenced", "retry") {

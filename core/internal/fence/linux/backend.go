@@ -9,7 +9,7 @@ func Backend() fence.Backend {
 	return fence.Backend{
 		Capabilities: Capabilities(),
 		Enter:        Enter,
-		Prepare: func(plan *fence.Plan, _ fence.Known, observer fence.Observer) (fence.Starter, error) {
+		Prepare: func(plan *fence.Plan, _ fence.ProgramInfo, observer fence.Observer) (fence.Starter, error) {
 			inner, err := Prepare(plan, observer)
 			if err != nil {
 				return nil, err

@@ -13,7 +13,7 @@ func Backend(sandboxExec string, describe func() string) fence.Backend {
 		Capabilities: Capabilities(),
 		// Sandboxes cannot nest, so the launcher stays outside.
 		Enter: func(*fence.Plan, []string) error { return nil },
-		Prepare: func(plan *fence.Plan, known fence.Known, _ fence.Observer) (fence.Starter, error) {
+		Prepare: func(plan *fence.Plan, known fence.ProgramInfo, _ fence.Observer) (fence.Starter, error) {
 			return prepare(sandboxExec, plan, known)
 		},
 		Features:    func() []string { return []string{describe()} },

@@ -35,7 +35,7 @@ type waiter struct {
 }
 
 // prepare starts a waiter under the plan's profile, in a session of its own.
-func prepare(sandboxExec string, plan *fence.Plan, known fence.Known) (fence.Starter, error) {
+func prepare(sandboxExec string, plan *fence.Plan, known fence.ProgramInfo) (fence.Starter, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ func script(t *testing.T, path, body string) string {
 // try runs cmd as the launcher would, and returns its output.
 func try(t testing.TB, cmd *exec.Cmd, plan *fence.Plan, sandboxExec string) (string, error) {
 	t.Helper()
-	start, err := prepare(sandboxExec, plan, fence.Known{Program: cmd.Path})
+	start, err := prepare(sandboxExec, plan, fence.ProgramInfo{Program: cmd.Path})
 	if err != nil {
 		return "", err
 	}

@@ -43,9 +43,9 @@ func (g *generator) moves() {
 }
 
 // keepInPlace denies some operations, and the making of anything under the same
-// names. Only a plan that is Judged may make a folder there.
+// names. Only a plan with MayMakeGuardedParents may make a folder there.
 func (g *generator) keepInPlace(operations string, names []filter) {
-	if g.plan.Judged {
+	if g.plan.MayMakeGuardedParents {
 		g.deny(operations, names...)
 		g.denyCreation(names)
 	} else {
@@ -54,7 +54,7 @@ func (g *generator) keepInPlace(operations string, names []filter) {
 }
 
 func (g *generator) denyCreation(names []filter) {
-	if g.plan.Judged {
+	if g.plan.MayMakeGuardedParents {
 		names = where(names, notFolder())
 	}
 	g.deny(create, names...)

@@ -207,7 +207,7 @@ func TestAPluginRunsAndListensAndNoMore(t *testing.T) {
 func TestOnlyPaddocksOwnPluginsMakeMissingParents(t *testing.T) {
 	for _, judged := range []bool{false, true} {
 		plan, start := asPlugin(commandPlan(), policy.PluginGrant{Write: true})
-		plan.Judged = judged
+		plan.MayMakeGuardedParents = judged
 		k := load(Generate(plan, start))
 		for _, parent := range []string{ada + "/.cargo", ada + "/app/.claude"} {
 			if k.creates(parent, folder) != judged || k.creates(parent, symlink) || k.removes(parent, folder) {

@@ -27,13 +27,13 @@ type bridge struct {
 
 // Catalogue returns the tools of the plugins that are loaded, and then the core's own.
 func Catalogue(plugins *plugin.Set, commands *jobs.Runner, own []dispatch.Tool) dispatch.Catalogue {
-	prompt := sync.OnceValue(func() []dispatch.Tool { return append(toolsOf(plugins.Prompt(), commands), own...) })
+	early := sync.OnceValue(func() []dispatch.Tool { return append(toolsOf(plugins.Early(), commands), own...) })
 	all := sync.OnceValue(func() []dispatch.Tool { return append(toolsOf(plugins.All(), commands), own...) })
 	return dispatch.Catalogue{All: all, Ready: func() []dispatch.Tool {
 		if plugins.Complete() {
 			return all()
 		}
-		return prompt()
+		return early()
 	}}
 }
 
@@ -58,11 +58,11 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 	switch {
 	case p.Fenced(call.Scope):
 		call.NoteHow(audit.Fenced)
-	case !p.Builtin.Terminal: // whose work is its commands, each of which says how it ran
+	case !p.Builtin.Terminal: // the shell plugin notes this for each command instead
 		call.NoteHow(audit.Unsandboxed)
 	}
 
-	fileService := files.New(call, p.Grant.Access, readOnly)
+	fileService := files.New(call, p.Config.Access, readOnly)
 	cutShort := false
 	defer func() { fileService.Close(cutShort) }()
 	inner := b.callOf(call, p, fileService)
@@ -70,13 +70,13 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 	notes := &host.Notes{}
 	inner.Services.ServeNotes(notes)
 	inner.Services.ServeDocuments(&documents{b, call, fileService, notes})
-	commands := b.commands.For(call, p.Grant, readOnly)
+	commands := b.commands.For(call, p.Config, readOnly)
 	inner.Services.ServeCommands(commands)
-	if p.Grant.Access == config.AccessUnsandboxed {
+	if p.Config.Access == config.AccessUnsandboxed {
 		inner.Services.ServeJobControl(commands)
 	}
 
-	rpc, done := untilSafe(ctx, fileService.Changing)
+	rpc, done := withGraceForChanges(ctx, fileService.Changing)
 	defer done()
 	err = p.Use(call.Scope, func(client *host.Client) (err error) {
 		if err := ctx.Err(); err != nil { // starting the plugin took time
@@ -101,7 +101,7 @@ func foreseePath(inner *host.Call, fileService *files.Service, arguments []byte)
 	if json.Unmarshal(arguments, &in) != nil || in.Path == "" {
 		return
 	}
-	if info, ok := fileService.Foresee(in.Path); ok {
+	if info, ok := fileService.ResolveAhead(in.Path); ok {
 		inner.Foresee(in.Path, info)
 	}
 }
@@ -109,18 +109,18 @@ func foreseePath(inner *host.Call, fileService *files.Service, arguments []byte)
 // callOf returns what a tool and a format have in common.
 func (b *bridge) callOf(call *dispatch.Call, p *plugin.Plugin, fileService *files.Service) *host.Call {
 	inner := &host.Call{
-		Dir: call.Dir, CacheDir: p.CacheDir(), Settings: p.Grant.Settings,
+		Dir: call.Dir, CacheDir: p.CacheDir(), Settings: p.Config.Settings,
 		FormatExtensions: b.formats.extensions, Limits: call.Limits(), Progress: call.Progress,
 	}
 	inner.Services.ServeFiles(fileService)
-	inner.Services.ServeMachine(machine{call.Scope, p.Grant.Access})
+	inner.Services.ServeMachine(machine{call.Scope, p.Config.Access})
 	return inner
 }
 
-// untilSafe returns a context that ends with ctx, except that a plugin which is
+// withGraceForChanges returns a context that ends with ctx, except that a plugin which is
 // changing files gets a moment to finish: its locks and its undo record must
 // not be closed under it.
-func untilSafe(ctx context.Context, changing func() bool) (context.Context, context.CancelFunc) {
+func withGraceForChanges(ctx context.Context, changing func() bool) (context.Context, context.CancelFunc) {
 	const moment = 5 * time.Second
 	deadline, _ := ctx.Deadline() // the dispatcher always sets one
 	safe, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)

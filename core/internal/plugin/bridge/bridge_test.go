@@ -20,8 +20,8 @@ func TestOnlyLoadedPluginsHaveToolsButAFormatThatIsOffIsKnown(t *testing.T) {
 	}
 	plugins := []*plugin.Plugin{
 		{Name: "off", Builtin: config.Builtin{Extensions: []string{".off"}}},
-		{Name: "broken", Grant: config.Plugin{Enabled: true}, Manifest: manifest("broken"), Err: errors.New("it crashed")},
-		{Name: "good", Grant: config.Plugin{Enabled: true}, Manifest: manifest("good")},
+		{Name: "broken", Config: config.Plugin{Enabled: true}, Manifest: manifest("broken"), Err: errors.New("it crashed")},
+		{Name: "good", Config: config.Plugin{Enabled: true}, Manifest: manifest("good")},
 	}
 	if tools := toolsOf(plugins, nil); len(tools) != 1 || tools[0].Name != "good" || tools[0].Plugin != "good" {
 		t.Errorf("the tools are %+v", tools)
@@ -35,7 +35,7 @@ func TestAPluginThatIsChangingFilesGetsAMomentAfterACancel(t *testing.T) {
 	for changing, want := range map[bool]time.Duration{false: 0, true: 5 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-			safe, done := untilSafe(ctx, func() bool { return changing })
+			safe, done := withGraceForChanges(ctx, func() bool { return changing })
 			defer done()
 			began := time.Now()
 			cancel()

@@ -88,7 +88,7 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 	switch {
 	case !claimed:
 		return sdk.Errorf(sdk.Unsupported, "%s: no plugin has a format for %q", info.Path, extension)
-	case !d.call.Config.Plugins[f.owner.Name].Enabled || !f.owner.Grant.Enabled:
+	case !d.call.Config.Plugins[f.owner.Name].Enabled || !f.owner.Config.Enabled:
 		return sdk.Errorf(sdk.Unsupported, "%s: %s files need the %s plugin, which is off", info.Path, extension, f.owner.Name).
 			WithHint("the user can set enabled = true under [plugins.%[1]s] in config.toml (plugins.%[1]s.enabled), and restart the client", f.owner.Name)
 	case !f.owner.Loaded():
@@ -99,7 +99,7 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 	if !f.owner.Fenced(d.call.Scope) {
 		d.call.NoteHow(audit.Unsandboxed)
 	}
-	fileService := files.New(d.call, f.owner.Grant.Access, true)
+	fileService := files.New(d.call, f.owner.Config.Access, true)
 	defer fileService.Close(false)
 	call := d.b.callOf(d.call, f.owner, fileService)
 	call.Services.ServeNotes(d.notes)

@@ -53,9 +53,9 @@ func (s *Service) Resolve(_ context.Context, path string) (sdk.PathInfo, error) 
 	return s.describe(found), nil
 }
 
-// Foresee is Resolve for a path that the plugin has yet to ask about. It
+// ResolveAhead is Resolve for a path that the plugin has yet to ask about. It
 // declines where the answer would add to the reply or to the log.
-func (s *Service) Foresee(path string) (sdk.PathInfo, bool) {
+func (s *Service) ResolveAhead(path string) (sdk.PathInfo, bool) {
 	found, err := s.find(path, followLink|nearName)
 	if err != nil || found.note != "" || s.call.Scope.Files.Check(policy.Read, found.real) != nil {
 		return sdk.PathInfo{}, false
@@ -64,7 +64,7 @@ func (s *Service) Foresee(path string) (sdk.PathInfo, bool) {
 }
 
 func (s *Service) describe(at place) sdk.PathInfo {
-	s.call.Concerns(at.shown, at.real)
+	s.call.LearnSecretsNear(at.shown, at.real)
 	return sdk.PathInfo{Path: at.shown, Real: at.real, Writable: s.call.Scope.Files.Check(policy.Write, at.real) == nil}
 }
 
@@ -146,5 +146,5 @@ func (s *Service) judge(at place, refusal *policy.Refusal) error {
 		what = at.shown + ", which is " + at.real
 	}
 	verb := strings.NewReplacer("mkdir", "make the folder", "rmdir", "remove").Replace(string(refusal.Op))
-	return dispatch.Refusal(refusal.Rule.String(), "may not %s %s", verb, what).WithHint("%s", s.call.Scope.Ways().ForTool(fence.DenialOf(refusal)))
+	return dispatch.Refusal(refusal.Rule.String(), "may not %s %s", verb, what).WithHint("%s", s.call.Scope.Advisor().ForTool(fence.DenialOf(refusal)))
 }

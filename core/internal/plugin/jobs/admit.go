@@ -70,11 +70,11 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 	switch {
 	case len(cmd.Argv) > 0:
 		c.text, targets = strings.Join(cmd.Argv, " "), func() cmdrules.Targets { return rules.TargetsArgv(cmd.Argv, dir) }
-		s.call.Concerns(rules.PlacesArgv(cmd.Argv, dir)...)
+		s.call.LearnSecretsNear(rules.PlacesArgv(cmd.Argv, dir)...)
 		err = s.enforce(ctx, rules.JudgeArgv(cmd.Argv, dir))
 	case cmd.Line != "":
 		c.text, targets = cmd.Line, func() cmdrules.Targets { return rules.Targets(cmd.Line, dir) }
-		s.call.Concerns(rules.Places(cmd.Line, dir)...)
+		s.call.LearnSecretsNear(rules.Places(cmd.Line, dir)...)
 		err = s.enforce(ctx, rules.Judge(cmd.Line, dir))
 	default:
 		err = s.call.Approve(ctx)
@@ -143,7 +143,7 @@ func (s *Service) folder(name string) (dir string, notes []string, err error) {
 	}
 	if refusal := s.scope.Commands.Check(policy.Read, resolved); refusal != nil {
 		s.call.NoteBlocked(refusal.Error())
-		return "", nil, dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd; %s", s.scope.Ways().ForTool(fence.DenialOf(refusal)))
+		return "", nil, dispatch.Refusal(refusal.Rule.String(), "no command runs in %s", resolved).WithHint("choose another cwd; %s", s.scope.Advisor().ForTool(fence.DenialOf(refusal)))
 	}
 	if dir != asked {
 		notes = []string{printable.Line(near.Note(asked, dir))}
@@ -177,7 +177,7 @@ func (s *Service) enforce(ctx context.Context, v cmdrules.Verdict) error {
 		s.call.NoteBlocked(v.String())
 		refusal := dispatch.Refusal(v.Rule, "%s", v.Reason)
 		if refusal.Hint = v.Hint; v.Denied != nil {
-			refusal.Hint = s.scope.Ways().ForTool(fence.DenialOf(v.Denied))
+			refusal.Hint = s.scope.Advisor().ForTool(fence.DenialOf(v.Denied))
 		}
 		return refusal
 	}

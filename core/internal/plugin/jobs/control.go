@@ -55,7 +55,7 @@ func (s *Service) Jobs(ctx context.Context, name string) ([]jobctl.Job, error) {
 			jobs = append(jobs, described)
 		}
 		if name != "" { // its output is about to be read, perhaps by another server than started it
-			s.call.Concerns(append(s.scope.Rules().Places(snap.meta.Command, snap.meta.Dir), proctree.Dir(snap.state.PID))...)
+			s.call.LearnSecretsNear(append(s.scope.Rules().Places(snap.meta.Command, snap.meta.Dir), proctree.Dir(snap.state.PID))...)
 		}
 	}
 	return jobs, err
@@ -101,7 +101,7 @@ func (s *Service) ReadOutput(_ context.Context, r jobctl.OutputRequest) (jobctl.
 	}
 	r.Limit = min(r.Limit, maxRead)
 	out, err := (&snapshot{record: record}).readOutput(r)
-	s.call.MayShow(out.Data)
+	s.call.LearnSecretsIn(out.Data)
 	return out, err
 }
 
@@ -153,7 +153,7 @@ func (s *Service) stop(ctx context.Context, id string) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A launcher attends a record before it claims it, so one of the two succeeds.
+	// Either we claim the launch first, so that the job never starts, or its launcher already listens.
 	if !snap.state.Over() && (snap.record.Claim() == nil || !snap.record.Stop()) {
 		closeLost(snap.record, "it was stopped before it began", false)
 	}

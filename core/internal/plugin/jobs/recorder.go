@@ -112,7 +112,7 @@ func (s *Service) explain(snap *snapshot, ledger *job.Ledger) []string {
 	if snap.meta.Unsandboxed != "" {
 		return nil
 	}
-	c := explain.Command{Ways: s.scope.Ways(), Dir: snap.meta.Dir, Denials: snap.state.Denials[min(ledger.Denials, len(snap.state.Denials)):]}
+	c := explain.Command{Advisor: s.scope.Advisor(), Dir: snap.meta.Dir, Denials: snap.state.Denials[min(ledger.Denials, len(snap.state.Denials)):]}
 	ledger.Denials += len(c.Denials)
 
 	// A typed command's status is not known, so its output is always searched.

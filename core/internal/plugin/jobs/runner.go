@@ -1,8 +1,8 @@
 // Package jobs is the one path by which a command comes to run, whether for
 // run, a session or a compatibility tool:
 //
-//	check the folder, apply the rules, ask for approval, choose the fence,
-//	checkpoint for undo, log, make the record, start the launcher
+//	check the folder, apply the rules, ask for approval, checkpoint for undo,
+//	choose the fence, get a launcher and its record, log, send the command
 //
 // It also answers what plugins ask about jobs afterwards, and prunes the records.
 package jobs

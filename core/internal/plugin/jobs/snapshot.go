@@ -120,7 +120,7 @@ func Live(sc *scope.Scope) []jobctl.Job {
 // unsandboxed says why the job does not count as held by the fence with that
 // fingerprint, and is empty if it does.
 func (snap *snapshot) unsandboxed(fingerprint string) string {
-	if snap.meta.Unsandboxed == "" && snap.meta.Terminal && !scope.Covers(fingerprint, snap.meta.Fence) {
+	if snap.meta.Unsandboxed == "" && snap.meta.Terminal && !scope.FingerprintIncludes(fingerprint, snap.meta.Fence) {
 		return "started under other [fence] settings, or a grant that is not in force"
 	}
 	return snap.meta.Unsandboxed

@@ -17,8 +17,8 @@ const (
 	standbyFor = 30 * time.Second
 	// maxStandbys is enough for two projects, and for the commands that only read.
 	maxStandbys = 3
-	// lastCall is how soon a server that was started for one call has closed.
-	lastCall = 100 * time.Millisecond
+	// firstStandbyDelay lets a server that was started for one call exit before any standby starts.
+	firstStandbyDelay = 100 * time.Millisecond
 )
 
 // A standby is a launcher that was started ahead of its command. Starting one
@@ -30,8 +30,8 @@ type standby struct {
 
 	// The kernel ties the launcher's rights to these folders as they were at its
 	// start, and not to their names.
-	folders []string
-	then    []fs.FileInfo
+	folders        []string
+	foldersAtStart []fs.FileInfo
 }
 
 // launcherOf gives the launcher for a command: one that waits, if a new one
@@ -58,7 +58,7 @@ func (s *standby) fresh() bool {
 	}
 	same := func(a, b fs.FileInfo) bool { return a == nil && b == nil || os.SameFile(a, b) }
 	_, err := os.Stat(string(s.record))
-	return err == nil && slices.EqualFunc(s.then, identify(s.folders), same)
+	return err == nil && slices.EqualFunc(s.foldersAtStart, identify(s.folders), same)
 }
 
 // identify gives nil for a folder that is missing.
@@ -91,10 +91,10 @@ func (r *Runner) discardStandbys(match func(*standby) bool) {
 	}
 }
 
-// prepareStandby has launchers wait for the commands that are likely to follow c.
+// scheduleStandbys has launchers wait for the commands that are likely to follow c.
 // A server's first command may be its only one, as with paddock call. It gets
 // successors only where they save much, and if the server stays.
-func (r *Runner) prepareStandby(c *command) {
+func (r *Runner) scheduleStandbys(c *command) {
 	if c.launch.Plan == nil {
 		return
 	}
@@ -102,7 +102,7 @@ func (r *Runner) prepareStandby(c *command) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if !r.closed {
-			r.background.Go(func() { r.standBy(c) })
+			r.background.Go(func() { r.startStandbys(c) })
 		}
 	}
 	r.mu.Lock()
@@ -112,7 +112,7 @@ func (r *Runner) prepareStandby(c *command) {
 	if !first {
 		start()
 	} else if platform.Current().Fence.CompilesProfile {
-		time.AfterFunc(lastCall, start)
+		time.AfterFunc(firstStandbyDelay, start)
 	}
 }
 
@@ -124,7 +124,7 @@ func likelyAfter(c *command) []job.Confinement {
 	if len(c.launch.Plan.Paths.Reach.Closed) == 0 {
 		return likely
 	}
-	for _, saved := range []policy.Reach{c.recorder.undo.Foresee(c.meta.Dir), {}} {
+	for _, saved := range []policy.Reach{c.recorder.undo.PredictReach(c.meta.Dir), {}} {
 		likely = append(likely, withReach(c.launch.Confinement, c.launch.Plan.Paths.Limit(saved)))
 	}
 	return likely
@@ -136,8 +136,8 @@ func withReach(confinement job.Confinement, reach policy.Reach) job.Confinement 
 	return confinement
 }
 
-// standBy sees to it that a launcher waits for each command that is likely after c.
-func (r *Runner) standBy(c *command) {
+// startStandbys sees to it that a launcher waits for each command that is likely after c.
+func (r *Runner) startStandbys(c *command) {
 	r.preparing.Lock()
 	defer r.preparing.Unlock()
 	r.discardStandbys(func(s *standby) bool { // those under other settings
@@ -149,7 +149,7 @@ func (r *Runner) standBy(c *command) {
 		}
 		s := &standby{confinement: confinement}
 		s.folders = slices.Concat(c.launch.Plan.Paths.Roots(), c.launch.Plan.Paths.Granted.Folders(), []string{c.launch.Undo.Store, c.launch.Plan.SocketRecord})
-		s.then = identify(s.folders)
+		s.foldersAtStart = identify(s.folders)
 		// After a failure, the next command meets the same one, and reports it.
 		if s.child, _ = r.launch(c, confinement); s.child != nil {
 			r.install(s)

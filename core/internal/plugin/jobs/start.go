@@ -52,7 +52,7 @@ func (s *Service) start(ctx context.Context, cmd jobctl.Command) (jobctl.Outcome
 	}
 	l.send(c)
 	defer close(l.released)
-	defer s.runner.prepareStandby(c) // not sooner, or the two would compete
+	defer s.runner.scheduleStandbys(c) // not sooner, or the two would compete
 	s.call.Defer(func() {
 		if s.call.Cancelled() { // its caller will never learn the job's name
 			l.stop()

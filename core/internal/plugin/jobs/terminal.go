@@ -82,10 +82,10 @@ func (s *Service) CheckInput(ctx context.Context, id, input string) error {
 
 	dir := cmp.Or(proctree.Dir(snap.state.PID), snap.meta.Dir, s.call.Dir)
 	rules := s.scope.Rules()
-	entered, _ := edit(snap.ledger.Typed, input)
-	s.call.Concerns(rules.Places(entered, dir)...)
+	entered, _ := applyKeys(snap.ledger.Typed, input)
+	s.call.LearnSecretsNear(rules.Places(entered, dir)...)
 	judge := func(text string) cmdrules.Verdict { return rules.JudgeTyped(text, dir) }
-	if err := s.enforce(ctx, strictest(readings(snap.ledger.Input, input, snap.state.Prompt), input, judge)); err != nil {
+	if err := s.enforce(ctx, strictest(possibleLines(snap.ledger.Input, input, snap.state.Prompt), input, judge)); err != nil {
 		return withPieces(err, snap.ledger.Open+snap.ledger.Typed)
 	}
 	if strings.TrimSpace(entered) != "" {
@@ -97,7 +97,7 @@ func (s *Service) CheckInput(ctx context.Context, id, input string) error {
 		}
 	}
 	return errGone(snap.meta.Name, snap.record.Update(func(ledger *job.Ledger) error {
-		ledger.Input = after(snap.ledger.Input, input, snap.state.Prompt)
+		ledger.Input = pendingAfter(snap.ledger.Input, input, snap.state.Prompt)
 		if s.call.Why != "" || snap.state.Prompt && snap.ledger.Typed == "" {
 			ledger.Why = s.call.Audit.Mask(s.call.Why)
 		}

@@ -12,10 +12,10 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules/scan"
 )
 
-// readings gives the texts that input may enter, the longest first. There are
+// possibleLines gives the texts that input may enter, the longest first. There are
 // several where a shell may or may not still hold what was typed before.
-func readings(before job.Input, input string, atPrompt bool) []string {
-	entered, _ := edit(before.Typed, input)
+func possibleLines(before job.Input, input string, atPrompt bool) []string {
+	entered, _ := applyKeys(before.Typed, input)
 	var texts []string
 	if before.Open != "" && entered != "" {
 		texts = append(texts, before.Open+entered)
@@ -23,7 +23,7 @@ func readings(before job.Input, input string, atPrompt bool) []string {
 	texts = append(texts, entered)
 	if before.TypedAhead && atPrompt {
 		// The earlier piece may have gone to a program that has ended since.
-		alone, _ := edit("", input)
+		alone, _ := applyKeys("", input)
 		texts = append(texts, alone)
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
@@ -38,7 +38,7 @@ func strictest(texts []string, input string, judge func(string) cmdrules.Verdict
 			return v
 		case v.Decision == cmdrules.Ask && verdict.Decision == cmdrules.Allow:
 			verdict = v
-			if alone, _ := edit("", input); alone != texts[0] {
+			if alone, _ := applyKeys("", input); alone != texts[0] {
 				// An approval is bound to its reason, and this call's arguments lack the earlier pieces.
 				verdict.Reason += fmt.Sprintf("; the whole line is %q", texts[0])
 			}
@@ -47,9 +47,9 @@ func strictest(texts []string, input string, judge func(string) cmdrules.Verdict
 	return verdict
 }
 
-// after gives what a terminal still holds once input has been typed.
-func after(before job.Input, input string, atPrompt bool) job.Input {
-	entered, unfinished := edit(before.Typed, input)
+// pendingAfter gives what a terminal still holds once input has been typed.
+func pendingAfter(before job.Input, input string, atPrompt bool) job.Input {
+	entered, unfinished := applyKeys(before.Typed, input)
 	continued := before.Typed != "" && entered == ""
 	now := job.Input{Typed: unfinished, TypedAhead: unfinished != "" && (!atPrompt || continued && before.TypedAhead)}
 	if strings.ContainsRune(input, interrupt) || before.Open == "" && !atPrompt {
@@ -73,10 +73,10 @@ const (
 	erase     = '\x7f'
 )
 
-// edit applies input to an unfinished line. It returns the lines that this enters
+// applyKeys applies input to an unfinished line. It returns the lines that this enters
 // and the line that it leaves unfinished. Of keys that move the cursor or recall
 // history it knows nothing: the rules stop honest mistakes, and the fence the rest.
-func edit(line, input string) (entered, unfinished string) {
+func applyKeys(line, input string) (entered, unfinished string) {
 	var done strings.Builder
 	text := []byte(line)
 	for i := 0; i < len(input); i++ {

@@ -22,7 +22,7 @@ func TestEdit(t *testing.T) {
 		{"su\\\n", "do\r", "su\\\ndo\n", ""},
 		{"", "echo \\\\\r", "echo \\\\\n", ""},
 	} {
-		if entered, unfinished := edit(c.line, c.input); entered != c.entered || unfinished != c.unfinished {
+		if entered, unfinished := applyKeys(c.line, c.input); entered != c.entered || unfinished != c.unfinished {
 			t.Errorf("edit(%q, %q) = %q, %q", c.line, c.input, entered, unfinished)
 		}
 	}
@@ -43,7 +43,7 @@ func TestOpenLinesAreKeptUntilTheyAreWhole(t *testing.T) {
 	} {
 		var held job.Input
 		for _, input := range c.inputs {
-			held = after(held, input, c.atPrompt)
+			held = pendingAfter(held, input, c.atPrompt)
 		}
 		if held.Open != c.open {
 			t.Errorf("%.40q leaves %.40q open", c.inputs, held.Open)
@@ -54,7 +54,7 @@ func TestOpenLinesAreKeptUntilTheyAreWhole(t *testing.T) {
 func FuzzEdit(f *testing.F) {
 	f.Add("su", "\x1b[Ado \\\r\x7f\x17x")
 	f.Fuzz(func(t *testing.T, line, input string) {
-		if _, unfinished := edit(line, input+"...\r"); strings.Contains(unfinished, "...") {
+		if _, unfinished := applyKeys(line, input+"...\r"); strings.Contains(unfinished, "...") {
 			t.Errorf("Enter left %q", unfinished)
 		}
 	})

@@ -64,11 +64,11 @@ func (s *Scope) pathsWith(more fence.Access) *policy.Paths {
 // A fingerprint is one digest for each grant, and then that of the settings.
 const grantSeparator = "+"
 
-// Covers reports whether a process that started under the fingerprint then can do
+// FingerprintIncludes reports whether a process that started under the fingerprint started can do
 // no more than one that starts under now: the settings are the same, and each of
 // its grants is still in force.
-func Covers(now, then string) bool {
-	have, had := strings.Split(now, grantSeparator), strings.Split(then, grantSeparator)
+func FingerprintIncludes(current, started string) bool {
+	have, had := strings.Split(current, grantSeparator), strings.Split(started, grantSeparator)
 	return have[len(have)-1] == had[len(had)-1] && !slices.ContainsFunc(had, func(part string) bool { return !slices.Contains(have, part) })
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/settings/login"
 )
 
-// A machine is what a scope is made from, besides the login environment. Nothing
-// in it comes from inside a fence.
+// A machine is what a scope is made from, besides the login environment. Only
+// Definitions come from inside a fence, and they must steer nothing outside it.
 type machine struct {
 	// Config is the settings that the rest follows from.
 	Config *config.Config

@@ -41,12 +41,12 @@ func (s *Scope) Offers(asked fence.Access) (fence.Access, error) {
 
 const leaveToUser = "leave that step to the user; a rule of their own is theirs to change, in Paddock's config.toml"
 
-// offersPath refuses a path whose class under the reserved rules is barred, or stricter.
-func (s *Scope) offersPath(reserved *policy.Paths, name string, barred policy.Class) error {
+// offersPath refuses home, what is above it, and a path whose reserved class is limit or stricter.
+func (s *Scope) offersPath(reserved *policy.Paths, name string, limit policy.Class) error {
 	if policy.Within(policy.Fold(policy.Real(s.Config.Home)), policy.Fold(name)) {
 		return neverOffered("built-in: home as a whole", name, "name the files or folders that the task needs")
 	}
-	if class, rule := reserved.Classify(name); class >= barred {
+	if class, rule := reserved.Classify(name); class >= limit {
 		return neverOffered(rule.String(), name, leaveToUser)
 	}
 	return nil
@@ -85,16 +85,16 @@ func neverOffered(rule, what, hint string) error {
 	return &sdk.Error{Code: sdk.Refused, Rule: rule, Message: what + " is never offered (" + rule + ")", Hint: hint}
 }
 
-// Ways tells what can be done about this scope's refusals.
-func (s *Scope) Ways() explain.Ways {
-	ways := explain.Ways{Backend: platform.Current().Fence.Capabilities, Paths: s.Commands, Reserved: s.reserved}
+// Advisor tells what can be done about this scope's refusals.
+func (s *Scope) Advisor() explain.Advisor {
+	advisor := explain.Advisor{Backend: platform.Current().Fence.Capabilities, Paths: s.Commands, Reserved: s.reserved}
 	if s.Config.Fence.OutsideSandbox != config.OutsideDeny && s.Config.Profile != config.ProfileReadonly {
-		ways.Offer = func(access fence.Access) *policy.Paths {
+		advisor.Offer = func(access fence.Access) *policy.Paths {
 			if _, err := s.Offers(access); err != nil {
 				return nil
 			}
 			return s.pathsWith(access)
 		}
 	}
-	return ways
+	return advisor
 }

@@ -31,7 +31,7 @@ type Scope struct {
 	// Rules returns the command rules.
 	Rules func() *cmdrules.Rules
 	// Fingerprint stands for the [fence] settings and the grants. Two scopes with
-	// the same one confine their commands alike: see also [Covers].
+	// the same one confine their commands alike: see also [FingerprintIncludes].
 	Fingerprint string
 
 	// Proof is the self-test's report. The rules above are right even when it
@@ -42,8 +42,8 @@ type Scope struct {
 	LoginError string
 	// LoginSecrets are the login shell's variables that commands do not get.
 	LoginSecrets login.Env
-	// IdleExceptions are the items of except_paths that lift nothing.
-	IdleExceptions []string
+	// UnusedExceptPaths are the items of except_paths that lift nothing.
+	UnusedExceptPaths []string
 
 	machine
 	env     login.Env // the commands'
@@ -64,7 +64,7 @@ func (m machine) scope(env login.Env) *Scope {
 	spec := policy.Build(inputs)
 	paths := policy.Compile(spec)
 	s := &Scope{
-		Files: paths, Commands: paths, Fingerprint: fingerprint(m.Config), IdleExceptions: policy.IdleExceptions(inputs),
+		Files: paths, Commands: paths, Fingerprint: fingerprint(m.Config), UnusedExceptPaths: policy.IdleExceptions(inputs),
 		Rules:   m.rules(paths),
 		machine: m, offline: !m.Config.Fence.Network, sockets: m.Config.Fence.AllowSockets, hosts: m.Config.Fence.AllowHosts,
 		reserved: policy.Reserve(inputs),
@@ -157,8 +157,8 @@ func (s *Scope) CommandPlan() fence.Plan {
 	return plan
 }
 
-// A Grant is what the settings give one fenced plugin.
-type Grant struct {
+// A PluginRights is what the settings give one fenced plugin.
+type PluginRights struct {
 	Program string
 	Access  config.Access
 	Network bool
@@ -171,7 +171,7 @@ type Grant struct {
 // PluginPlan is the fence for a plugin, which can start no program. Its network
 // is never wider than the commands'. Its Env holds nothing of the user's but
 // home and locale; the caller adds the plugin's handshake.
-func (s *Scope) PluginPlan(g Grant) fence.Plan {
+func (s *Scope) PluginPlan(g PluginRights) fence.Plan {
 	plan := s.plan(s.Files.Spec().ForPlugin(policy.PluginGrant{
 		Read:    g.Access == config.AccessRead || g.Access == config.AccessWrite,
 		Write:   g.Access == config.AccessWrite,
@@ -181,7 +181,7 @@ func (s *Scope) PluginPlan(g Grant) fence.Plan {
 	}))
 	plan.Network = g.Network && s.Config.Fence.Network
 	plan.NoPrograms = true
-	plan.Judged = g.Builtin
+	plan.MayMakeGuardedParents = g.Builtin
 	env := s.server.Filter(func(name string) bool {
 		return name == "HOME" || name == "LANG" || name == "TZ" || strings.HasPrefix(name, "LC_")
 	}).With("PADDOCK=1")
@@ -240,5 +240,5 @@ func (s *Scope) CheckHost(host string) error {
 		return nil
 	}
 	denial := fence.Denial{Op: "connect", Target: host, Rule: rule}
-	return &sdk.Error{Code: sdk.Refused, Rule: rule.String(), Message: denial.String(), Hint: s.Ways().ForTool(denial)}
+	return &sdk.Error{Code: sdk.Refused, Rule: rule.String(), Message: denial.String(), Hint: s.Advisor().ForTool(denial)}
 }

@@ -138,14 +138,14 @@ func TestPluginsGetOnlyTheirGrant(t *testing.T) {
 	for access, want := range map[config.Access][2]bool{
 		config.AccessNone: {false, false}, config.AccessRead: {true, false}, config.AccessWrite: {true, true}, "": {false, false},
 	} {
-		plan := sc.PluginPlan(Grant{Program: s.outside + "/p", Access: access, Network: true, CacheDir: cache})
+		plan := sc.PluginPlan(PluginRights{Program: s.outside + "/p", Access: access, Network: true, CacheDir: cache})
 		if got := [2]bool{reads(plan, s.home+"/a"), writes(plan, s.home+"/a")}; got != want {
 			t.Errorf("%s: reads and writes = %v", access, got)
 		}
 		if !writes(plan, cache+"/x") || !reads(plan, s.outside+"/p") || reads(plan, s.home+"/.ssh/id") || reads(plan, cache+"2") {
 			t.Errorf("%s: wrong about its own files, or the denied ones", access)
 		}
-		if plan.Network || plan.Judged || !plan.NoPrograms || plan.SocketRecord != "" || login.Env(plan.Env).Get("EDITOR") != "" {
+		if plan.Network || plan.MayMakeGuardedParents || !plan.NoPrograms || plan.SocketRecord != "" || login.Env(plan.Env).Get("EDITOR") != "" {
 			t.Errorf("%s: got %+v", access, plan)
 		}
 	}
@@ -154,7 +154,7 @@ func TestPluginsGetOnlyTheirGrant(t *testing.T) {
 func TestTheFileToolsAreJudgedByTheCore(t *testing.T) {
 	s := newScratch(t)
 	sc := s.scope("")
-	if !sc.PluginPlan(Grant{Builtin: true}).Judged || sc.CommandPlan().Judged {
+	if !sc.PluginPlan(PluginRights{Builtin: true}).MayMakeGuardedParents || sc.CommandPlan().MayMakeGuardedParents {
 		t.Error("only Paddock's own plugins are judged")
 	}
 }
@@ -163,7 +163,7 @@ func TestDirConfinesTheFileToolsMoreThanCommands(t *testing.T) {
 	s := newScratch(t)
 	project := filepath.Dir(s.put(s.home+"/project/a", ""))
 	sc := newMachine(s.config("", config.Options{Dir: project, AllowExec: true}), s.outside).scope(nil)
-	command, files := sc.CommandPlan(), sc.PluginPlan(Grant{Access: config.AccessWrite})
+	command, files := sc.CommandPlan(), sc.PluginPlan(PluginRights{Access: config.AccessWrite})
 	for path, want := range map[string][3]bool{
 		project + "/b": {true, true, true}, s.home + "/.cache/x": {true, false, false},
 		policy.Real("/tmp/x"): {true, false, false}, s.home + "/other": {false, false, false},

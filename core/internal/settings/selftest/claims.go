@@ -150,7 +150,7 @@ func (s *stage) networkClaim() claim {
 		c.trials = []trial{allowed(probe.Connect, loopback)}
 	default:
 		c.trials = []trial{allowed(probe.Connect, loopback), allowed(probe.AskProxy, s.id+".invalid")}
-		if s.subject.Backend.TellsLoopback {
+		if s.subject.Backend.DistinguishesLoopback {
 			c.trials = append(c.trials, s.directTrials()...)
 		}
 	}

@@ -133,7 +133,7 @@ func (mgr *Manager) waitForLock(ctx context.Context) (func(), error) {
 		if release, err := mgr.lock(); err == nil {
 			mgr.own, mgr.room = map[string]bool{}, room.Room{Store: mgr.Store}
 			mgr.room.LockTrees = func() (map[string]bool, func()) { return mgr.inUse(), func() {} }
-			return func() { mgr.room.Settle(); release() }, nil
+			return func() { mgr.room.AddCopiesToUsage(); release() }, nil
 		} else if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return nil, err
 		}
@@ -173,7 +173,7 @@ func (mgr *Manager) manifestPath(name string) string {
 
 func (mgr *Manager) copiesDir(root string) string {
 	sum := sha256.Sum256([]byte(root))
-	return filepath.Join(mgr.Store, room.Trees, hex.EncodeToString(sum[:12]))
+	return filepath.Join(mgr.Store, room.CheckpointCopies, hex.EncodeToString(sum[:12]))
 }
 
 func (mgr *Manager) load(name string) (*manifest, error) {

@@ -73,12 +73,12 @@ func (t *tree) replay(part Part) {
 	for i, fc := range part.FileChanges {
 		fc.Before, fc.After = inFolder(fc.Before, part.Folder), inFolder(fc.After, part.Folder)
 		if changes[i] = fc; fc.Before != nil {
-			nodes[i] = t.meet(fc)
+			nodes[i] = t.nodeBefore(fc)
 		}
 	}
 	for i, fc := range changes {
 		if fc.OtherLink != "" {
-			t.find(fc.OtherLink).linkOf(nodes[i], fc.Before)
+			t.find(fc.OtherLink).markLinkedTo(nodes[i], fc.Before)
 		}
 	}
 	for i, fc := range changes {
@@ -107,19 +107,19 @@ func inFolder(state *record.State, folder string) *record.State {
 	return &moved
 }
 
-// meet returns the node of the file that fc is about to change.
-func (t *tree) meet(fc record.FileChange) *node {
+// nodeBefore returns the node of the file that fc is about to change.
+func (t *tree) nodeBefore(fc record.FileChange) *node {
 	found := *fc.Before
 	if fc.Survives() {
 		found.Staged = fc.After.Staged
 	}
-	n, stranger := t.locate(found.Path, found.Kind)
+	n, madeByOthers := t.locate(found.Path, found.Kind)
 	switch {
 	case !n.known:
 		t.touch(n)
 		n.first = &found
 		t.inherit(n)
-	case (stranger || !t.same(n.now, &found)) && (n.at != n.home || !t.same(n.first, &found)):
+	case (madeByOthers || !t.same(n.now, &found)) && (n.at != n.firstPlace || !t.same(n.first, &found)):
 		t.interrupt(n) // but whoever only put the file back as it first was loses nothing
 	}
 	if n.first.Is(disk.File) && found.Blob != "" {
@@ -185,9 +185,9 @@ func (t *tree) sum(n *node) (fc record.FileChange) {
 	if n.linked != nil && before.Kind == disk.File {
 		before.ID, before.Born, before.Links = n.linked.ID, n.linked.Born, max(before.Links, n.linked.Links)
 	}
-	before.Path, fc.Before, fc.Moved = n.origin, &before, fc.After != nil && n.at != n.home
-	if n.witness != nil && !n.witness.known {
-		fc.OtherLink = n.witness.origin
+	before.Path, fc.Before, fc.Moved = n.origin, &before, fc.After != nil && n.at != n.firstPlace
+	if n.untouchedLink != nil && !n.untouchedLink.known {
+		fc.OtherLink = n.untouchedLink.origin
 	}
 	if before.Kind != disk.File {
 		return fc

@@ -28,8 +28,8 @@ type place struct {
 
 // A node is one file or folder, wherever it moves.
 type node struct {
-	home, at place
-	origin   string // its path before the first change
+	firstPlace, at place
+	origin         string // its path before the first change
 	// children has nil for a name that has been given up, and removed the last node that ended there.
 	children, removed map[string]*node
 
@@ -39,10 +39,10 @@ type node struct {
 	// saved are its states whose content was kept, oldest first.
 	saved []*record.State
 	// linked is the file that it was another hard link of, before any change touched it.
-	// witness is such a node for this one.
-	linked  *record.State
-	witness *node
-	trail   Trail
+	// untouchedLink is such a node for this one.
+	linked        *record.State
+	untouchedLink *node
+	trail         Trail
 }
 
 func (t *tree) touch(n *node) {
@@ -66,15 +66,15 @@ func (t *tree) find(path string) *node {
 func (n *node) child(name string) *node {
 	child, met := n.children[name]
 	if !met && (!n.known || n.first.Is(disk.Dir)) {
-		child = &node{home: place{n, name}, origin: n.origin + "/" + name}
-		child.enter(child.home)
+		child = &node{firstPlace: place{n, name}, origin: n.origin + "/" + name}
+		child.enter(child.firstPlace)
 	}
 	return child
 }
 
 // locate returns the node of a file that a record shows to be at path. It is a
-// stranger if the changes left nothing there, so that someone else has made it.
-func (t *tree) locate(path string, kind disk.Kind) (n *node, stranger bool) {
+// madeByOthers if the changes left nothing there, so that someone else has made it.
+func (t *tree) locate(path string, kind disk.Kind) (n *node, madeByOthers bool) {
 	if path == "/" {
 		return t.root, false
 	}
@@ -87,8 +87,8 @@ func (t *tree) locate(path string, kind disk.Kind) (n *node, stranger bool) {
 
 func (t *tree) place(path string) place {
 	dir := filepath.Dir(path)
-	parent, stranger := t.locate(dir, disk.Dir)
-	if stranger {
+	parent, madeByOthers := t.locate(dir, disk.Dir)
+	if madeByOthers {
 		if parent.now = parent.first; parent.first == nil {
 			parent.now, parent.trail.Paths = &record.State{Info: disk.Info{Kind: disk.Dir}}, []string{dir}
 			t.interrupt(parent)
@@ -143,13 +143,14 @@ func (n *node) remove() {
 	}
 }
 
-// linkOf notes that n, if there is one and it is as it first was, is another hard link of other, whose file is as given.
-func (n *node) linkOf(other *node, file *record.State) {
+// markLinkedTo records that n is a hard link of other, whose file is as given. It does
+// nothing if n is nil, or a change has touched it.
+func (n *node) markLinkedTo(other *node, file *record.State) {
 	if n == nil || n.known {
 		return
 	}
 	if n.linked = cmp.Or(n.linked, file); other.first != nil && other.first.SameFile(&file.Info) {
-		n.linked, other.witness = cmp.Or(other.linked, n.linked), cmp.Or(other.witness, n)
+		n.linked, other.untouchedLink = cmp.Or(other.linked, n.linked), cmp.Or(other.untouchedLink, n)
 	}
 }
 

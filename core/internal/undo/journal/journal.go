@@ -169,7 +169,7 @@ func (j *Journal) write(add func()) error {
 		return errors.New(j.settings.Broken)
 	}
 	if j.active == nil {
-		j.room.MakeLast(logRoom)
+		j.room.MakeIfDiskFull(logRoom)
 	}
 	if err := j.lock(); err != nil {
 		return err

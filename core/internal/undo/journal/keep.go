@@ -117,7 +117,7 @@ func (j *Journal) copy(path string, info *disk.Info, size int64, blob string, ag
 	}
 	defer f.Close()
 	if again && found.Size == size {
-		return j.room.CopyAgain(context.Background(), f, found, blob)
+		return j.room.CopyCached(context.Background(), f, found, blob)
 	}
 	return j.room.Copy(context.Background(), f, size, blob)
 }

@@ -42,8 +42,8 @@ func (b *Builder) sameContent(before, after *State) bool {
 	switch {
 	case before.Size != after.Size:
 		return false
-	case before.Blob != "" && before.HasOtherLinks() && !before.SameFile(&after.Info):
-		return false // the content may be equal, but the file has left its other links
+	case before.Blob != "" && (before.HasOtherLinks() || after.HasOtherLinks()) && !before.SameFile(&after.Info):
+		return false // the content may be equal, but the name has left its other links, or joined some
 	case before.Form == Prefix:
 		return before.ID == after.ID
 	case before.Blob == "" || before.Linked && after.Hash == "":

@@ -32,7 +32,7 @@ func (r *Room) Copy(ctx context.Context, f *os.File, size int64, to string) (rec
 		err = disk.Create(to, f, func(out *os.File) error { return disk.Fill(ctx, out, f, size) })
 	}
 	if err == nil {
-		r.taken += record.Cost(size)
+		r.uncounted += record.Cost(size)
 	}
 	return record.Whole, err
 }
@@ -64,14 +64,13 @@ func (r *Room) copyPieces(ctx context.Context, f *os.File, size int64, to string
 	return err
 }
 
-// CopyAgain is [Room.Copy] of all of a file that may well be wanted again as it is,
-// like a database, which is opened for writing by every query. The store then has
-// it at hand, and does not read it.
-func (r *Room) CopyAgain(ctx context.Context, f *os.File, info *disk.Info, to string) (record.Form, error) {
+// CopyCached is [Room.Copy] for a file that is often saved unchanged, such as a database,
+// which every query opens for writing. It reuses an earlier copy of the same version.
+func (r *Room) CopyCached(ctx context.Context, f *os.File, info *disk.Info, to string) (record.Form, error) {
 	if info.Size <= record.MaxHashed {
 		return r.Copy(ctx, f, info.Size, to)
 	}
-	seen := filepath.Join(r.Store, Seen, info.Version())
+	seen := filepath.Join(r.Store, LargeFileCache, info.Version())
 	if disk.Writers(f) == disk.Busy {
 		seen += "-open" // a write to a mapping need not alter the file's times
 	}

@@ -19,11 +19,11 @@ import (
 
 // The store's folders that take up room.
 const (
-	Changes = "changes"
-	Objects = "objects"
-	Scratch = "scratch"
-	Trees   = "trees"
-	Seen    = "seen"
+	Changes          = "changes"
+	Objects          = "objects"
+	Scratch          = "scratch"
+	CheckpointCopies = "trees"
+	LargeFileCache   = "seen"
 )
 
 const (
@@ -43,14 +43,14 @@ type Room struct {
 	// Store is the store's folder.
 	Store string
 	// LockTrees, if set, keeps checkpoints from changing until release is called, and
-	// returns the folders in [Trees] that they need. If it is unset or returns no
+	// returns the folders in [CheckpointCopies] that they need. If it is unset or returns no
 	// release, they may need all.
 	LockTrees func() (needed map[string]bool, release func())
 
 	// Cloned says that a copy was a clone, and so took no new room.
 	Cloned bool
 
-	taken int64 // by copies that the store's total lacks
+	uncounted int64 // by copies that the store's total lacks
 }
 
 // shortage returns how much a store that holds stored bytes must drop for need more.
@@ -62,7 +62,7 @@ func shortage(free, total, stored, need int64) int64 {
 // has reports whether the disk has room for need more bytes as it is.
 func (r *Room) has(need int64) bool {
 	free, total := disk.Space(r.Store)
-	return shortage(free, total, disk.Plenty, need) <= 0 || shortage(free, total, r.Usage().Bytes+r.taken, need) <= 0
+	return shortage(free, total, disk.Plenty, need) <= 0 || shortage(free, total, r.Usage().Bytes+r.uncounted, need) <= 0
 }
 
 // Make has earlier changes make way, if the disk lacks room for need more bytes.
@@ -71,22 +71,22 @@ func (r *Room) Make(need int64) error {
 	if r.has(need) {
 		return nil
 	}
-	stock, err := r.takeStock()
+	inv, err := r.lockInventory()
 	if err != nil {
 		return err
 	}
-	defer stock.close()
+	defer inv.close()
 	free, total := disk.Space(r.Store)
-	short := shortage(free, total, stock.total+r.taken, need)
-	if short > stock.total || stock.free(short, false) < short {
+	short := shortage(free, total, inv.total+r.uncounted, need)
+	if short > inv.total || inv.free(short, false) < short {
 		return ErrDiskFull
 	}
 	return nil
 }
 
-// MakeLast is [Room.Make] for what is small enough to go into the reserve. It drops
+// MakeIfDiskFull is [Room.Make] for what is small enough to go into the reserve. It drops
 // changes only from a disk that is full.
-func (r *Room) MakeLast(need int64) {
+func (r *Room) MakeIfDiskFull(need int64) {
 	if free, _ := disk.Space(r.Store); free < need {
 		_ = r.Make(need) // less may do
 	}
@@ -98,38 +98,38 @@ func (r *Room) Tight(maxBytes int64) bool { return r.Usage().Bytes > maxBytes ||
 // Prune drops what is older than maxAge, and then what is too much. The newest
 // change is dropped only by age.
 func (r *Room) Prune(maxBytes int64, maxAge time.Duration) {
-	stock, err := r.takeStock()
+	inv, err := r.lockInventory()
 	if err != nil {
 		return
 	}
-	defer stock.close()
-	stock.expire(maxAge)
+	defer inv.close()
+	inv.expire(maxAge)
 	var short int64
-	if stock.total > maxBytes {
-		short = stock.total - maxBytes + maxBytes/10 // so that a full store is not pruned by every call
+	if inv.total > maxBytes {
+		short = inv.total - maxBytes + maxBytes/10 // so that a full store is not pruned by every call
 	}
 	free, total := disk.Space(r.Store)
-	stock.free(max(short, shortage(free, total, stock.total-stock.newestSize(), 0)), true)
-	stock.swept = time.Now()
+	inv.free(max(short, shortage(free, total, inv.total-inv.newestSize(), 0)), true)
+	inv.swept = time.Now()
 }
 
 // Forget drops the change in dir, and the copies that are kept only to save time,
 // since they may share its content. It returns the bytes freed.
 func (r *Room) Forget(dir string) (freed int64, err error) {
-	stock, err := r.takeStock()
+	inv, err := r.lockInventory()
 	if err != nil {
 		return 0, err
 	}
-	defer stock.close()
-	before := stock.total
-	for _, it := range stock.items {
-		if it.dir == dir && !stock.drop(it) {
+	defer inv.close()
+	before := inv.total
+	for _, it := range inv.items {
+		if it.dir == dir && !inv.drop(it) {
 			return 0, errors.New("it is being shown or undone")
 		} else if it.isCache() {
-			stock.drop(it)
+			inv.drop(it)
 		}
 	}
-	return before - stock.total, nil
+	return before - inv.total, nil
 }
 
 // Usage is a running total, which saves each call from measuring the store.
@@ -171,9 +171,9 @@ func (r *Room) Add(bytes int64) {
 	}
 }
 
-// Settle adds the copies made so far to the running total. It is for those
+// AddCopiesToUsage adds the copies made so far to the running total. It is for those
 // that stay where they are: a change's are added when it is stored.
-func (r *Room) Settle() {
-	r.Add(r.taken)
-	r.taken = 0
+func (r *Room) AddCopiesToUsage() {
+	r.Add(r.uncounted)
+	r.uncounted = 0
 }

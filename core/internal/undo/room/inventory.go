@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// ClonesMark is an empty file that says of a folder in [Trees] that its copies take no room.
+	// ClonesMark is an empty file that says of a folder in [CheckpointCopies] that its copies take no room.
 	ClonesMark = "clones"
 	// droppedName is the file of the changes that made way, which no reply has told of.
 	droppedName = "dropped.jsonl"
@@ -40,8 +40,8 @@ type item struct {
 
 func (it item) isCache() bool { return it.id == "" }
 
-// A stock is what the store holds, while it is locked.
-type stock struct {
+// A inventory is what the store holds, while it is locked.
+type inventory struct {
 	*Room
 	items   []item // the caches, then the changes, oldest first
 	total   int64  // without the copies that running jobs need
@@ -49,17 +49,17 @@ type stock struct {
 	release []func()
 }
 
-func (r *Room) takeStock() (*stock, error) {
+func (r *Room) lockInventory() (*inventory, error) {
 	release, err := disk.LockPath(r.Store)
 	if err != nil {
 		return nil, err
 	}
-	s := &stock{Room: r, swept: r.Usage().Swept, release: []func(){release}}
-	s.addCaches(Seen, nil)
+	s := &inventory{Room: r, swept: r.Usage().Swept, release: []func(){release}}
+	s.addCaches(LargeFileCache, nil)
 	if r.LockTrees != nil {
 		if needed, release := r.LockTrees(); release != nil {
 			s.release = append(s.release, release)
-			s.addCaches(Trees, needed)
+			s.addCaches(CheckpointCopies, needed)
 		}
 	}
 	slices.SortFunc(s.items, func(a, b item) int { return a.at.Compare(b.at) })
@@ -78,9 +78,9 @@ func (r *Room) takeStock() (*stock, error) {
 	return s, nil
 }
 
-func (s *stock) add(it item) { s.items, s.total = append(s.items, it), s.total+it.cost }
+func (s *inventory) add(it item) { s.items, s.total = append(s.items, it), s.total+it.cost }
 
-func (s *stock) addCaches(folder string, needed map[string]bool) {
+func (s *inventory) addCaches(folder string, needed map[string]bool) {
 	entries, _ := os.ReadDir(filepath.Join(s.Store, folder))
 	for _, entry := range entries {
 		dir := filepath.Join(s.Store, folder, entry.Name())
@@ -105,22 +105,22 @@ func costOfCopies(dir string) (total int64) {
 	return total
 }
 
-func (s *stock) close() {
+func (s *inventory) close() {
 	s.setUsage(Usage{Bytes: s.total, Swept: s.swept})
 	for _, release := range s.release {
 		release()
 	}
 }
 
-func (s *stock) expire(maxAge time.Duration) {
+func (s *inventory) expire(maxAge time.Duration) {
 	s.items = slices.DeleteFunc(s.items, func(it item) bool {
 		age := time.Since(it.at)
-		return (age > maxAge || age > seenFor && filepath.Base(filepath.Dir(it.dir)) == Seen) && s.drop(it)
+		return (age > maxAge || age > seenFor && filepath.Base(filepath.Dir(it.dir)) == LargeFileCache) && s.drop(it)
 	})
 }
 
 // newestSize is what the latest change takes up.
-func (s *stock) newestSize() int64 {
+func (s *inventory) newestSize() int64 {
 	if n := len(s.items); n > 0 && !s.items[n-1].isCache() {
 		return s.items[n-1].size()
 	}
@@ -135,7 +135,7 @@ func (it item) size() int64 {
 
 // free drops items until it has freed short bytes, and returns how many it has.
 // Caches go first, then large changes before small, and of like ones the oldest.
-func (s *stock) free(short int64, spareNewest bool) (freed int64) {
+func (s *inventory) free(short int64, spareNewest bool) (freed int64) {
 	if short <= 0 {
 		return 0
 	}
@@ -162,7 +162,7 @@ func (s *stock) free(short int64, spareNewest bool) (freed int64) {
 
 // drop removes an item, unless it is being undone. It renames the folder away
 // first, so that nobody meets half of it.
-func (s *stock) drop(it item) bool {
+func (s *inventory) drop(it item) bool {
 	release, err := disk.TryLockPath(it.dir)
 	if err != nil {
 		return false
@@ -216,7 +216,7 @@ func Held(dir string) (held int64) {
 	return held
 }
 
-func (s *stock) noteDropped(ids []string) {
+func (s *inventory) noteDropped(ids []string) {
 	if len(ids) == 0 {
 		return
 	}

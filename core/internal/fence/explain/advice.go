@@ -15,8 +15,8 @@ import (
 // maxAsked bounds the items in the request that a hint spells out.
 const maxAsked = 10
 
-// Ways finds the step that works for a refusal, under one scope.
-type Ways struct {
+// Advisor finds the step that works for a refusal, under one scope.
+type Advisor struct {
 	Backend fence.Capabilities
 	// Paths are the rules that refused, and Reserved those of them that nothing lifts.
 	Paths    *policy.Paths
@@ -27,12 +27,12 @@ type Ways struct {
 }
 
 // ForTool says what to do when a file tool, or open, has been refused.
-func (w Ways) ForTool(denials ...fence.Denial) string {
+func (w Advisor) ForTool(denials ...fence.Denial) string {
 	return strings.Join(w.hints(denials, false), "; ")
 }
 
 // hints gives the steps for some refusals. Those that a grant would lift share one request.
-func (w Ways) hints(denials []fence.Denial, command bool) (hints []string) {
+func (w Advisor) hints(denials []fence.Denial, command bool) (hints []string) {
 	var asked fence.Access
 	for _, d := range denials[:min(len(denials), maxLines)] {
 		access, hint := w.step(d, command)
@@ -51,7 +51,7 @@ func (w Ways) hints(denials []fence.Denial, command bool) (hints []string) {
 }
 
 // step gives either the access that lifts a refusal, or other advice.
-func (w Ways) step(d fence.Denial, command bool) (fence.Access, string) {
+func (w Advisor) step(d fence.Denial, command bool) (fence.Access, string) {
 	if hint := w.withinFence(d, command); hint != "" {
 		return fence.Access{}, hint
 	}
@@ -62,7 +62,7 @@ func (w Ways) step(d fence.Denial, command bool) (fence.Access, string) {
 		return fence.Access{}, "that is Paddock's own, or on one of the user's own lists, and is never offered: leave that step to the user"
 	}
 	if w.Offer == nil {
-		return fence.Access{}, bySettings(d.Rule)
+		return fence.Access{}, settingsAdvice(d.Rule)
 	}
 	if cause := needsOutside(d); cause != "" && command {
 		return fence.Access{}, cause + ": " + leaveFence
@@ -77,7 +77,7 @@ func (w Ways) step(d fence.Denial, command bool) (fence.Access, string) {
 
 // forUnsaved is the step for a change that undo could not take back. A grant to
 // write is a person's consent to that.
-func (w Ways) forUnsaved(name string) (fence.Access, string) {
+func (w Advisor) forUnsaved(name string) (fence.Access, string) {
 	const rule = "what undo cannot save is not changed"
 	if access := (fence.Access{Write: []string{name}}); w.Offer != nil && w.Offer(access) != nil {
 		return access, rule + ": that request, for a file or its folder, asks the user to let it change for good"
@@ -88,8 +88,8 @@ func (w Ways) forUnsaved(name string) (fence.Access, string) {
 const leaveFence = "if the user asked for this, run it with outside_sandbox and a why"
 
 // withinFence gives the advice for refusals that more access would not lift, or need not.
-func (w Ways) withinFence(d fence.Denial, command bool) string {
-	if command && !w.Backend.TellsMkdir && d.Op == string(policy.Mkdir) && w.Paths.Check(policy.Mkdir, d.Target) == nil {
+func (w Advisor) withinFence(d fence.Denial, command bool) string {
+	if command && !w.Backend.DistinguishesMkdir && d.Op == string(policy.Mkdir) && w.Paths.Check(policy.Mkdir, d.Target) == nil {
 		return "a command cannot make a missing parent of a guarded path, but the mkdir tool can; its other contents are then writable"
 	}
 	switch d.Rule.Key {
@@ -123,11 +123,11 @@ func (w Ways) withinFence(d fence.Denial, command bool) string {
 }
 
 // forAnyHost is the advice where the fence did not learn the host's name.
-func (w Ways) forAnyHost(key string) string {
+func (w Advisor) forAnyHost(key string) string {
 	const request = `call request_access with the host in "connect" and a why`
 	switch {
 	case w.Offer == nil:
-		return bySettings(policy.Rule{Key: key})
+		return settingsAdvice(policy.Rule{Key: key})
 	case key == fence.RuleNetwork:
 		return "the user has closed the network, loopback included: work offline or, if the task needs it, " + request
 	}
@@ -135,7 +135,7 @@ func (w Ways) forAnyHost(key string) string {
 		"; for a program that takes no proxy, " + leaveFence
 }
 
-func (w Ways) isReserved(d fence.Denial) bool {
+func (w Advisor) isReserved(d fence.Denial) bool {
 	if !path.IsAbs(d.Target) {
 		return false
 	}
@@ -147,8 +147,8 @@ func (w Ways) isReserved(d fence.Denial) bool {
 	return class >= policy.ReadOnly && !class.Allows(op)
 }
 
-// bySettings names the setting that lifts a rule, for when nothing else does.
-func bySettings(rule policy.Rule) string {
+// settingsAdvice names the setting that lifts a rule, for when nothing else does.
+func settingsAdvice(rule policy.Rule) string {
 	change := "add " + rule.Entry + " to except_paths"
 	switch rule.Key {
 	case policy.KeyWritable:
@@ -175,7 +175,7 @@ func needsOutside(d fence.Denial) string {
 }
 
 // candidates lists the requests that may lift a refusal, best first.
-func (w Ways) candidates(d fence.Denial, command bool) []fence.Access {
+func (w Advisor) candidates(d fence.Denial, command bool) []fence.Access {
 	switch d.Op {
 	case "connect":
 		if host, _, err := net.SplitHostPort(d.Target); err == nil && !path.IsAbs(d.Target) {
@@ -206,7 +206,7 @@ func (w Ways) candidates(d fence.Denial, command bool) []fence.Access {
 
 // isNarrow reports whether a folder is closed as a whole, and is one program's or
 // one project's rather than a place that many share.
-func (w Ways) isNarrow(dir string) bool {
+func (w Advisor) isNarrow(dir string) bool {
 	class, _ := w.Paths.Classify(dir)
 	holdsReserved, _ := policy.Compile(w.Reserved.Spec()).Classify(dir)
 	return class != policy.Free && w.Paths.Check(policy.Write, dir+"/any") != nil && holdsReserved == policy.Free && path.Dir(dir) != "/"
