@@ -3,6 +3,7 @@ package test
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,7 +38,8 @@ func killWhen(t *testing.T, s *rig.Server, text string, call func() *rig.Pending
 	s.Call("read_file", rig.Args{"path": ".zshrc"}).OK()
 	victims := append(s.Descendants(), rig.Process{PID: s.Process.Pid, Command: "paddock"})
 	pending := call()
-	for !begun() && !pending.Answered() { // a pause would let the call finish
+	for !begun() && !pending.Answered() {
+		runtime.Gosched() // a pause would let the call finish
 	}
 	for i := range victims {
 		if p := victims[len(victims)-1-i]; strings.Contains(p.Command, text) {
@@ -123,6 +125,7 @@ func TestACancelledDeletionIsWholeOrNothing(t *testing.T) {
 	processes := s.Descendants()
 	call := s.Begin("delete_path", rig.Args{"path": "p"})
 	for m.Exists(nthFile(0)) && m.Exists(nthFile(7)) && m.Exists(nthFile(99)) && !call.Answered() {
+		runtime.Gosched()
 	}
 	for _, p := range processes {
 		if program, _, _ := strings.Cut(p.Command, " "); strings.HasSuffix(program, "paddock-files") {

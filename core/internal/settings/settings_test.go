@@ -42,7 +42,7 @@ func load(t *testing.T, text string) (*Holder, func(string)) {
 func TestABadReloadKeepsTheSettings(t *testing.T) {
 	h, write := load(t, "[fence]\nnetwork = false\n")
 	first := h.Current()
-	write("[fence]\nnetwrok = true\n")
+	write("[fence]\nno_such_key = true\n")
 	if _, err := h.Reload(); err == nil || h.Current() != first {
 		t.Errorf("the error is %v", err)
 	}

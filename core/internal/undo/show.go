@@ -93,7 +93,10 @@ func (s *Store) Show(v View) (Detail, error) {
 
 // entry is [entryOf] with the mark of a later undo.
 func (s *Store) entry(head record.Head) Entry {
-	for entry := range s.recent() {
+	for entry, err := range s.recent() {
+		if err != nil {
+			break
+		}
 		if entry.ID == head.ID {
 			return entry
 		}

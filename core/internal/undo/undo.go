@@ -137,7 +137,7 @@ func (s *Store) checkPlan(c *span, plan *restore.Plan, later laterChanges) error
 	switch {
 	case len(unmatched) > 0:
 		return sdk.Errorf(sdk.NotFound, "%s saved nothing at %s", c, showSome(unmatched)).
-			WithHint("history with id=%s lists its files", c.Span.ID)
+			WithHint("history with id=%s lists its files", c.ID)
 	case plan.Refusal != nil:
 		refused := sdk.Errorf(sdk.Refused, "nothing was undone: it would have to %s", show(plan.Refusal.Error()))
 		refused.Rule = plan.Refusal.Rule.String()
@@ -176,7 +176,7 @@ func (s *Store) apply(ctx context.Context, c *span, plan *restore.Plan, why stri
 	if err != nil {
 		return Summary{}, asUndoError(err)
 	}
-	rec := s.Begin(Meta{Tool: undoTool, Summary: undoOf + strings.TrimPrefix(c.Span.String(), "change "), Why: why, undid: new(c.reversal(plan.Chosen))})
+	rec := s.Begin(Meta{Tool: undoTool, Summary: undoOf + strings.TrimPrefix(c.String(), "change "), Why: why, undid: new(c.reversal(plan.Chosen))})
 	if err = rec.Intend(); err == nil {
 		err = plan.Apply(ctx, restore.Workspace{Scratch: scratch, Changing: rec.changing})
 	}

@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -64,15 +62,13 @@ func TestALockWaitsForItsHolderUnderAnySpelling(t *testing.T) {
 
 func TestOnlyADeadServersTemporaryFilesAreSwept(t *testing.T) {
 	state, dir := t.TempDir(), t.TempDir()
-	ended := exec.Command("true")
-	must(t, ended.Run())
 	live, dead := newStaging(state, "live"), newStaging(state, "dead")
-	dead.note = filepath.Join(state, "staging", strconv.Itoa(ended.Process.Pid)+"-dead")
 	for _, s := range []*staging{&live, &dead} {
 		must(t, s.add([]string{filepath.Join(dir, "file")}))
 		must(t, os.WriteFile(filepath.Join(dir, s.prefix()+"-1"), nil, 0o600))
 	}
 	must(t, os.WriteFile(filepath.Join(dir, "file"), nil, 0o600))
+	must(t, dead.lock.Close())
 	Sweep(state)
 	left, _ := filepath.Glob(dir + "/*")
 	if want := []string{filepath.Join(dir, live.prefix()+"-1"), filepath.Join(dir, "file")}; !slices.Equal(left, want) || !missing(dead.note) {

@@ -1,14 +1,13 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
+
+	"github.com/gofrs/flock"
 
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -16,11 +15,12 @@ import (
 
 // staging notes where a call's temporary files may lie, so that those of a
 // killed plugin or server can be removed. The note is the file
-// staging/PID-CALL in the state folder: folders, each ended by a NUL.
+// staging/PID-CALL in the state folder: folders, each ended by a NUL. The call holds its lock.
 type staging struct {
 	note string
 	call string
 	dirs []string
+	lock *flock.Flock
 }
 
 func newStaging(stateDir, callID string) staging {
@@ -36,6 +36,10 @@ func (s *staging) add(paths []string) error {
 	slices.Sort(s.dirs)
 	s.dirs = slices.Compact(s.dirs)
 	err := os.MkdirAll(filepath.Dir(s.note), 0o700)
+	if err == nil && s.lock == nil {
+		s.lock = flock.New(s.note)
+		err = s.lock.Lock()
+	}
 	if err == nil {
 		err = os.WriteFile(s.note, []byte(strings.Join(s.dirs, "\x00")+"\x00"), 0o600)
 	}
@@ -62,6 +66,9 @@ func (s *staging) close(sweep bool) {
 		}
 	}
 	_ = os.Remove(s.note)
+	if s.lock != nil {
+		_ = s.lock.Close() // closing the file unlocks it in any case
+	}
 }
 
 // Sweep removes the temporary files of servers that were killed.
@@ -69,13 +76,14 @@ func Sweep(stateDir string) {
 	dir := filepath.Join(stateDir, "staging")
 	notes, _ := os.ReadDir(dir) // there is none before the first change
 	for _, note := range notes {
-		owner, call, _ := strings.Cut(note.Name(), "-")
-		pid, err := strconv.Atoi(owner)
-		if err != nil || call == "" || !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
+		_, call, _ := strings.Cut(note.Name(), "-")
+		s := staging{note: filepath.Join(dir, note.Name()), call: call}
+		text, _ := os.ReadFile(s.note) // it is empty until it is locked
+		if call == "" || len(text) == 0 {
 			continue
 		}
-		s := staging{note: filepath.Join(dir, note.Name()), call: call}
-		if text, err := os.ReadFile(s.note); err == nil {
+		s.lock = flock.New(s.note, flock.SetFlag(os.O_RDONLY))
+		if abandoned, _ := s.lock.TryLock(); abandoned {
 			s.dirs = strings.Split(string(text), "\x00")
 			s.close(true)
 		}

@@ -108,6 +108,9 @@ func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fi
 	default:
 		err = w.setText(ctx, c, file.Content)
 	}
+	if err != nil && !info.Writable { // getting the content right would be no use
+		err = cmp.Or(c.Check(ctx, w.Change), err)
+	}
 	return w, err
 }
 
