@@ -79,7 +79,7 @@ soak: needs build ## the long form of the stress tests; SEED picks the run
 	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=0 go test ./test -v -count=1 -timeout=60m -run Soak -soak.calls=20000 -soak.kills=100 -soak.seed=$(or $(SEED),1)
 
 parity: build ## CPython's and Go's own tests give the same results bare and fenced; not as root
-	@$(PYTHON) -c 'import test.test_os' 2>/dev/null || scripts/need python3-testsuite=libpython3-testsuite
+	@$(PYTHON) -c 'import test.test_os' 2>/dev/null || scripts/need python3-testsuite=lib$(notdir $(realpath $(PYTHON)))-testsuite
 	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=0 go test ./test -v -count=1 -timeout=60m -run TestParity -parity.python=$(PYTHON)
 
 dist: ## archives, the bundle and their sums, in dist/; signed if SIGN_IDENTITY is set

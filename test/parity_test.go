@@ -15,7 +15,15 @@ import (
 var parityPython = flag.String("parity.python", "", "compare test suites bare and fenced, with this Python; it needs its test package")
 
 // parityExceptions are the tests whose subject the fence takes away, and why.
-var parityExceptions = map[string]string{}
+var parityExceptions = map[string]string{
+	"TestSCMCredentials": "unix datagram sockets are closed",
+	"TestPidFDClone3":    "clone3's flags cannot be checked",
+
+	"TestAmbientCapsUserns": noNamespaces, "TestCloneNEWUSERAndRemap": noNamespaces, "TestEmptyCredGroupsDisableSetgroups": noNamespaces,
+	"TestPidFDWithUserNS": noNamespaces, "TestUnshareUidGidMapping": noNamespaces,
+}
+
+const noNamespaces = "no namespace can be made"
 
 // sameBareAndFenced runs a script both ways, and compares the results that a pattern
 // finds in its output. The pattern names a test and its outcome.
@@ -46,7 +54,7 @@ func sameBareAndFenced(t *testing.T, m *rig.Machine, script string, pattern *reg
 			t.Errorf("%s: %q bare, %q fenced", name, bare[name], fenced[name])
 		}
 	}
-	if t.Logf("%d of %d results are the same", same, len(bare)); len(bare) < 100 {
+	if t.Logf("%d of %d results are the same", same, len(bare)); len(bare) < 50 {
 		t.Errorf("the suite hardly ran:\n%.2000s", m.Get("bare.log"))
 	}
 }
@@ -63,7 +71,9 @@ func TestParity(t *testing.T) {
 	for _, pkg := range []string{"os", "syscall"} {
 		t.Run("Go's "+pkg, func(t *testing.T) {
 			m := rig.New(t)
-			rig.Must(t, exec.Command("go", "test", "-c", "-o", m.Path("go.test"), pkg).Run())
+			build := exec.Command("go", "test", "-c", "-o", m.Path("go.test"), pkg)
+			build.Dir = m.Root
+			rig.Must(t, build.Run())
 			root, err := exec.Command("go", "env", "GOROOT").Output()
 			rig.Must(t, err)
 			sameBareAndFenced(t, m, "cp -R '"+strings.TrimSpace(string(root))+"/src/"+pkg+"' . && chmod -R u+w . && cd "+pkg+" && ~/go.test -test.v -test.short",

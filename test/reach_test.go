@@ -125,3 +125,15 @@ func TestASearchFromHomeRaisesNoPrivacyDialog(t *testing.T) {
 	s.Call("grep", rig.Args{"query": "needle", "path": "~/Library"}).OK().Has("Mail/guarded")
 	s.Call("write_file", rig.Args{"path": "~/Library/Preferences/com.apple.Terminal.plist", "content": "", "make_dirs": true}).Fails("refused")
 }
+
+func TestAFileThatIsNamedCanBeEditedThroughAnotherBesideIt(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("p/a.txt", "old\n")
+	s := m.Start()
+	change := s.Run("sed -i.bak s/old/new/ ~/p/a.txt").Exits(0).Find(`undo id (\w+)`)
+	m.Holds("p/a.txt", "new\n")
+	s.Call("undo", rig.Args{"id": change}).OK()
+	m.Holds("p/a.txt", "old\n")
+	m.Lacks("p/a.txt.bak")
+}

@@ -152,7 +152,7 @@ func BenchmarkHistoryAndStatus(b *testing.B) {
 	s, made := m.Start(), 0
 	for _, calls := range []int{500, 5000} {
 		for ; made < calls; made++ {
-			s.Call("write_file", rig.Args{"path": fmt.Sprint("p/", made%100), "content": fmt.Sprint(made), "mode": "overwrite"}).OK()
+			s.Call("write_file", rig.Args{"path": fmt.Sprint("file", made%100), "content": fmt.Sprint(made), "mode": "overwrite"}).OK()
 		}
 		for _, tool := range []string{"history", "status"} {
 			b.Run(fmt.Sprint(tool, " after ", calls), func(b *testing.B) {

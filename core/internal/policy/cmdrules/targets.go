@@ -55,6 +55,13 @@ func targetsOf(script scan.Script, dir string) (t Targets) {
 		for _, word := range pathWords(c) {
 			writes = true
 			t.Paths = appendNamed(t.Paths, word, c.Dir)
+			if writesBeside(c) {
+				for _, path := range appendNamed(nil, word, c.Dir) {
+					if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+						t.Paths = append(t.Paths, filepath.Dir(path))
+					}
+				}
+			}
 		}
 		if mayWrite = mayWrite || writes; writes && c.Dir != "" {
 			t.Folders = append(t.Folders, c.Dir)
@@ -66,6 +73,17 @@ func targetsOf(script scan.Script, dir string) (t Targets) {
 	slices.Sort(t.Folders)
 	slices.Sort(t.Paths)
 	return Targets{slices.Compact(t.Folders), slices.Compact(t.Paths)}
+}
+
+// writesBeside reports whether a command changes a file by making another next to it.
+func writesBeside(c scan.Command) bool {
+	switch c.Program() {
+	case "sed", "gsed", "perl", "ruby":
+		return slices.ContainsFunc(c.Args(), func(arg scan.Word) bool { return strings.HasPrefix(arg.Text, "-") && strings.Contains(arg.Text, "i") })
+	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "patch", "sqlite3":
+		return true
+	}
+	return false
 }
 
 // Places lists what a line may print something of: dir, and then all that its words may name.
