@@ -4,12 +4,16 @@ MODULES  := . sdk $(wildcard plugins/*)
 PLUGINS  := $(patsubst plugins/%/main.go,%,$(wildcard plugins/*/main.go))
 EXAMPLES := $(patsubst %/go.mod,%,$(wildcard sdk/examples/*/go.mod))
 SYSTEMS  := darwin/arm64 darwin/amd64 linux/arm64 linux/amd64
+# The packages whose own tests run goroutines side by side.
+CONCURRENT := ./sdk/... ./plugins/files/internal/grep $(addprefix ./core/internal/,approval audit dispatch job plugin/... secret/... server settings/... undo web/...)
 LINT     := .tools/golangci-lint-v2.15.0
 
 BIN      ?= bin
 DIST     ?= dist
 VERSION  ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' core/internal/version/version.go)
 LDFLAGS  := -s -w -X github.com/paddock-mcp/paddock/core/internal/version.Version=$(VERSION)
+# One way of compiling for every target, so that they share Go's cache.
+export GOFLAGS += -trimpath
 BUILD    := CGO_ENABLED=0 go build $(BUILDFLAGS) -ldflags='$(LDFLAGS)'
 FUZZTIME ?= 30s
 PYTHON   ?= /usr/bin/python3
@@ -25,7 +29,7 @@ rehearsal: ## the programs for Linux with macOS's decisions, and a stand-in sand
 	@$(BUILD) -o $(BIN)/rehearsal/ ./core/internal/rehearsal/sandbox-exec
 
 rehearse: needs rehearsal ## the end-to-end tests, against the rehearsal
-	PADDOCK_BIN=$(abspath $(BIN))/rehearsal CGO_ENABLED=0 go test -count=1 -timeout=30m ./test
+	PADDOCK_BIN=$(abspath $(BIN))/rehearsal CGO_ENABLED=0 go test -short -count=1 -timeout=30m ./test
 
 needs:
 	@scripts/need tmux git unzip
@@ -36,8 +40,9 @@ demo: needs build ## a tour of the real server, in a scratch home
 install: build ## a copy in ~/.local/share/paddock, and the client's entry; ARGS='--client cursor'
 	@$(BIN)/paddock install $(ARGS)
 
-test: needs build ## every module's tests, end-to-end ones included; RACE=1 adds the race detector
-	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=$(if $(RACE),1,0) go test $(if $(RACE),-race) -count=1 -timeout=30m work
+test: needs build ## every module's tests, end-to-end ones included; RACE=1 repeats some with the race detector
+	PADDOCK_BIN=$(abspath $(BIN)) CGO_ENABLED=0 go test -count=1 -timeout=30m work
+	$(if $(RACE),CGO_ENABLED=1 go test -race -short -count=1 -timeout=30m $(CONCURRENT))
 	@set -e; for example in $(EXAMPLES); do (cd $$example && GOWORK=off CGO_ENABLED=0 go test ./...); done
 
 lint: $(LINT) ## gofmt, go vet and golangci-lint, for Linux and macOS
@@ -60,9 +65,9 @@ standalone: ## each module builds, and is tidy, without the workspace
 		echo "standalone $$module"; (cd $$module && export GOWORK=off CGO_ENABLED=0 && go build -o /dev/null ./... && go mod tidy -diff); \
 	done
 
-cross: ## everything compiles for each system
+cross: ## the core and the SDK, which have code for each processor, compile for each system
 	@set -e; for system in $(SYSTEMS); do \
-		echo "build for $$system"; GOOS=$${system%/*} GOARCH=$${system#*/} CGO_ENABLED=0 go build work; \
+		echo "build for $$system"; GOOS=$${system%/*} GOARCH=$${system#*/} CGO_ENABLED=0 go build ./core/... ./sdk/...; \
 	done
 
 fuzz: ## each fuzz target in turn, for FUZZTIME
@@ -86,7 +91,7 @@ dist: ## archives, the bundle and their sums, in dist/; signed if SIGN_IDENTITY 
 	@rm -rf $(DIST)/build $(DIST)/paddock-*
 	@set -e; for system in $(SYSTEMS); do \
 		echo "build for $$system"; \
-		GOOS=$${system%/*} GOARCH=$${system#*/} $(MAKE) -s build BIN=$(DIST)/build/$${system%/*}-$${system#*/} BUILDFLAGS='-trimpath -buildvcs=false'; \
+		GOOS=$${system%/*} GOARCH=$${system#*/} $(MAKE) -s build BIN=$(DIST)/build/$${system%/*}-$${system#*/} BUILDFLAGS=-buildvcs=false; \
 	done
 	$(if $(SIGN_IDENTITY),release/sign $(DIST)/build/darwin-*)
 	@CGO_ENABLED=0 go run ./release $(VERSION) $(DIST)

@@ -145,7 +145,7 @@ func TestInstallAwayFromTheCheckout(t *testing.T) {
 	// The scratch home is for the install alone; Go keeps its own folders.
 	env := strings.Fields(tool(t, source, nil, "sh", "-c", `for name in GOCACHE GOMODCACHE GOPATH GOENV; do echo $name=$(go env $name); done`))
 	tool(t, source, append(env, "HOME="+fromClone.Home, "XDG_CONFIG_HOME=", "PADDOCK_CONFIG=", "PADDOCK="),
-		"make", "install", "ARGS=--client cursor", "BUILDFLAGS=-trimpath -buildvcs=false")
+		"make", "install", "ARGS=--client cursor", "BUILDFLAGS=-buildvcs=false")
 	rig.Must(t, os.RemoveAll(source))
 	worksAsWritten(t, fromClone)
 

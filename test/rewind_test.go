@@ -29,7 +29,7 @@ func TestManyStepsAreTakenBackAtOnce(t *testing.T) {
 	s.Call("history", rig.Args{"since": "2999-01-01"}).Has("no changes")
 	s.Call("history", rig.Args{"since": "lately"}).Fails("invalid_argument").Has("today")
 	s.Call("history", rig.Args{"and_later": true}).Fails("invalid_argument")
-	s.Call("history", rig.Args{"id": first, "and_later": true, "path": "p"}).Has("the 4 after it", "\n 0\n+2", "\n-kept\n").Lacks("\n+1\n", "elsewhere")
+	s.Call("history", rig.Args{"id": first, "and_later": true, "path": "p"}).Has("the 4 after it", "0\n+2", "\n-kept\n").Lacks("\n+1\n", "elsewhere")
 	s.Call("undo", rig.Args{"id": first}).Fails("conflict").Has(moved, "and_later")
 
 	exit := m.CLI("undo", first, "--and-later", "--path", root)

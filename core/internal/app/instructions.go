@@ -23,8 +23,8 @@ func (a *App) Instructions() string {
 		fmt.Fprintf(&b, "Commands and file tools run in a kernel sandbox, the fence. They write only in %s. ",
 			strings.Join(append(slices.Clip(cfg.Fence.Writable), "temp"), ", "))
 	}
-	b.WriteString("They cannot read credentials (~/.ssh and the like), nor change what later runs outside the fence: " +
-		"shell start-up files, git hooks, editor and client settings, installed programs. ")
+	b.WriteString("They cannot read credentials (~/.ssh, programs' logins), nor change what later runs outside the fence: " +
+		"shell start-up files, git hooks, programs' settings, installed programs. ")
 	fmt.Fprintf(&b, "Network: %s. A refusal is not a bug: follow its hint, or tell the user, rather than work around it.\n\n", coretools.Network(cfg))
 	if cfg.Fence.OutsideSandbox != config.OutsideDeny {
 		b.WriteString("When a task needs more, request_access asks the user for just that. " +

@@ -52,6 +52,9 @@ type Capabilities struct {
 	// ReportsDenials says that the [Observer] hears of each refused file
 	// operation. Otherwise refusals are guessed from a command's output.
 	ReportsDenials bool
+	// JudgesFiles says that each file is looked at as it is opened, and a redacted one
+	// served in its place. Otherwise a plan lists what a survey found.
+	JudgesFiles bool
 	// VetsGit says that git's config is inspected as it is written.
 	VetsGit bool
 	// DistinguishesMkdir says that making a folder can be told from moving one in.

@@ -112,13 +112,14 @@ const (
 	GuardDebugging   Guard = "debugging"    // attaching a debugger to a process outside
 	GuardClones      Guard = "clones"       // cloning a folder whole, with the secrets in it
 	GuardCloneErrno  Guard = "clone_errno"  // makes that refusal the error on which programs copy instead
+	GuardOwnerOnly   Guard = "owner_only"   // reading files in the settings places that only their owner may read
 	GuardAnyCase     Guard = "any_case"     // other spellings of a name, should the kernel not fold them itself
 )
 
 // AllGuards lists every optional guard, the weightiest first.
 func AllGuards() []Guard {
 	return []Guard{
-		GuardOpen, GuardLaunchd, GuardAppleEvents, GuardClones, GuardKeychain, GuardClipboard, GuardSignals,
+		GuardOpen, GuardLaunchd, GuardAppleEvents, GuardClones, GuardKeychain, GuardOwnerOnly, GuardClipboard, GuardSignals,
 		GuardPreferences, GuardMounts, GuardFcntl, GuardTyping, GuardDebugging, GuardProcessInfo, GuardAnyCase, GuardCloneErrno,
 	}
 }

@@ -9,13 +9,14 @@ import (
 const maxIncludes = 10
 
 // Load returns the settings of the files in order, with those of each include.path
-// in its place. It takes no conditional include. A malformed file has no settings.
-func Load(files []string, home string, read func(file string) string) (all []Setting) {
+// in its place, and of every conditional include too if so asked. A malformed file has none.
+func Load(files []string, home string, conditional bool, read func(file string) string) (all []Setting) {
 	var load func(file string, depth int)
 	load = func(file string, depth int) {
 		settings, _ := Parse(read(file))
 		for _, s := range settings {
-			if all = append(all, s); s.Key != "include.path" || depth == maxIncludes {
+			includes := s.Key == "include.path" || conditional && strings.HasPrefix(s.Key, "includeif.") && strings.HasSuffix(s.Key, ".path")
+			if all = append(all, s); !includes || depth == maxIncludes {
 				continue
 			}
 			if rest, ok := strings.CutPrefix(s.Value, "~/"); ok {

@@ -96,6 +96,8 @@ type State struct {
 	Prompt  bool // the shell has shown a prompt since the last of them
 	// ShellStarting holds from the Shell event until a prompt or an Enter.
 	ShellStarting bool
+	// began is when the latest command did, and rested when a prompt followed it.
+	began, rested time.Time
 	Exited        bool
 	Ended         time.Time // zero while any process lives
 	Cause         Cause
@@ -103,6 +105,17 @@ type State struct {
 
 // Over reports whether every process of the job has ended.
 func (s *State) Over() bool { return !s.Ended.IsZero() }
+
+// Busy gives the first minutes of the latest command, in which a tool sets itself up.
+func (s *State) Busy() (from, to time.Time) {
+	to = s.began.Add(2 * time.Minute)
+	for _, end := range []time.Time{s.rested, s.Ended, time.Now()} {
+		if !end.IsZero() && end.Before(to) {
+			to = end
+		}
+	}
+	return s.began, to
+}
 
 // State reads the job's events.
 func (r Record) State() (State, error) {
@@ -121,7 +134,7 @@ func (s *State) apply(e *Event) {
 	s.Events++
 	switch e.Kind {
 	case Started:
-		s.Started, s.PID, s.Pane = e.At, e.PID, e.Pane
+		s.Started, s.began, s.PID, s.Pane = e.At, e.At, e.PID, e.Pane
 	case Failed:
 		s.Failure, s.Done, s.Ended = e, e.At, e.At
 	case Denied:
@@ -134,8 +147,11 @@ func (s *State) apply(e *Event) {
 		s.ShellStarting = true
 	case Entered:
 		s.Entered, s.Prompt, s.ShellStarting = s.Entered+1, false, false
+		if !s.rested.IsZero() {
+			s.began, s.rested = e.At, time.Time{}
+		}
 	case Prompt:
-		s.Prompt, s.ShellStarting = true, false
+		s.Prompt, s.ShellStarting, s.rested = true, false, e.At
 	case Finished, Exited:
 		if s.Done.IsZero() {
 			s.Status, s.Done = &e.Status, e.At

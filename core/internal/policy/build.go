@@ -34,6 +34,11 @@ type Inputs struct {
 	Own []string
 	// Programs are Paddock's, its plugins' and tmux. They are protected.
 	Programs []string
+	// Loaded are the files that the login shell and git read at their start, whether
+	// they exist or not, and git's hooks folder. "*" and "?" are wildcards.
+	Loaded []string
+	// Made and Copies become the fields of [Settings].
+	Made, Copies string
 	// Jail is the folder given to --dir. It replaces Writable, together with
 	// the user's cache folder. See also [Spec.Jailed].
 	Jail string
@@ -49,6 +54,7 @@ func Build(in Inputs) Spec {
 	b.addDenied()
 	b.addProtected()
 	b.addPatterns()
+	b.addSettings()
 	return b.spec
 }
 
@@ -65,7 +71,7 @@ func IdleExceptions(in Inputs) []string {
 		liftable = append(liftable, p.Name)
 	}
 	return slices.DeleteFunc(slices.Clone(in.ExceptPaths), func(except string) bool {
-		return slices.ContainsFunc(liftable, func(item string) bool { return b.names(except, item) })
+		return slices.ContainsFunc(liftable, func(item string) bool { return b.names(except, item) }) || liftsSettings(in, except)
 	})
 }
 
@@ -99,17 +105,7 @@ func (b *builder) addCaches() {
 	for _, item := range builtinCaches(b.Places) {
 		b.spec.Caches = appendNew(b.spec.Caches, b.pin(slices.DeleteFunc(b.locations(item), b.holdsHome))...)
 	}
-	for _, item := range builtinToolState(b.Places) {
-		for _, dir := range b.locations(item) {
-			if rest, inHome := strings.CutPrefix(dir, b.Home+"/"); inHome {
-				dir = filepath.Join(Real(b.Home), rest)
-			}
-			// Nothing pins these, so a link among them may be a command's, and lead to the user's work.
-			if Real(dir) == dir && !b.holdsHome(dir) {
-				b.spec.ToolState = appendNew(b.spec.ToolState, dir)
-			}
-		}
-	}
+	b.spec.ToolState = b.inHome(builtinToolState(b.Places))
 }
 
 func (b *builder) addCheckouts() {
@@ -352,8 +348,10 @@ func (b *builder) expand(name string) string {
 	return name
 }
 
-func (b *builder) abbreviate(name string) string {
-	if home := filepath.Clean(b.Home); home != "/" && Within(name, home) {
+func (b *builder) abbreviate(name string) string { return abbreviate(filepath.Clean(b.Home), name) }
+
+func abbreviate(home, name string) string {
+	if home != "/" && Within(name, home) {
 		return "~" + name[len(home):]
 	}
 	return name

@@ -27,6 +27,7 @@ func builtinDenied(p Places) []string {
 		~/.pgpass | ~/.my.cnf | ~/.cargo/credentials.toml | ~/.cargo/credentials | ~/.gem/credentials
 		~/.terraform.d/credentials.tfrc.json | ~/.config/op | ~/.config/rclone/rclone.conf
 		~/.claude/.credentials.json | ~/.codex/auth.json
+		~/.bash_history | ~/.zsh_history | ~/.zsh_sessions | ~/.bash_sessions | ~/.electrum | ~/.claude/projects
 		/etc/shadow* | /etc/ssh/ssh_host_*
 		~/.mozilla | ~/.config/google-chrome* | ~/.config/chromium | ~/.config/Claude
 	` + p.denied)
@@ -91,17 +92,8 @@ func builtinCaches(p Places) []string {
 	return list(`
 		~/.cache | ~/go/pkg/mod | ~/.cargo/registry | ~/.cargo/git | ~/.npm | ~/.yarn/berry/cache
 		~/.bun/install/cache | ~/.m2/repository | ~/.gradle/caches | ~/.nuget/packages | ~/.pub-cache
+		~/.local/share/pnpm/store
 	` + p.caches)
-}
-
-// builtinToolState lists what tools rewrite as they work, besides their caches.
-func builtinToolState(p Places) []string {
-	return list(`
-		~/go/pkg | ~/.config/go/telemetry
-		~/.cargo/.package-cache | ~/.cargo/.package-cache-mutate | ~/.cargo/.global-cache | ~/.cargo/.global-cache-journal
-		~/.gradle/daemon | ~/.gradle/native | ~/.gradle/wrapper | ~/.gradle/workers | ~/.gradle/notifications | ~/.gradle/.tmp
-		~/.m2/wrapper | ~/.yarn/berry | ~/.node-gyp | ~/.virtualenvs | ~/.local/share/virtualenvs | ~/.conda
-	` + p.toolState)
 }
 
 // Where package managers clone git dependencies, besides their caches.

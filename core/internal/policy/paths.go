@@ -19,6 +19,9 @@ const (
 	// file there is free. A folder can be made and removed but not moved, and
 	// a link cannot be put there.
 	Leading
+	// ToolFolder paths are where a tool has made a folder of its own in a settings
+	// place, or may. They can only be folders, which [Paths.CheckRename] lets move.
+	ToolFolder
 	// Pinned paths are the parents of restricted ones. They can only be
 	// folders, and cannot be moved.
 	Pinned
@@ -53,7 +56,7 @@ func (c Class) Allows(op Op) bool {
 		return true
 	case Leading:
 		return op != Link && op != Rename
-	case Pinned:
+	case ToolFolder, Pinned:
 		return op == Read || op == Mkdir || op == Rmdir || op == Attr
 	case GitConfig:
 		return op == Read || op == Remove || op == Attr
@@ -84,6 +87,7 @@ type Paths struct {
 	checkouts                   []matcher
 	pinned                      []string
 	grants                      *grants
+	settings                    *settings
 }
 
 // Compile prepares spec for use. It does no I/O.
@@ -92,6 +96,7 @@ func Compile(spec Spec) *Paths {
 		spec:      spec,
 		roots:     spec.Roots(),
 		grants:    compileGrants(spec),
+		settings:  compileSettings(spec),
 		denied:    make([]matcher, len(spec.Denied)),
 		protected: make([]matcher, len(spec.Protected)),
 		patterns:  make([]matcher, len(spec.Patterns)),
@@ -174,6 +179,7 @@ func (p *Paths) settingsVerdict(name string) verdict {
 		v.raise(ReadOnly, p.spec.Bounds)
 	}
 	p.weighPatterns(&v, name, folded)
+	p.weighSettings(&v, name, folded)
 	if slices.ContainsFunc(p.pinned, func(dir string) bool { return Within(dir, folded) }) {
 		v.raise(Pinned, Rule{KeyProtectedPaths, "the roots and caches stay in place"})
 	}
@@ -181,11 +187,14 @@ func (p *Paths) settingsVerdict(name string) verdict {
 }
 
 // readVerdict weighs only the rules that can forbid a read.
-func (p *Paths) readVerdict(name, folded string) (v verdict) {
+func (p *Paths) readVerdict(name, folded string) verdict { return p.heldVerdict(name, folded, "") }
+
+// heldVerdict is readVerdict, for [Paths.CheckHeld].
+func (p *Paths) heldVerdict(name, folded, held string) (v verdict) {
 	if withinAny(name, p.spec.Private) {
 		return v
 	}
-	if slices.Contains(p.spec.Programs, name) {
+	if copies := p.spec.Settings.Copies; slices.Contains(p.spec.Programs, name) || copies != "" && Within(name, copies) {
 		return verdict{ReadOnly, Rule{KeyProtectedPaths, name}}
 	}
 	for i := range p.denied {
@@ -194,6 +203,11 @@ func (p *Paths) readVerdict(name, folded string) (v verdict) {
 	}
 	if len(p.spec.Readable) > 0 && !withinAny(name, p.spec.Readable) {
 		v.raise(Denied, p.spec.Bounds)
+	}
+	if v.class < Denied {
+		if why := p.settings.credential(name, folded, held); why != "" {
+			v.raise(Denied, Rule{KeyCredential, why})
+		}
 	}
 	return v
 }
@@ -265,12 +279,18 @@ func (p *Paths) Check(op Op, name string) *Refusal {
 // where the answer depends on what is moved.
 func (p *Paths) CheckRename(from, to string) *Refusal {
 	op := Rename
-	if info, err := os.Lstat(from); err == nil && info.Mode().IsRegular() {
+	info, err := os.Lstat(from)
+	if err == nil && info.Mode().IsRegular() {
 		op = Write
 	}
+	folder := err == nil && info.IsDir()
 	for _, name := range []string{from, to} {
-		if r := p.Check(op, name); r != nil {
-			r.Op = Rename
+		if class, rule := p.Classify(name); !class.Allows(op) && !(folder && class == ToolFolder) {
+			return &Refusal{Rename, name, rule}
+		}
+	}
+	if folder {
+		if r := p.CheckCarried(from); r != nil {
 			return r
 		}
 	}
@@ -337,7 +357,7 @@ func (p *Paths) packageRoot(name string) string {
 }
 
 // DeniedUnder lists the existing paths at or below root that deny_paths
-// covers, without their contents.
+// covers, without their contents, and the other credentials there.
 func (p *Paths) DeniedUnder(root string) []string {
 	var found []string
 	var visit func(name string, folder bool)
@@ -355,12 +375,17 @@ func (p *Paths) DeniedUnder(root string) []string {
 	if _, err := os.Lstat(root); err == nil {
 		visit(root, true)
 	}
+	for _, refusal := range p.CredentialsUnder(root) {
+		found = append(found, refusal.Path)
+	}
 	return found
 }
 
-// MayHoldDenied reports whether deny_paths covers the path or could cover
-// something below it.
-func (p *Paths) MayHoldDenied(name string) bool { return p.denies(name) != apart }
+// MayHoldDenied reports whether the path, or something below it, could be covered
+// by deny_paths or be a credential.
+func (p *Paths) MayHoldDenied(name string) bool {
+	return p.denies(name) != apart || p.holdsSettings(name)
+}
 
 func (p *Paths) denies(name string) relation {
 	folded, strongest := Fold(name), apart

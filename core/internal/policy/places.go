@@ -11,6 +11,9 @@ import (
 // lists. Each field is in the syntax of list.
 type Places struct {
 	denied, protected, caches, toolState string
+	// settings are settings places besides the hidden entries of home. No survey enters them.
+	settings                    string
+	shared, toolchains, startup string
 	// temp is always writable, besides /tmp and $TMPDIR.
 	temp string
 	// userCaches are the user's general cache folders, besides ~/.cache.
@@ -41,9 +44,6 @@ func LinuxPlaces() Places {
 			~/.config/user-tmpfiles.d | ~/.local/share/user-tmpfiles.d | ~/.config/containers/systemd
 			~/.local/share/thumbnailers | ~/.xinputrc | ~/.gnomerc | ~/.config/i3 | ~/.config/sway | ~/.config/hypr
 		`,
-		caches: `
-			~/.local/share/pnpm/store
-		`,
 		system: `
 			/usr | /lib | /lib32 | /lib64 | /etc | /proc | /sys | /run/systemd/resolve
 		`,
@@ -55,7 +55,7 @@ func LinuxPlaces() Places {
 func MacPlaces() Places {
 	return Places{
 		denied: `
-			~/Library/Application Support/Claude
+			~/Library/Application Support/Claude | ~/Library/Logs/Claude
 			~/Library/Cookies | ~/Library/Safari | ~/Library/Containers/com.apple.Safari
 			~/Library/Application Support/Google/Chrome* | ~/Library/Application Support/Chromium
 			~/Library/Application Support/Firefox | ~/Library/Application Support/BraveSoftware
@@ -77,8 +77,11 @@ func MacPlaces() Places {
 		`,
 		toolState: `
 			~/Library/Application Support/go/telemetry | ~/Library/Developer/Xcode/DerivedData | ~/Library/Logs
-			~/Library/org.swift.swiftpm | ~/.swiftpm
+			~/Library/org.swift.swiftpm | ~/.swiftpm | ~/Library/Application Support/virtualenv
 		`,
+		settings:   "~/Library",
+		shared:     "~/Library/Application Support",
+		toolchains: "~/Library/Python | ~/Library/Java | ~/Library/Android | ~/Library/Developer | ~/Library/pnpm | ~/Library/Fonts",
 		userCaches: "~/Library/Caches",
 		private: `
 			~/Library/* | ~/.Trash | ~/Pictures/*.photoslibrary | ~/Pictures/Photo Booth Library

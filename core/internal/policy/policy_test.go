@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -49,7 +51,7 @@ func (s *scene) abs(name string) string {
 
 func (s *scene) file(name string) {
 	must(0, os.MkdirAll(filepath.Dir(s.abs(name)), 0o700))
-	must(0, os.WriteFile(s.abs(name), nil, 0o600))
+	must(0, os.WriteFile(s.abs(name), nil, 0o644))
 }
 
 func (s *scene) link(name, target string) {
@@ -76,7 +78,7 @@ func TestBuiltInLists(t *testing.T) {
 	s := newScene(t)
 	s.want(s.paths(), classes{
 		policy.Free: {
-			"notes", ".sshx", "p/.ssh/key", ".config/tool", ".docker/contexts", ".nvm/versions", "/tmp/x", "/dev/shm/x",
+			"notes", ".sshx/a", "p/.ssh/key", ".config/tool/a", ".docker/contexts", ".nvm/versions", "/tmp/x", "/dev/shm/x",
 			"p/envrc", "p/.claude/notes.md", "p/.git/HEAD", "p/.git/refs/heads/config", "p/hooks/x", "p/.github/x",
 			"p/node_modules/m/.idea/a.xml", "p/node_modules/m/.claude", "go/pkg/mod/m@v1/.gitmodules", "v/site-packages/m/.envrc",
 		},
@@ -159,8 +161,8 @@ func TestUsersListsAddAndExceptionsTakeAway(t *testing.T) {
 	s.want(paths, classes{
 		policy.Denied:   {"Photos [2020]/a", "vault/a.key", "st/x", ".config/paddock"},
 		policy.ReadOnly: {"archive/a", "a/b.pem", "node_modules/b.crt", "p/deploy/keys/k", "w/a/LOCK", "tools/bin/x", "src/bin/paddock"},
-		policy.Leading:  {"p/deploy", "w/a"},
-		policy.Free:     {"Photos 2", "vault/a.txt", "w/a/b/LOCK", ".aws/x", ".npmrc", "p/.vscode/x", "p/.git/hooks/x", "mine/x", "src/bin/x"},
+		policy.Leading:  {".npmrc", "p/deploy", "w/a"},
+		policy.Free:     {"Photos 2", "vault/a.txt", "w/a/b/LOCK", ".aws/x", "p/.vscode/x", "p/.git/hooks/x", "mine/x", "src/bin/x"},
 	})
 	lists := paths.Spec().Lists()
 	if !slices.Contains(lists.ProtectedPaths, "~/tools/bin") || slices.Contains(lists.DenyPaths, "~/.aws") {
@@ -295,6 +297,28 @@ func BenchmarkCheck(b *testing.B) {
 		b.Run(string(op), func(b *testing.B) {
 			for b.Loop() {
 				_ = paths.Check(op, "/home/ada/src/app/internal/server/Handler.go")
+			}
+		})
+	}
+}
+
+func BenchmarkSurveyOf5000Files(b *testing.B) {
+	in := policy.Inputs{Places: policy.LinuxPlaces(), Home: b.TempDir(), Writable: []string{"~"}}
+	for i := range 5000 {
+		dir := fmt.Sprintf("%s/.config/tool%d/part%d", in.Home, i/100, i/10)
+		must(0, errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(fmt.Sprint(dir, "/", i), []byte("hue = teal\n"), 0o644)))
+	}
+	time.Sleep(3 * time.Second) // what has only just changed is never remembered
+	spec := policy.Build(in)
+	for name, files := range map[string]bool{"links": false, "files": true} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				policy.NewSurveyor(spec, in.Places).Survey(files)
+			}
+		})
+		b.Run(name+" again", func(b *testing.B) {
+			for surveyor := policy.NewSurveyor(spec, in.Places); b.Loop(); {
+				surveyor.Survey(files)
 			}
 		})
 	}

@@ -56,10 +56,38 @@ func (r Reach) Closes(name string) bool {
 // opens and temp. If saved opens anything, tool state is open too.
 func (s Spec) Limit(saved Reach) Reach {
 	if len(saved.Open) > 0 {
-		saved.Open = union(saved.Open, s.Caches, s.ToolState)
+		saved = s.withToolState(saved)
 	}
 	beyond := slices.DeleteFunc(slices.Clone(s.Granted.Write), func(name string) bool { return withinAny(name, s.Roots()) })
 	return Reach{Open: union(saved.Open, s.Temp), Closed: union(saved.Closed, s.Writable, beyond), Unsaved: saved.Unsaved}.shortest()
+}
+
+// withToolState opens the settings places, where the rules leave only tool state
+// to be changed, but for what is the user's work there.
+func (s Spec) withToolState(saved Reach) Reach {
+	settings := s.Settings
+	paths := Compile(Spec{Settings: settings})
+	theirs := slices.Concat(settings.Documents, settings.Open, s.Granted.Write)
+	for _, e := range settings.Lifted {
+		theirs = append(theirs, e.Path)
+	}
+	// What the checkpoint has saved of those stays open.
+	theirs = slices.DeleteFunc(theirs, func(name string) bool {
+		return !paths.holdsSettings(name) && !paths.InSettings(path.Dir(name)) || withinAny(name, saved.Open) && !saved.Closes(name)
+	})
+	wide := Reach{Open: union(saved.Open, s.Caches, s.ToolState), Unsaved: saved.Unsaved}
+	for _, dir := range saved.Closed {
+		if !paths.InSettings(dir) || saved.IsUnsaved(dir) {
+			wide.Closed = append(wide.Closed, dir)
+		}
+	}
+	for _, dir := range settings.Shared {
+		if paths.InSettings(dir) && !Within(dir, settings.Home) {
+			wide.Open = append(wide.Open, dir)
+		}
+	}
+	wide.Closed = union(wide.Closed, theirs)
+	return wide
 }
 
 // shortest leaves out each open path that would be open anyway. Commands that name

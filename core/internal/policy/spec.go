@@ -12,12 +12,14 @@ import (
 	"strings"
 )
 
-// The config keys that a [Rule] can name.
+// The config keys, and the built-in rules, that a [Rule] can name.
 const (
 	KeyWritable        = "writable"
 	KeyDenyPaths       = "deny_paths"
 	KeyProtectedPaths  = "protected_paths"
 	KeyProtectedWrites = "protected_writes"
+	KeySettings        = "settings"
+	KeyCredential      = "credential"
 	KeyJail            = "--dir"
 	KeyAccess          = "access"
 	KeyWillChange      = "will_change"
@@ -107,6 +109,8 @@ type Spec struct {
 
 	// ToolState is what tools rewrite as they work, besides Caches.
 	ToolState []string `json:"tool_state,omitempty"`
+	// Settings holds the rules that need no list.
+	Settings Settings `json:"settings,omitzero"`
 	// Reach narrows Writable for one command.
 	Reach Reach `json:"reach,omitzero"`
 }
@@ -118,6 +122,7 @@ func PackageNames() []string { return []string{"node_modules", "site-packages"} 
 func (s Spec) Jailed(dir string) Spec {
 	dir = Real(dir)
 	s.Writable, s.Readable, s.Temp = []string{dir}, []string{dir}, nil
+	s.Settings.Copies = ""
 	s.Bounds = Rule{KeyJail, dir}
 	return s
 }
@@ -155,7 +160,7 @@ func (s Spec) ForPlugin(g PluginGrant) Spec {
 		s.Granted.Write = nil
 	default:
 		s.Writable, s.Temp, s.Bounds = nil, nil, Rule{KeyAccess, "none"}
-		s.Readable, s.Granted = systemRoots(g.Places), Granted{}
+		s.Readable, s.Granted, s.Settings.Copies = systemRoots(g.Places), Granted{}, ""
 	}
 	if len(s.Readable) > 0 {
 		s.Readable = union(s.Readable, systemRoots(g.Places))
@@ -171,7 +176,7 @@ func (s Spec) Roots() []string { return union(s.Writable, s.Temp, s.Private) }
 // Parents lists the folders in the roots that cannot be renamed or replaced,
 // sorted. Those that match only the start of a glob are not among them.
 func (s Spec) Parents() []string {
-	starts := slices.Clone(s.Pinned)
+	starts := slices.Concat(s.Pinned, s.Settings.anchors())
 	add := func(e Entry) {
 		if e.Glob == "" {
 			starts = append(starts, path.Dir(e.Path))

@@ -18,9 +18,9 @@ var serverID = sync.OnceValue(rand.Text)
 // widened is the scope for the grants that were last in force. Plugins are
 // started again whenever the scope is another, so it is made only once.
 type widened struct {
-	mu    sync.Mutex
-	ids   []string
-	scope *scope.Scope
+	mu          sync.Mutex
+	ids         []string
+	base, scope *scope.Scope
 }
 
 // Grants lists the grants that are in force for this server.
@@ -42,6 +42,7 @@ func (s *Settings) CallScope(ctx context.Context) (*scope.Scope, error) {
 	if err != nil {
 		return nil, err
 	}
+	base = base.Current()
 	w := &s.widened
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -50,8 +51,8 @@ func (s *Settings) CallScope(ctx context.Context) (*scope.Scope, error) {
 	for _, grant := range s.Grants() {
 		ids, access = append(ids, grant.ID), append(access, grant.Access)
 	}
-	if w.scope == nil || !slices.Equal(ids, w.ids) {
-		w.ids, w.scope = ids, base.Widen(access)
+	if w.base != base || !slices.Equal(ids, w.ids) {
+		w.base, w.ids, w.scope = base, ids, base.Widen(access)
 	}
 	return w.scope, nil
 }

@@ -24,6 +24,9 @@ func TestMain(m *testing.M) {
 	if flag.Set("rapid.seed", "9") != nil || flag.Set("rapid.checks", "60") != nil || flag.Set("rapid.nofailfile", "true") != nil {
 		panic("rapid's flags have changed")
 	}
+	if flag.Parse(); testing.Short() {
+		_ = flag.Set("rapid.checks", "5") // as above
+	}
 	m.Run()
 }
 

@@ -151,6 +151,8 @@ func (w Advisor) isReserved(d fence.Denial) bool {
 func settingsAdvice(rule policy.Rule) string {
 	change := "add " + rule.Entry + " to except_paths"
 	switch rule.Key {
+	case policy.KeyCredential:
+		change = "add the file to except_paths"
 	case policy.KeyWritable:
 		change = "add the folder to writable"
 	case fence.RuleNetwork:

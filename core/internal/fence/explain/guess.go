@@ -124,7 +124,7 @@ func (g guesser) firstDenial(names []string, line string) (fence.Denial, bool) {
 		op = policy.Rename
 	case containsAny(line, "mkdir"):
 		op = policy.Mkdir
-	case containsAny(line, "rm:", "rmdir", "unlink"):
+	case containsAny(" "+line, " rm:", "/rm:", "rmdir", "unlink"):
 		op = policy.Remove
 	}
 	for _, name := range names {

@@ -5,7 +5,7 @@ import "github.com/paddock-mcp/paddock/core/internal/fence"
 // Capabilities are those of Landlock with the broker.
 func Capabilities() fence.Capabilities {
 	return fence.Capabilities{
-		SeesChanges: true, ReportsDenials: true, VetsGit: true, DistinguishesMkdir: true, DistinguishesLoopback: true, DropsRoot: true,
+		SeesChanges: true, ReportsDenials: true, JudgesFiles: true, VetsGit: true, DistinguishesMkdir: true, DistinguishesLoopback: true, DropsRoot: true,
 		Symptoms: []fence.Symptom{{
 			Clues:  []string{"snap-confine", "need to run as root or suid", "is not a snap cgroup"},
 			Advice: "this is a snap, whose own sandbox cannot start in the fence; use a build that is no snap, or show the user the command",

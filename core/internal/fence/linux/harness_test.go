@@ -140,7 +140,8 @@ func newMachine(t testing.TB) *machine {
 	t.Cleanup(func() { _ = os.RemoveAll(root) })
 	root = must(filepath.EvalSymlinks(root))
 	m := &machine{t: t, home: root + "/home", outside: root + "/outside"}
-	m.inputs = policy.Inputs{Places: policy.LinuxPlaces(), VetsGit: true, Home: m.home, Writable: []string{"~"}}
+	m.inputs = policy.Inputs{Places: policy.LinuxPlaces(), VetsGit: true, Home: m.home, Writable: []string{"~"}, Made: root + "/made"}
+	must(0, os.Mkdir(m.inputs.Made, 0o700))
 	m.plan = fence.Plan{Version: fence.Version, Network: true, SocketRecord: root + "/record", Env: []string{
 		"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + m.home, "TMPDIR=" + m.home + "/tmp", "LC_ALL=C",
 		"OUTSIDE=" + m.outside, "SELF=" + must(os.Executable()), "GIT_CONFIG_NOSYSTEM=1", quickExit,

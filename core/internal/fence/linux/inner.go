@@ -42,9 +42,10 @@ func Prepare(plan *fence.Plan, observer fence.Observer) (*Inner, error) {
 		return nil, errors.New("the launcher has not entered its own Landlock layer")
 	}
 	paths := policy.Compile(plan.Paths)
+	decide := rules.New(plan, paths, observer)
 	b, err := broker.New(broker.Config{
-		Policy: rules.New(plan, paths, observer), SocketRecord: plan.SocketRecord, OtherRecords: plan.NarrowerRecords,
-		UnrecordedSockets: plan.SocketDir,
+		Policy: decide, MakingFolder: decide.MakingFolder,
+		SocketRecord: plan.SocketRecord, OtherRecords: plan.NarrowerRecords, UnrecordedSockets: plan.SocketDir,
 	})
 	if err != nil {
 		return nil, err
@@ -170,8 +171,8 @@ func grantReads(layer landlock.Layer, paths *policy.Paths, reads landlock.Rights
 	}
 	for i := 0; i < min(len(queue), maxReadGrants); i++ {
 		switch name := queue[i]; {
-		case name == "/dev", name == "/proc", paths.Check(policy.Read, name) != nil:
-			// The broker has rules of its own for the first two.
+		case name == "/dev", name == "/proc", paths.InSettings(name), paths.Check(policy.Read, name) != nil:
+			// The broker has rules of its own for the first two, and any setting may become a credential.
 		case name != "/" && !paths.MayHoldDenied(name):
 			errs = append(errs, layer.Grant(name, landlock.ReadFile))
 		default:

@@ -113,7 +113,7 @@ func outerLayer(abi landlock.ABI, plan *fence.Plan, own []string) (landlock.Laye
 		return layer, err
 	}
 	var errs []error
-	for _, folder := range append(slices.Clip(own), plan.SocketRecord) {
+	for _, folder := range append(slices.Clip(own), plan.SocketRecord, string(plan.Paths.Settings.Made)) {
 		errs = append(errs, grantOwn(layer, folder, abi.Writes()))
 	}
 	for _, root := range append(plan.Paths.Roots(), plan.Paths.Granted.Folders()...) {

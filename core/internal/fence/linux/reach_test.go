@@ -167,7 +167,7 @@ func TestPlugins(t *testing.T) {
 			{none, "read work/file", false}, {none, "fastread work/file", false}, {none, "list work", false},
 			{none, "read /etc/passwd", true}, {none, "tmpfile " + own + "/new", true}, {none, "echo unix " + own + "/s", true},
 			{read, "read work/file", true}, {read, "fastread work/file", true}, {read, "list .", true}, {read, "tmpfile new", false},
-			{write, "tmpfile new", true}, {write, "fastread .zshrc", true}, {write, "fastread " + own + "/file", true},
+			{write, "tmpfile new", true}, {write, "read .zshrc", true}, {write, "fastread .zshrc", false}, {write, "fastread " + own + "/file", true},
 			{write, "fastread .ssh/key", false}, {write, "read .ssh/key", false},
 			{write, "fastread " + own + "/../other/file", false}, {write, "read " + own + "/../other/file", false},
 			{write, "exec /bin/true", false},

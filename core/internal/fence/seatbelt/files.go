@@ -50,9 +50,11 @@ func (g *generator) restrictions() {
 	spec := g.plan.Paths
 	g.section("Denied paths")
 	g.deny(read+" "+write+" "+connect, g.coverAll(spec.Denied)...)
+	g.credentials()
 	g.liftDenials()
-	g.allow(read, slices.Concat(each(subpath, spec.Private...), each(literal, spec.Programs...))...)
+	g.allow(read, slices.Concat(each(subpath, spec.Private...), each(literal, spec.Programs...), g.copies())...)
 	g.always("allow", "file-read-metadata") // as on Linux, so that ls -l and realpath work
+	g.hideNpmrc()
 
 	g.section("Protected paths")
 	g.deny(write, append(where(g.coverAll(spec.Protected), exceptIn(g.grantedWrites())...), each(literal, spec.Programs...)...)...)

@@ -62,7 +62,7 @@ func (g *generator) reserved() {
 	}
 	g.section("Rules that hold in granted paths")
 	reserved := spec.Granted.Reserved
-	g.deny(read+" "+write, where(g.coverAll(reserved.Denied), append(g.notPrivate(), exceptIn(each(literal, spec.Programs...))...)...)...)
+	g.deny(read+" "+write, where(g.coverAll(reserved.Denied), append(g.notPrivate(), exceptIn(append(each(literal, spec.Programs...), g.copies()...))...)...)...)
 	g.deny(write, where(g.coverAll(reservedWrites(reserved)), g.notPrivate()...)...)
 	var globs prefixes
 	for _, e := range slices.Concat(spec.Denied, reservedWrites(reserved)) {

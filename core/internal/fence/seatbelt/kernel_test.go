@@ -33,7 +33,7 @@ const (
 )
 
 func (k kernel) reads(path string) bool {
-	return k.Allows("file-read-data", request{Path: path, Vnode: file})
+	return k.Allows("file-read-data", request{Path: path, Vnode: file, Mode: 0o644})
 }
 
 func (k kernel) writes(path string) bool {

@@ -43,6 +43,7 @@ type generator struct {
 	// What earlier sections have defined for later ones.
 	roots                       []filter // alternatives
 	notInCaches, notInCheckouts []filter // conditions
+	settings                    settingsFilters
 }
 
 // Generate writes the profile for plan. It does no I/O.
@@ -55,8 +56,10 @@ func generate(plan *fence.Plan, start Start) *writer {
 	g.grants()
 	g.network()
 	g.socketGrants()
+	g.defineSettings()
 	g.restrictions()
 	g.socketExceptions()
+	g.settingsWrites()
 	g.patterns()
 	g.reach()
 	g.moves()
@@ -146,6 +149,7 @@ func (g *generator) guard(guard fence.Guard) {
 		if slices.Contains(g.plan.Guards, fence.GuardClones) {
 			g.deny("file-clone", form("with errno EXDEV"), form("vnode-type DIRECTORY"))
 		}
+	case fence.GuardOwnerOnly: // its rule is among the credentials, which grants must follow
 	case fence.GuardAnyCase:
 		g.anyCase()
 	}

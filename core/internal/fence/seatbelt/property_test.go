@@ -129,7 +129,7 @@ func agree(t *rapid.T, k kernel, paths *policy.Paths, name string) {
 		{policy.Link, k.creates(name, symlink)},
 		{policy.Rename, k.removes(name, folder)},
 	} {
-		want := paths.Check(c.op, name) == nil
+		want := paths.Check(c.op, name) == nil || c.op == policy.Rename && class == policy.ToolFolder
 		if c.allowed && !want {
 			t.Fatalf("the profile lets through %s %q (%s)", c.op, name, rule)
 		}

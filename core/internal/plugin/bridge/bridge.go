@@ -64,7 +64,7 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 
 	fileService := files.New(call, p.Config.Access, readOnly)
 	cutShort := false
-	defer func() { fileService.Close(cutShort) }()
+	defer func() { fileService.Close(err != nil, cutShort) }()
 	inner := b.callOf(call, p, fileService)
 	inner.OutsideSandbox = call.Outside
 	notes := &host.Notes{}
@@ -87,7 +87,7 @@ func (b *bridge) run(ctx context.Context, call *dispatch.Call, p *plugin.Plugin,
 		}
 		result, err = client.CallTool(rpc, inner, spec.Name, call.Arguments)
 		result.Text = notes.After(result.Text)
-		if cutShort = host.Unanswered(err); cutShort && fileService.Stepwise() {
+		if cutShort = host.Unanswered(err) || errors.Is(err, sdk.ActionUnverified) && fileService.Stepwise(); cutShort && fileService.Stepwise() {
 			return plugin.MustStop{Err: err}
 		}
 		return err

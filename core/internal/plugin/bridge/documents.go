@@ -100,7 +100,7 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 		d.call.NoteHow(audit.Unsandboxed)
 	}
 	fileService := files.New(d.call, f.owner.Config.Access, true)
-	defer fileService.Close(false)
+	defer fileService.Close(false, false)
 	call := d.b.callOf(d.call, f.owner, fileService)
 	call.Services.ServeNotes(d.notes)
 	return f.owner.Use(d.call.Scope, func(client *host.Client) error { return use(client, call, f.Name) })

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
@@ -48,6 +49,7 @@ func (s *Service) Prepare(ctx context.Context, steps []host.Step) (host.Prepared
 	if s.changing.Store(true); s.call.Cancelled() {
 		return host.Prepared{}, context.Canceled
 	}
+	s.madeFolders = s.madeFolders || slices.ContainsFunc(paths, s.call.Scope.Files.InSettings)
 	if s.recording == nil && len(paths) > 0 {
 		s.recording = undo.Open(s.call.Config, s.call.Scope.Files).Begin(undo.Meta{Tool: s.call.Tool, Summary: paths[0], Why: s.call.Audit.Mask(s.call.Why)})
 	}

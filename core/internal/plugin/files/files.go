@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
@@ -32,22 +33,32 @@ type Service struct {
 	locks     locks
 	staging   staging
 	recording *undo.Recording
+	// madeFolders says that it may have made a folder in a settings place, since it began.
+	madeFolders bool
+	began       time.Time
 }
 
 // New returns the file service of a plugin with this grant. Close it when the
 // plugin has answered.
 func New(call *dispatch.Call, grant config.Access, readOnly bool) *Service {
 	state := call.Config.StateDir
-	return &Service{call: call, grant: grant, readOnly: readOnly, locks: newLocks(state), staging: newStaging(state, call.ID)}
+	return &Service{call: call, began: time.Now(), grant: grant, readOnly: readOnly, locks: newLocks(state), staging: newStaging(state, call.ID)}
 }
 
-// Resolve judges a path for reading.
+// Resolve judges a path for reading. A text file that holds a secret resolves to a
+// copy without it.
 func (s *Service) Resolve(_ context.Context, path string) (sdk.PathInfo, error) {
 	found, err := s.locate(path, followLink|nearName)
-	if err == nil {
-		err = s.judge(found, s.call.Scope.Files.Check(policy.Read, found.real))
-	}
 	if err != nil {
+		return sdk.PathInfo{}, err
+	}
+	refusal := s.call.Scope.Files.Check(policy.Read, found.real)
+	if refusal.Redactable() && s.call.Scope.Config.Jail == "" {
+		if copied, err := s.call.Scope.RedactedCopy(found.real); err == nil {
+			found.real, refusal = copied, nil
+		}
+	}
+	if err := s.judge(found, refusal); err != nil {
 		return sdk.PathInfo{}, err
 	}
 	return s.describe(found), nil
@@ -106,13 +117,16 @@ func (s *Service) Changing() bool { return s.changing.Load() }
 func (s *Service) Stepwise() bool { return s.stepwise.Load() }
 
 // Close records the call's changes for undo, says so in the reply, and lets the
-// next call have the paths. cutShort means that the plugin did not answer, and
-// may have left temporary files or a part of its work.
-func (s *Service) Close(cutShort bool) {
+// next call have the paths. A plugin that failed may have left temporary files,
+// and one that was cut short a part of its work.
+func (s *Service) Close(failed, cutShort bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	defer s.locks.release()
-	s.staging.close(cutShort)
+	s.staging.close(failed)
+	if s.madeFolders {
+		s.call.Scope.NoteToolFolders(s.began, time.Now())
+	}
 	var summary undo.Summary
 	var reverted bool
 	switch {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,9 @@ func (s *Service) checkpoint(ctx context.Context, c *command, targets cmdrules.T
 	}
 	var reach policy.Reach
 	if len(request.Folders) > 0 {
+		// No working folder holds these, and a grant should be enough to change them.
+		granted := slices.Clone(s.scope.Commands.Spec().Granted.Write)
+		request.Paths = append(request.Paths, slices.DeleteFunc(granted, func(path string) bool { return !s.scope.Commands.InSettings(path) })...)
 		c.meta.Checkpoint = rand.Text()
 		saved, notes, err := s.save(ctx, c.meta.Checkpoint, request)
 		if err != nil {

@@ -99,6 +99,13 @@ func (snap *snapshot) title() string {
 func (s *Service) takeNotes(rec recorder, snap *snapshot, ledger *job.Ledger) []string {
 	rec.logExit(snap, ledger)
 	rec.saveChanges(snap, ledger)
+	if snap.meta.Unsandboxed == "" {
+		from, to := snap.state.Busy()
+		if from.Equal(snap.state.Started) { // that event follows the start
+			from = snap.meta.Created
+		}
+		s.scope.NoteToolFolders(from, to)
+	}
 	if ledger.UndoID != "" {
 		s.call.NoteUndo(ledger.UndoID)
 	}

@@ -4,6 +4,10 @@ import (
 	_ "embed"
 	"path/filepath"
 	"slices"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/settings/login"
+	"github.com/paddock-mcp/paddock/core/internal/settings/scope"
 )
 
 //go:embed session.zsh
@@ -47,9 +51,13 @@ func forLine(shell, line string, definitions []string) []string {
 // interactive is the program that gives a session its shell. That is no login
 // shell, as the login files' work is in its environment already. It reads a line
 // as run's does: "!" recalls no history, and "#" starts a comment.
-func interactive(shell string, fenced bool) []string {
+func interactive(shell string, plan *fence.Plan) []string {
+	fenced := plan != nil
 	switch filepath.Base(shell) {
 	case "bash":
+		if fenced && login.Env(plan.Env).Get(scope.BashrcVariable) != "" {
+			return []string{shell, "--rcfile", login.Env(plan.Env).Get(scope.BashrcVariable), "-i", "+H"}
+		}
 		return []string{shell, "-i", "+H"}
 	case "zsh":
 		argv := append(dialect(shell), "-i", "+o", "banghist", "-o", "interactivecomments")

@@ -46,7 +46,7 @@ func (s *Service) NewTerminal(ctx context.Context, t jobctl.Terminal) (jobctl.Pa
 			return jobctl.Pane{}, err
 		}
 		if !s.onlyAllowed() {
-			c.launch.Shell = interactive(s.call.Config.Commands.Shell, c.launch.Plan != nil)
+			c.launch.Shell = interactive(s.call.Config.Commands.Shell, c.launch.Plan)
 		}
 	}
 	record, err := job.Create(jobsFolder(c.recorder.stateDir), t.Name, c.launch)

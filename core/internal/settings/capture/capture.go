@@ -5,19 +5,23 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/paddock-mcp/paddock/core/internal/secret"
 )
 
 const (
-	maxOutput = 4 << 20
+	maxOutput = 32 << 20
 	maxCause  = 600
 	// grace is how long a shell has to end by itself, and then once more after SIGTERM.
 	grace = time.Second
@@ -32,14 +36,40 @@ type Shell func(line string) (*exec.Cmd, error)
 // runs with no terminal, and is stopped afterwards if it lingers. An error
 // quotes the end of its stderr.
 func Output(ctx context.Context, shell Shell, script string) ([]byte, error) {
+	_, output, err := Traced(ctx, shell, script)
+	return output, err
+}
+
+// Traced is [Output] that also returns what the shell printed before the script began.
+// If it has printed nothing to stderr, an error quotes that, less the lines of a trace.
+func Traced(ctx context.Context, shell Shell, script string) (before string, output []byte, err error) {
+	stdout, stderr := new(buffer), new(buffer)
 	// Each mark is printed in two pieces, so an echo of the line does not hold it.
 	mark := rand.Text()
+	if output, err = run(ctx, shell, script, mark, stdout, stderr); err != nil {
+		return "", nil, explain(err, cmp.Or(stderr.String(), withoutTrace(stdout.String())))
+	}
+	before, _, _ = strings.Cut(stdout.String(), mark+"<")
+	return before, output, nil
+}
+
+// withoutTrace also takes out secrets, as a traced value may span lines.
+func withoutTrace(printed string) string {
+	lines := slices.DeleteFunc(strings.Split(printed, "\n"), func(line string) bool { return strings.HasPrefix(line, "+") })
+	text, _ := secret.Redact("", []byte(strings.Join(lines, "\n")))
+	return string(text)
+}
+
+func run(ctx context.Context, shell Shell, script, mark string, stdout, stderr *buffer) ([]byte, error) {
 	cmd, err := shell(fmt.Sprintf("printf %%s %[1]s '<'; %[2]s; printf %%s %[1]s '>'", mark, script))
 	if err != nil {
 		return nil, err
 	}
 	answer := make(chan []byte, 1)
-	stdout := &buffer{written: func(all []byte) {
+	stdout.written = func(all []byte, fresh int) {
+		if !bytes.Contains(all[max(0, len(all)-fresh-len(mark)):], []byte(mark+">")) {
+			return
+		}
 		_, rest, _ := bytes.Cut(all, []byte(mark+"<"))
 		if output, _, ok := bytes.Cut(rest, []byte(mark+">")); ok {
 			select {
@@ -47,8 +77,7 @@ func Output(ctx context.Context, shell Shell, script string) ([]byte, error) {
 			default:
 			}
 		}
-	}}
-	stderr := new(buffer)
+	}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, grace
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = new(syscall.SysProcAttr)
@@ -70,17 +99,17 @@ func Output(ctx context.Context, shell Shell, script string) ([]byte, error) {
 			return output, nil
 		}
 		stop(cmd, ended, grace) // for the rest of its stderr
-		return nil, stderr.explain(errSilent)
+		return nil, errSilent
 	case <-ctx.Done():
 		go stop(cmd, ended, 0)
-		return nil, stderr.explain(errors.New("the shell did not answer in time"))
+		return nil, errors.New("the shell did not answer in time")
 	case <-ended:
 		if len(answer) > 0 {
 			if output := <-answer; len(output) > 0 {
 				return output, nil
 			}
 		}
-		return nil, stderr.explain(fmt.Errorf("%w (%s)", errSilent, cmd.ProcessState))
+		return nil, fmt.Errorf("%w (%s)", errSilent, cmd.ProcessState)
 	}
 }
 
@@ -102,7 +131,7 @@ func stop(cmd *exec.Cmd, ended <-chan struct{}, after time.Duration) {
 type buffer struct {
 	mu      sync.Mutex
 	data    []byte
-	written func(all []byte)
+	written func(all []byte, fresh int)
 }
 
 func (b *buffer) Write(p []byte) (int, error) {
@@ -111,17 +140,21 @@ func (b *buffer) Write(p []byte) (int, error) {
 	if len(b.data) < maxOutput {
 		b.data = append(b.data, p...)
 		if b.written != nil {
-			b.written(b.data)
+			b.written(b.data, len(p))
 		}
 	}
 	return len(p), nil
 }
 
-// explain adds the end of the buffer to err, on one line.
-func (b *buffer) explain(err error) error {
+func (b *buffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	tail := strings.ToValidUTF8(string(b.data[max(0, len(b.data)-maxCause):]), "")
+	return string(b.data)
+}
+
+// explain adds the end of what a shell printed to err, on one line.
+func explain(err error, printed string) error {
+	tail := strings.ToValidUTF8(printed[max(0, len(printed)-maxCause):], "")
 	if words := strings.Fields(tail); len(words) > 0 {
 		return fmt.Errorf("%w: %s", err, strings.Join(words, " "))
 	}

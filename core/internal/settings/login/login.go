@@ -133,6 +133,8 @@ func (e Env) withSystemPath() Env {
 type State struct {
 	Env         Env
 	Definitions Definitions
+	// Loaded are the files that those have read in turn.
+	Loaded []string
 }
 
 // Unfenced gives the state for a command outside the fence: that of the user's
@@ -155,8 +157,8 @@ func Capture(ctx context.Context, shell string, env Env, command func([]string, 
 	// keeps the shell from rewriting the user's history as it ends.
 	const divider = "paddock: definitions follow"
 	script := "/usr/bin/env -0 2>/dev/null || /usr/bin/env; unset HISTFILE; printf %s '" + divider + "'; " + listDefinitions(shell)
-	output, err := capture.Output(ctx, func(line string) (*exec.Cmd, error) {
-		cmd, err := command([]string{shell, "-i", "-l", "-c", line}, env.With("PADDOCK=1"))
+	trace, output, err := capture.Traced(ctx, func(line string) (*exec.Cmd, error) {
+		cmd, err := command(traced(shell, line), env.With("PADDOCK=1"))
 		if err == nil {
 			cmd.Dir = existingOr(env.Get("HOME"), "/")
 		}
@@ -170,8 +172,9 @@ func Capture(ctx context.Context, shell string, env Env, command func([]string, 
 	if !strings.Contains(variables, separator) {
 		separator = "\n"
 	}
+	loaded := loadedIn(trace, env.Get("HOME"))
 	env = strings.Split(variables, separator)
-	return State{env.ForCommands(), parseDefinitions(definitions, env)}, nil
+	return State{env.Without("BASH_XTRACEFD").ForCommands(), parseDefinitions(definitions, env), loaded}, nil
 }
 
 func existingOr(folder, fallback string) string {

@@ -32,6 +32,9 @@ func (s *Scope) Widen(grants []fence.Access) *Scope {
 	paths := s.pathsWith(all)
 	wide.Files, wide.Commands = paths, paths // only --dir sets them apart, and it offers nothing
 	wide.Rules = s.rules(paths)
+	if len(s.copies) > 0 { // a file that is granted serves as it is
+		wide.copies = wide.copiesForPrograms()
+	}
 	for _, name := range all.Env {
 		if value := cmp.Or(s.unhidden.Get(name), s.server.Get(name)); value != "" && s.env.Get(name) == "" {
 			wide.env = wide.env.With(name + "=" + value)

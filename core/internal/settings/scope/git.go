@@ -15,11 +15,7 @@ import (
 // GitSetting gives the value of a key in the user's global git config, or "".
 // The core never runs git.
 func (s *Scope) GitSetting(key string) (value string) {
-	files := []string{filepath.Join(s.gitFolder(), "config"), filepath.Join(s.Config.Home, ".gitconfig")}
-	if file := s.env.Absolute("GIT_CONFIG_GLOBAL"); file != "" {
-		files = []string{file}
-	}
-	for _, setting := range gitconfig.Load(append([]string{"/etc/gitconfig"}, files...), s.Config.Home, s.readSmall) {
+	for _, setting := range gitconfig.Load(s.gitFiles(), s.Config.Home, false, s.readSmall) {
 		if setting.Key == key {
 			value = setting.Value
 		}
@@ -29,20 +25,46 @@ func (s *Scope) GitSetting(key string) (value string) {
 
 // GitIgnore gives the content of git's global ignore file.
 func (s *Scope) GitIgnore() string {
-	file := cmp.Or(s.GitSetting("core.excludesfile"), filepath.Join(s.gitFolder(), "ignore"))
-	if rest, ok := strings.CutPrefix(file, "~/"); ok {
-		file = filepath.Join(s.Config.Home, rest)
+	return s.readSmall(s.expand(cmp.Or(s.GitSetting("core.excludesfile"), filepath.Join(s.gitFolder(), "ignore"))))
+}
+
+// gitLoads lists the files of the global git config, and the folders of hooks that it names.
+func (s *Scope) gitLoads() (loaded []string) {
+	settings := gitconfig.Load(s.gitFiles(), s.Config.Home, true, func(file string) string {
+		loaded = append(loaded, file)
+		return s.readSmall(file)
+	})
+	for _, setting := range settings {
+		if dir := s.expand(setting.Value); (setting.Key == "core.hookspath" || setting.Key == "init.templatedir") && filepath.IsAbs(dir) {
+			loaded = append(loaded, dir)
+		}
 	}
-	return s.readSmall(file)
+	return loaded
+}
+
+func (s *Scope) gitFiles() []string {
+	if file := s.unhidden.Absolute("GIT_CONFIG_GLOBAL"); file != "" {
+		return []string{"/etc/gitconfig", file}
+	}
+	return []string{"/etc/gitconfig", filepath.Join(s.gitFolder(), "config"), filepath.Join(s.Config.Home, ".gitconfig")}
+}
+
+func (s *Scope) expand(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(s.Config.Home, rest)
+	}
+	return name
 }
 
 func (s *Scope) gitFolder() string {
 	return filepath.Join(cmp.Or(s.env.Absolute("XDG_CONFIG_HOME"), filepath.Join(s.Config.Home, ".config")), "git")
 }
 
-// readSmall gives the first megabyte of a file that commands may read, and "" for any other.
+// readSmall gives the first megabyte of a file that commands may read, if only without
+// its secrets, and "" for any other.
 func (s *Scope) readSmall(name string) string {
-	if name = policy.Real(name); !filepath.IsAbs(name) || s.Commands.Check(policy.Read, name) != nil {
+	name = policy.Real(name)
+	if refusal := s.Commands.Check(policy.Read, name); !filepath.IsAbs(name) || refusal != nil && !refusal.Redactable() {
 		return ""
 	}
 	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOFOLLOW, 0)

@@ -29,6 +29,7 @@ type machine struct {
 	Definitions login.Definitions
 
 	server login.Env
+	loaded []string // see [policy.Inputs]
 	temp   []string
 	guards []fence.Guard
 
@@ -40,6 +41,7 @@ func newMachine(cfg *config.Config, binDir string) machine {
 	m := machine{Config: cfg, Launcher: filepath.Join(binDir, "paddock-fence"), binDir: binDir, server: login.Server(cfg.Home)}
 	m.socketRoot, m.foldersErr = SocketRoot(cfg)
 	m.stateDir = policy.Real(cfg.StateDir)
+	_ = os.MkdirAll(filepath.Join(m.stateDir, madeFolder), 0o700) // without it, a tool's new folder is only read-only
 	m.temp = platform.Current().UserTemp(m.server.Get("TMPDIR"))
 	if cfg.AllowExec {
 		// Landlock can grant only what exists. If this fails, commands go without a cache.

@@ -20,22 +20,29 @@ import (
 // Paddock's programs.
 //
 // The order matters. The login shell's start-up files may load what a fenced
-// command wrote, so they run in a first scope that knows nothing of them. The
+// command wrote, so they run in a first scope that knows nothing of them and has no network.
+// The
 // environment that they leave shows which folders the real scope must protect.
 func Prove(ctx context.Context, cfg *config.Config, binDir string) *Scope {
 	first := newMachine(cfg, binDir).scope(nil)
+	surveyor := first.surveyAhead()
 	var took selftest.Timings
 	lap := stopwatch()
 	first.guards = selftest.WorkingGuards(ctx, first.subject())
 	took.Guards = lap()
 	state, err := login.Capture(ctx, cfg.Commands.Shell, first.env, func(argv []string, env login.Env) (*exec.Cmd, error) {
-		plan := first.CommandPlan()
+		plan := first.Offline().CommandPlan()
 		plan.Env = env
 		return launcher.Command(first.Launcher, plan, argv)
 	})
 	took.Login = lap()
 	first.Definitions = state.Definitions.Hide(cfg.Fence)
+	first.unhidden = state.Env
+	first.loaded = first.loads(state)
+	first.makeShared()
 	s := first.scope(state.Env)
+	s.survey = &survey{surveyor: (<-surveyor).For(s.Commands.Spec())}
+	s = s.Current()
 	if err != nil {
 		s.LoginError = err.Error()
 	}

@@ -47,6 +47,8 @@ type Scope struct {
 
 	machine
 	env     login.Env // the commands'
+	copies  login.Env // what leads programs to redacted copies of their settings
+	survey  *survey
 	offline bool
 	sockets []string // outside the fence, that commands may reach
 	hosts   []string // if any, the only ones that commands may reach
@@ -58,20 +60,18 @@ type Scope struct {
 	narrower       []string // the fingerprints of the scopes that this one widens
 }
 
-// scope takes the login shell's environment, or nil before that is known.
+// scope takes the login shell's environment, or nil before that is known. That first
+// scope reads the start-up files whole.
 func (m machine) scope(env login.Env) *Scope {
 	inputs := m.policyInputs(env)
 	spec := policy.Build(inputs)
-	paths := policy.Compile(spec)
+	spec.Settings.Whole = env == nil
 	s := &Scope{
-		Files: paths, Commands: paths, Fingerprint: fingerprint(m.Config), UnusedExceptPaths: policy.IdleExceptions(inputs),
-		Rules:   m.rules(paths),
+		Fingerprint: fingerprint(m.Config), UnusedExceptPaths: policy.IdleExceptions(inputs),
 		machine: m, offline: !m.Config.Fence.Network, sockets: m.Config.Fence.AllowSockets, hosts: m.Config.Fence.AllowHosts,
 		reserved: policy.Reserve(inputs),
 	}
-	if m.Config.Jail != "" {
-		s.Files = policy.Compile(spec.Jailed(m.Config.Jail))
-	}
+	s.setRules(spec)
 	if env == nil {
 		env = m.server
 	}
@@ -118,12 +118,14 @@ func (m machine) policyInputs(env login.Env) policy.Inputs {
 		LoginPath: filepath.SplitList(env.Get("PATH")),
 		Own:       []string{m.Config.Path, m.Config.StateDir},
 		Programs:  m.programs(),
-		Jail:      m.Config.Jail,
+		Loaded:    m.loaded,
+		Made:      filepath.Join(m.stateDir, madeFolder), Copies: filepath.Join(m.stateDir, copiesFolder),
+		Jail: m.Config.Jail,
 	}
 }
 
 func (s *Scope) commandEnv(env login.Env) login.Env {
-	env = s.withWorkarounds(env).Hide(s.Config.Fence)
+	env = s.withDetours(s.withWorkarounds(env)).Hide(s.Config.Fence)
 	// A desktop client passes no TMPDIR. On macOS, commands then get the one that a terminal would.
 	temps := append([]string{env.Absolute("TMPDIR"), s.server.Absolute("TMPDIR")}, s.temp...)
 	env = env.Without("TMPDIR")
@@ -153,7 +155,7 @@ func (s *Scope) CommandPlan() fence.Plan {
 	for _, fingerprint := range s.narrower {
 		plan.NarrowerRecords = append(plan.NarrowerRecords, s.socketRecord(fingerprint))
 	}
-	plan.Env = slices.Clone(s.env)
+	plan.Env = slices.Clone(s.env.With(s.copies...))
 	return plan
 }
 

@@ -29,6 +29,9 @@ type Config struct {
 	// there is no such thread. By default those are this process's descendants.
 	Inside func(tid int) (bool, error)
 
+	// MakingFolder is called just before a folder is made, and what it returns just after.
+	MakingFolder func(path string) (done func(made bool))
+
 	// SocketRecord is a folder in which brokers list the sockets that were bound
 	// under them, so that each counts the others' as [File.Own].
 	SocketRecord string
@@ -50,6 +53,8 @@ type Broker struct {
 	handlers map[uintptr]handler
 	proc     procfs
 
+	makingFolder func(path string) (done func(made bool))
+
 	listener listener
 	pool     pool
 	replays  *replays // nil where the kernel does not interrupt a received call
@@ -70,8 +75,12 @@ func New(config Config) (*Broker, error) {
 	if config.Inside == nil {
 		config.Inside = proc.isDescendant
 	}
+	if config.MakingFolder == nil {
+		config.MakingFolder = func(string) func(bool) { return func(bool) {} }
+	}
 	return &Broker{
-		policy: config.Policy, inside: config.Inside, handlers: handlers(config.Advisory), proc: proc,
+		makingFolder: config.MakingFolder,
+		policy:       config.Policy, inside: config.Inside, handlers: handlers(config.Advisory), proc: proc,
 		sockets: socketRecord{folder: config.SocketRecord, others: config.OtherRecords, except: config.UnrecordedSockets, known: map[string]bool{}},
 	}, nil
 }

@@ -38,7 +38,10 @@ func (c *call) mkdir(r ref, mode uint32) error {
 	if err != nil {
 		return err
 	}
-	return unix.Mkdirat(e.dir, e.rawName, mode)
+	done := c.makingFolder(e.path)
+	err = unix.Mkdirat(e.dir, e.rawName, mode)
+	done(err == nil)
+	return err
 }
 
 func (c *call) mknod(r ref, mode uint32) error {

@@ -141,7 +141,9 @@ func (c *call) openExisting(f File, flags int, mode uint32) error {
 		return c.openDevice(f, flags)
 	}
 	flags, err := c.checkOpen(0, f, flags)
-	if err != nil {
+	if substitute, ok := errors.AsType[*Substitute](err); ok {
+		return c.openSubstitute(substitute.Text)
+	} else if err != nil {
 		return err
 	}
 	switch {
@@ -156,6 +158,21 @@ func (c *call) openExisting(f File, flags int, mode uint32) error {
 		c.closeFirst = executable(f.Stat.Mode)
 	}
 	return c.returnFile(c.proc.reopen(f.fd, flags))
+}
+
+func (c *call) openSubstitute(text []byte) error {
+	fd, err := c.hold(unix.MemfdCreate("substitute", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING))
+	if err != nil {
+		return err
+	}
+	if n, err := unix.Pwrite(fd, text, 0); err != nil || n < len(text) {
+		return unix.EIO
+	}
+	if _, err := unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_GROW|unix.F_SEAL_SHRINK); err != nil {
+		return err
+	}
+	c.file = fd
+	return nil
 }
 
 // beginChangeOf is beginChange for a file that may have no name to restore it under.

@@ -68,6 +68,12 @@ const (
 // succeeds with a descriptor that cannot write.
 var ErrReadOnly = errors.New("open the file for reading only")
 
+// A Substitute is an answer to an open for reading. The caller gets a file with
+// this text, which it cannot change, in place of the one that it asked for.
+type Substitute struct{ Text []byte }
+
+func (*Substitute) Error() string { return "open a substitute" }
+
 // A File is one that exists, or that a call would make. Of the latter, Stat
 // holds only the mode.
 type File struct {
@@ -89,8 +95,17 @@ type File struct {
 // Is reports whether the file is of a type, such as [unix.S_IFDIR].
 func (f File) Is(fileType uint32) bool { return f.Stat.Mode&unix.S_IFMT == fileType }
 
-// Open opens for reading the very file that [Move.Source] or [Move.Replaced] found.
-func (f File) Open() (*os.File, error) { return os.Open(fdPath(f.fd)) }
+// Held gives a link to the very file that an open, [Move.Source] or [Move.Replaced]
+// found, whatever has its name now. It is empty for any other.
+func (f File) Held() string {
+	if f.fd < 0 {
+		return ""
+	}
+	return fdPath(f.fd)
+}
+
+// Open opens the held file for reading.
+func (f File) Open() (*os.File, error) { return os.Open(f.Held()) }
 
 // A Target is the process, or the group, that a call is aimed at.
 type Target struct {

@@ -85,6 +85,19 @@ func (m *Move) ByRename() error {
 	return unix.Renameat2(m.from.dir, m.from.rawName, m.to.dir, m.to.rawName, m.flags)
 }
 
+// ByFolderRename is [Move.ByRename] for a folder, and fails if anything else has
+// taken its place.
+func (m *Move) ByFolderRename() error {
+	if m.Exchange {
+		return unix.EINVAL
+	}
+	m.from.rawName = m.from.name + "/"
+	done := m.call.makingFolder(m.to.path)
+	err := m.ByRename()
+	done(err == nil)
+	return err
+}
+
 // ByLink moves the very file that [Move.Source] returned, by link and unlink.
 // For a folder it gives EXDEV, which makes mv copy file by file.
 func (m *Move) ByLink(source File) error {

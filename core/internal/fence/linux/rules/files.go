@@ -67,7 +67,7 @@ func (r *Rules) checkOpen(op broker.Op, f broker.File) error {
 	case f.Is(unix.S_IFCHR), f.Is(unix.S_IFBLK):
 		return r.checkDevice(f)
 	case op == broker.Read:
-		return r.check(policy.Read, f.Path)
+		return r.checkRead(f)
 	case f.Stat.Size == 0 && r.isGitMarker(f.Path):
 		return r.openGitMarker(op, f.Path)
 	}

@@ -51,8 +51,14 @@ func (r *Rules) Rename(m *broker.Move) error {
 	}
 	fromClass, _ := r.paths.Classify(from)
 	toClass, _ := r.paths.Classify(m.To)
+	if isFolder && (fromClass == policy.ToolFolder || toClass == policy.ToolFolder) {
+		return r.moveToolFolder(m)
+	}
 	if fromClass != policy.Free || toClass != policy.Free {
 		return r.moveOneFile(m)
+	}
+	if refusal := r.checkCarried(m); refusal != nil {
+		return r.refuse(refusal)
 	}
 
 	// Fewer patterns apply in a package folder. EXDEV makes mv copy file by

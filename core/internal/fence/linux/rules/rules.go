@@ -7,7 +7,8 @@
 // different commands: no fenced call changes the class of an existing file. A
 // descriptor that was judged stays as judged, wherever it is moved. The one
 // exception is a folder that enters a package folder during another call, which
-// can shed or gain only the patterns that are lifted there.
+// can shed or gain only the patterns that are lifted there. A file that a
+// command has written may also become a credential, but never ceases to be one.
 package rules
 
 import (
@@ -98,6 +99,8 @@ func (r *Rules) refuse(refusal *policy.Refusal) error {
 func worthReporting(r *policy.Refusal) bool {
 	switch {
 	case policy.Within(r.Path, "/proc"), policy.Within(r.Path, "/dev/pts"), strings.Contains(r.Path, "/__pycache__"):
+		return false
+	case r.Rule.Key != policy.KeyWritable && isHistory(r.Path):
 		return false
 	case r.Op == policy.Read || r.Rule.Key != policy.KeyWritable:
 		return true
