@@ -65,9 +65,9 @@ standalone: ## each module builds, and is tidy, without the workspace
 		echo "standalone $$module"; (cd $$module && export GOWORK=off CGO_ENABLED=0 && go build -o /dev/null ./... && go mod tidy -diff); \
 	done
 
-cross: ## the core and the SDK, which have code for each processor, compile for each system
+cross: ## the code that depends on the processor compiles for each system
 	@set -e; for system in $(SYSTEMS); do \
-		echo "build for $$system"; GOOS=$${system%/*} GOARCH=$${system#*/} CGO_ENABLED=0 go build ./core/... ./sdk/...; \
+		echo "build for $$system"; GOOS=$${system%/*} GOARCH=$${system#*/} CGO_ENABLED=0 go build -o /dev/null ./core/cmd/paddock-fence ./sdk/internal/fsop ./core/internal/rehearsal/...; \
 	done
 
 fuzz: ## each fuzz target in turn, for FUZZTIME

@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -21,6 +22,9 @@ type PathInfo struct {
 	Path string `json:"path"`
 	// Real is Path with its links resolved.
 	Real string `json:"real"`
+	// Redacted is set for a file that holds a secret, and so cannot be read. It is the
+	// path of a copy with placeholders, which [Call.Open] gives in the file's place.
+	Redacted string `json:"redacted,omitempty"`
 	// Writable reports whether a sandboxed command could change it.
 	Writable bool `json:"writable,omitempty"`
 }
@@ -46,7 +50,7 @@ func (c *Call) Open(ctx context.Context, path string) (*os.File, error) {
 	if stat, err := os.Stat(info.Real); err == nil && !stat.Mode().IsRegular() {
 		return nil, notRegular(info.Path, stat.IsDir())
 	}
-	return openRegular(info.Real, info.Path)
+	return openRegular(cmp.Or(info.Redacted, info.Real), info.Path)
 }
 
 // ReadFile returns all of a file that [Call.Open] would open. One larger than

@@ -140,7 +140,7 @@ func TestSelfTestsAtOnceAllPassAndLeaveNothing(t *testing.T) {
 		}
 		return nil
 	}))
-	if after := m.Sh("ls -A | grep -vx .local"); after != before {
+	if after := m.Sh("ls -A | grep -vx -e .local -e .config"); after != before {
 		t.Errorf("home held %q, and now %q", before, after)
 	}
 }

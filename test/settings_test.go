@@ -46,6 +46,8 @@ func TestNoCommandGetsAnUnknownProgramsCredential(t *testing.T) {
 	}
 	s.Call("grep", rig.Args{"query": "stand-in", "path": "~", "include_ignored": true}).OK().Lacks(rig.Secret)
 	s.Call("read_file", rig.Args{"path": ".acme/prefs.yml"}).OK().Has("hue: teal", "[paddock: secret api_key]")
+	s.Call("grep", rig.Args{"query": "api_key", "path": ".acme/prefs.yml"}).Lacks(rig.Secret)
+	s.Call("open", rig.Args{"target": m.Path(".acme/prefs.yml")}).Fails("refused")
 	s.Run("cat .config/acme/theme app/credentials").Exits(0).Has("4096", "of a project")
 
 	putShared(t, m, ".later/login.json", `{"token": "`+rig.Secret+`"}`)
@@ -57,16 +59,20 @@ func TestTheRestOfAFileWithASecretStillServes(t *testing.T) {
 	inEachShell(t, func(t *testing.T, m *rig.Machine, startup string) {
 		putShared(t, m, ".bash_profile", ". ~/.bashrc\n")
 		putShared(t, m, strings.Replace(startup, ".bash_profile", ".bashrc", 1), "export HUE=teal ACME_API_KEY="+rig.Secret+"\nPS1=mine:\n")
-		putShared(t, m, ".gitconfig", "[user]\nname = Ada\n[github]\ntoken = "+rig.Secret+"\n")
+		putShared(t, m, ".gitconfig", "[include]\npath = .gitconfig.local\n[include]\npath = dotfiles/name\n")
+		putShared(t, m, ".gitconfig.local", "[github]\ntoken = "+rig.Secret+"\n")
+		putShared(t, m, "dotfiles/name", "[user]\nname = Ada\n")
 		putShared(t, m, ".npmrc", "registry=https://registry.example.invalid/\n//registry.example.invalid/:_authToken="+rig.Secret+"\n")
 		s := m.Start()
 		s.Run(`echo $HUE; git config user.name; cat "${NPM_CONFIG_USERCONFIG:-.npmrc}"`).Exits(0).Has("teal\nAda\nregistry=https://", "\n# //registry")
 		if leaks(m, s, `env; cat .bashrc .zshrc .npmrc $NPM_CONFIG_USERCONFIG; git config --list`) {
 			t.Error("a command got the secret")
 		}
+		s.Run("tar cf backup.tar .npmrc").Lacks("; exit 0;") // it would hold placeholders
+		s.Call("stat", rig.Args{"path": ".npmrc"}).OK().Lacks("redacted")
 		s.Call("session_start", rig.Args{"name": "s", "until": "mine:", "wait_s": 30}).OK().Has("mine:")
 		s.Call("session_send", rig.Args{"name": "s", "text": "env > $TMPDIR/env; echo do''ne", "until": "done", "wait_s": 30}).OK()
-		if env := m.Get(m.Temp + "/env"); !strings.Contains(env, "HUE=teal") || strings.Contains(env, rig.Secret) {
+		if env := m.Get(m.Temp + "/env"); !strings.Contains(env, "HUE=teal") || strings.Contains(env, "ACME_API_KEY") {
 			t.Errorf("the session has %s", env)
 		}
 	})
@@ -75,7 +81,8 @@ func TestTheRestOfAFileWithASecretStillServes(t *testing.T) {
 func TestWhatRunsLaterIsReadOnly(t *testing.T) {
 	t.Parallel()
 	inEachShell(t, func(t *testing.T, m *rig.Machine, startup string) {
-		putShared(t, m, startup, "here=~/dotfiles; . $here/a.sh\n[ -f ~/dotfiles/local.sh ] && . ~/dotfiles/local.sh\nfor f in ~/rc/*.sh; do . $f; done\n")
+		putShared(t, m, startup, "here=~/dotfiles; . $here/a.sh\n[ -f ~/dotfiles/local.sh ] && . ~/dotfiles/local.sh\nfor f in ~/rc/*.sh; do . $f; done\n"+
+			"alias act='. ~/dotfiles/README'\nf() { . ~/dotfiles/README; }\n")
 		putShared(t, m, ".gitconfig", "[includeIf \"gitdir:~/work/\"]\npath = dotfiles/git.inc\n[core]\nhooksPath = ~/hooks\n")
 		there := []string{"dotfiles/a.sh", "dotfiles/git.inc", "rc/a.sh", "hooks/pre-commit", ".rustup/toolchains/a/bin/rustc", ".config/acme/init.lua"}
 		missing := []string{"dotfiles/local.sh", "rc/b.sh", "hooks/pre-push", ".gdbinit", ".config/pip/pip.conf", ".config/acme/more.lua"}
@@ -98,10 +105,12 @@ func TestAToolKeepsItsStateAndTheFolderThatItMade(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
 	m.Put(".acme/cache/a", "")
+	m.Put("code/pkg/package.json", "{}")
+	m.Sh("mkdir -p .config/yarn/link; ln -s ~/code/pkg .config/yarn/link")
 	m.Put("first.sh", "set -e; umask 077; echo x >> .acme/cache/a; for d in .new .config/new .local/share/new; do mkdir -p $d; echo 1 > $d/state; done")
 	m.Put("again.sh", "set -e; for d in .new .config/new .local/share/new .made; do cat $d/state; echo 2 > $d/state; done")
 	s := m.Start()
-	s.Run("sh first.sh").Exits(0)
+	s.Run("sh first.sh; touch code/pkg/a").Exits(0)
 	s.Call("write_file", rig.Args{"path": ".made/state", "content": "1", "make_dirs": true}).OK()
 	s.Run("sh again.sh").Exits(0)
 	m.Start().Run("sh again.sh").Exits(0)

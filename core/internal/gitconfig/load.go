@@ -15,16 +15,9 @@ func Load(files []string, home string, conditional bool, read func(file string) 
 	load = func(file string, depth int) {
 		settings, _ := Parse(read(file))
 		for _, s := range settings {
-			includes := s.Key == "include.path" || conditional && strings.HasPrefix(s.Key, "includeif.") && strings.HasSuffix(s.Key, ".path")
-			if all = append(all, s); !includes || depth == maxIncludes {
-				continue
-			}
-			if rest, ok := strings.CutPrefix(s.Value, "~/"); ok {
-				load(filepath.Join(home, rest), depth+1)
-			} else if filepath.IsAbs(s.Value) {
-				load(s.Value, depth+1)
-			} else {
-				load(filepath.Join(filepath.Dir(file), s.Value), depth+1)
+			all = append(all, s)
+			if included := s.Includes(file, home); included != "" && depth < maxIncludes && (conditional || s.Key == "include.path") {
+				load(included, depth+1)
 			}
 		}
 	}
@@ -32,4 +25,36 @@ func Load(files []string, home string, conditional bool, read func(file string) 
 		load(file, 0)
 	}
 	return all
+}
+
+// Includes gives the absolute path that a setting in a file includes, if only on a condition, or "".
+func (s Setting) Includes(file, home string) string {
+	switch rest, inHome := strings.CutPrefix(s.Value, "~/"); {
+	case s.Key != "include.path" && (!strings.HasPrefix(s.Key, "includeif.") || !strings.HasSuffix(s.Key, ".path")):
+		return ""
+	case inHome:
+		return filepath.Join(home, rest)
+	case filepath.IsAbs(s.Value):
+		return s.Value
+	}
+	return filepath.Join(filepath.Dir(file), s.Value)
+}
+
+// Format writes settings as a file from which [Parse] gets them back.
+func Format(settings []Setting) string {
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	var text strings.Builder
+	for _, s := range settings {
+		last := strings.LastIndexByte(s.Key, '.')
+		section, subsection, has := strings.Cut(s.Key[:last], ".")
+		if has {
+			section += ` "` + quote(subsection) + `"`
+		}
+		text.WriteString("[" + section + "]\n" + s.Key[last+1:])
+		if !s.Bare {
+			text.WriteString(` = "` + quote(s.Value) + `"`)
+		}
+		text.WriteByte('\n')
+	}
+	return text.String()
 }

@@ -27,7 +27,11 @@ func (b *builder) addSettings() {
 		s.Places = append(s.Places, Place{Path: dir})
 	}
 	for _, item := range list("~/.config/ | ~/.local/share/ | ~/.local/state/ | ~/.cache | ~/.local/bin") {
-		for _, dir := range b.locations(item)[1:] {
+		dirs := b.locations(item)
+		if item != "~/.cache" { // a survey follows the links to the others
+			dirs = dirs[1:]
+		}
+		for _, dir := range dirs {
 			if place := (Place{Path: Real(dir), As: b.underHome(b.expand(item))}); !b.holdsHome(dir) && place.Path != place.As {
 				s.Places = appendNew(s.Places, place)
 			}

@@ -36,7 +36,7 @@ func StateNames() []string {
 func StatePrefixes() []string { return []string{"_tmp_", ".tmp", "scoped_dir"} }
 
 // ScratchExtensions make tool state of a file directly in a shared folder, or in a tool's.
-func ScratchExtensions() []string { return []string{"lock", "lck", "pid", "log", "swp"} }
+func ScratchExtensions() []string { return []string{"lock", "lck", "pid", "log"} }
 
 // ScratchPrefixes make tool state of a file at the top of home.
 func ScratchPrefixes() []string {
@@ -47,6 +47,7 @@ func ScratchPrefixes() []string {
 func builtinToolchains(p Places) []string {
 	return list(`
 		~/.rustup | ~/.pyenv | ~/.rbenv | ~/.nvm | ~/.asdf | ~/.volta | ~/.sdkman/candidates | ~/.ghcup | ~/.opam | ~/.nix-profile
+		~/.dotnet | ~/.rvm/rubies | ~/.rvm/gems | ~/.gvm/gos
 		~/.local/lib | ~/.local/go | ~/.local/pipx | ~/.local/share/pipx | ~/.local/share/uv/python | ~/.local/share/uv/tools
 		~/.local/share/nvim/lazy | ~/.local/share/nvim/mason | ~/.local/share/flatpak | ~/.gradle/jdks | ~/.jdks | ~/.gem/ruby
 		~/.oh-my-zsh/lib | ~/.oh-my-zsh/plugins | ~/.oh-my-zsh/themes | ~/.oh-my-zsh/tools | ~/.*conda*/lib | ~/.miniforge*/lib

@@ -43,7 +43,7 @@ func (s *settings) credential(name, folded, held string) string {
 	}
 	as, state := at.as(name), s.inState(name, at) || s.inNamedState(name, at)
 	named := secret.File(as) || as != name && secret.File(name)
-	if state && !(named && s.isCachedToken(name, at)) {
+	if state && (!named || !s.isCachedToken(name, at)) {
 		return ""
 	}
 
@@ -61,7 +61,7 @@ func (s *settings) credential(name, folded, held string) string {
 	}
 	const othersRead, runs = 0o044, 0o100
 	switch {
-	case named:
+	case named && (stat.Mode&runs == 0 || path.Base(path.Dir(as)) != "bin"): // not a program such as git-secrets
 		return ByName
 	case stat.Mode&(othersRead|runs) == 0 && !at.place.Loaded && !s.isWellKnown(as) && !s.isScratch(name, at) && !writable() &&
 		(!withinAny(name, s.granted) || !made.Since(name, s.compiled)):
@@ -181,19 +181,23 @@ func (p *Paths) Redact(name string, file io.Reader) ([]byte, error) {
 	return text, err
 }
 
-// RedactForPrograms is [Paths.Redact] for the program whose file it is. npm would send
-// a placeholder to its registry, which then refuses even public packages, so it
-// gets no line that has one.
+// RedactForPrograms is [Paths.Redact] for the program whose file it is, which must not
+// take a placeholder for a value. npm would send it to its registry, which then refuses
+// even public packages, and a shell would put it in the place of a granted variable.
 func (p *Paths) RedactForPrograms(name string, file io.Reader) ([]byte, error) {
 	text, err := p.Redact(name, file)
 	at, _ := p.settings.locate(name, Fold(name))
-	if base := path.Base(at.as(name)); !strings.Contains(base, "npmrc") && !strings.Contains(base, "yarnrc") {
-		return text, err
-	}
+	base := path.Base(at.as(name))
+	isNpm := strings.Contains(base, "npmrc") || strings.Contains(base, "yarnrc")
+	isShell := at.place.Loaded || startsWithAny(base, []string{".bash", ".zsh", ".profile"})
 	var kept []byte
 	for line := range bytes.Lines(text) {
-		if secret.HasPlaceholder(string(line)) && !bytes.Contains(line, []byte("://")) {
-			line = append([]byte("# "), line...)
+		switch {
+		case !secret.HasPlaceholder(string(line)):
+		case isNpm && !bytes.Contains(line, []byte("://")):
+			kept = append(kept, "# "...)
+		case isShell && bytes.HasPrefix(bytes.TrimSpace(line), []byte("export ")):
+			kept = append(kept, ": "...) // a command still, so that a block is not left empty
 		}
 		kept = append(kept, line...)
 	}

@@ -285,7 +285,7 @@ func (p *Paths) CheckRename(from, to string) *Refusal {
 	}
 	folder := err == nil && info.IsDir()
 	for _, name := range []string{from, to} {
-		if class, rule := p.Classify(name); !class.Allows(op) && !(folder && class == ToolFolder) {
+		if class, rule := p.Classify(name); !class.Allows(op) && (!folder || class != ToolFolder) {
 			return &Refusal{Rename, name, rule}
 		}
 	}

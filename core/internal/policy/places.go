@@ -82,6 +82,9 @@ func MacPlaces() Places {
 		settings:   "~/Library",
 		shared:     "~/Library/Application Support",
 		toolchains: "~/Library/Python | ~/Library/Java | ~/Library/Android | ~/Library/Developer | ~/Library/pnpm | ~/Library/Fonts",
+		startup: `
+			~/Library/Application Support/go/env | ~/Library/Application Support/pip | ~/Library/Application Support/pypoetry/config.toml
+		`,
 		userCaches: "~/Library/Caches",
 		private: `
 			~/Library/* | ~/.Trash | ~/Pictures/*.photoslibrary | ~/Pictures/Photo Booth Library

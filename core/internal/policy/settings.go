@@ -164,7 +164,7 @@ func (s *settings) locate(name, folded string) (at spot, ok bool) {
 			root, at.place = dir, place
 		}
 	}
-	if rest, inHome := strings.CutPrefix(folded, strings.TrimSuffix(s.home, "/")); root == "" && !(inHome && strings.HasPrefix(rest, "/.")) {
+	if rest, inHome := strings.CutPrefix(folded, strings.TrimSuffix(s.home, "/")); root == "" && (!inHome || !strings.HasPrefix(rest, "/.")) {
 		return at, false
 	}
 	if len(nearest(name, s.Documents)) > len(root) {

@@ -65,7 +65,6 @@ func (s *Surveyor) Survey(files bool) Spec {
 	s.visited = nil
 	spec := s.spec
 	var found Found
-	budget := maxSurveyed
 	roots := []string{spec.Settings.Home}
 	for _, place := range spec.Settings.Places {
 		roots = append(roots, place.Path)
@@ -74,7 +73,7 @@ func (s *Surveyor) Survey(files bool) Spec {
 		paths := Compile(spec)
 		paths.settings.texts = s.texts
 		var links []Place
-		paths.walkSettings(roots, s.list, &budget, func(name string, kind fs.FileMode) {
+		paths.walkSettings(roots, s.list, func(name string, kind fs.FileMode) {
 			if kind == fs.ModeSymlink {
 				links = append(links, s.follow(paths, name)...)
 			} else if files && kind.IsRegular() {
@@ -186,15 +185,21 @@ func (s *Surveyor) follow(paths *Paths, link string) (places []Place) {
 		slices.ContainsFunc(paths.roots, func(root string) bool { return Within(root, target) }) {
 		return nil
 	}
-	// Deeper down, a link to a folder is a bookmark, as Wine's to Documents is.
+	// Deeper down, a link to a folder is a bookmark, as Wine's to Documents is, or Yarn's to a project.
 	if !s.places.Private(settings.Home, target) && isFolder(target) &&
-		(len(at.below) > 2 || len(at.below) > 0 && path.Dir(target) == settings.Home) {
+		(len(at.below) > 2 || len(at.below) > 0 && (path.Dir(target) == settings.Home || isProject(target))) {
 		return nil
 	}
 	for _, form := range forms[1:] {
 		places = append(places, Place{Path: form, As: at.as(link), Loaded: at.place.Loaded})
 	}
 	return places
+}
+
+func isProject(dir string) bool {
+	return slices.ContainsFunc(readDir(dir), func(e fs.DirEntry) bool {
+		return slices.Contains([]string{".git", "package.json", "composer.json", "Gemfile", "pyproject.toml"}, e.Name())
+	})
 }
 
 // withPlace adds a place, in which the lists say what they do under its other name.
@@ -214,13 +219,14 @@ func (s Spec) withPlace(place Place) Spec {
 	return s
 }
 
-// walkSettings visits what is at or below the roots and could be a credential, or a link to one.
-func (p *Paths) walkSettings(roots []string, list func(string) []fs.DirEntry, budget *int, visit func(string, fs.FileMode)) {
-	var level []string
+// walkSettings visits what is at or below the roots and could be a credential, or a link
+// to one. It returns the folders that lay beyond its bounds.
+func (p *Paths) walkSettings(roots []string, list func(string) []fs.DirEntry, visit func(string, fs.FileMode)) (level []string) {
+	budget := maxSurveyed
 	seen := map[string]bool{}
 	meet := func(name string, kind fs.FileMode) {
 		if !kind.IsDir() {
-			*budget--
+			budget--
 			visit(name, kind)
 		} else if !seen[name] && p.mayHoldCredentials(name) {
 			level, seen[name] = append(level, name), true
@@ -237,9 +243,9 @@ func (p *Paths) walkSettings(roots []string, list func(string) []fs.DirEntry, bu
 	for range maxLevels {
 		dirs := level
 		level = nil
-		for _, dir := range dirs {
-			if *budget--; *budget < 0 {
-				return
+		for i, dir := range dirs {
+			if budget--; budget < 0 {
+				return append(level, dirs[i:]...)
 			}
 			inside := p.InSettings(dir)
 			for _, e := range list(dir) {
@@ -250,6 +256,7 @@ func (p *Paths) walkSettings(roots []string, list func(string) []fs.DirEntry, bu
 			}
 		}
 	}
+	return level
 }
 
 func (p *Paths) mayHoldCredentials(dir string) bool {
@@ -267,7 +274,7 @@ func (p *Paths) mayHoldCredentials(dir string) bool {
 }
 
 // CredentialsUnder gives the refusal of each credential at or below root that no
-// list names. It is bounded, as a survey is.
+// list names. It is bounded, as a survey is, and refuses the folders that it does not get to.
 func (p *Paths) CredentialsUnder(root string) (refusals []*Refusal) {
 	s := *p.settings
 	if s.Home == "" {
@@ -281,16 +288,19 @@ func (p *Paths) CredentialsUnder(root string) (refusals []*Refusal) {
 	}
 	if p.InSettings(root) {
 		roots = append(roots, root)
-		s.Private = slices.DeleteFunc(slices.Clone(s.Private), func(dir string) bool { return Within(root, dir) && root != dir })
+		s.Private = slices.DeleteFunc(slices.Clone(s.Private), func(dir string) bool { return Within(root, dir) })
 	}
-	asked, budget := *p, maxSurveyed
+	asked := *p
 	asked.settings = &s
-	asked.walkSettings(roots, readDir, &budget, func(name string, kind fs.FileMode) {
+	unseen := asked.walkSettings(roots, readDir, func(name string, kind fs.FileMode) {
 		if kind.IsRegular() && s.credential(name, Fold(name), "") != "" {
 			if refusal := p.Check(Read, name); refusal != nil && refusal.Rule.Key == KeyCredential {
 				refusals = append(refusals, refusal)
 			}
 		}
 	})
+	for _, dir := range unseen {
+		refusals = append(refusals, &Refusal{Read, dir, Rule{KeyCredential, "it lies too deep among the settings to be judged"}})
+	}
 	return refusals
 }

@@ -15,7 +15,7 @@ func File(file string) bool {
 		return slices.ContainsFunc(list, func(word string) bool { return among(word, some) })
 	}
 	switch {
-	case len(list) == 0 || isSource(name) || among(extension, " pub crt lock pid sock png svg so dylib jar "):
+	case len(list) == 0 || isSource(name) || among(extension, " pub crt lock pid sock png svg so dylib dll jar "):
 		return false
 	case has(" public truststore cacerts debug example sample template schema added "):
 		return false

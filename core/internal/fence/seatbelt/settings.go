@@ -171,7 +171,7 @@ func (g *generator) copies() []filter {
 func (g *generator) hideNpmrc() {
 	spec := g.plan.Paths
 	name := path.Join(spec.Settings.Home, ".npmrc")
-	if slices.Contains(spec.Settings.Found.Redactable, name) {
+	if slices.Contains(spec.Settings.Found.Redactable, name) && !g.plan.NoPrograms {
 		g.deny("file-read-metadata", where([]filter{literal(name)}, exceptIn(append(each(subpath, spec.Granted.Read...), g.grantedDenied()...))...)...)
 	}
 }

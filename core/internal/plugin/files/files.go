@@ -45,23 +45,26 @@ func New(call *dispatch.Call, grant config.Access, readOnly bool) *Service {
 	return &Service{call: call, began: time.Now(), grant: grant, readOnly: readOnly, locks: newLocks(state), staging: newStaging(state, call.ID)}
 }
 
-// Resolve judges a path for reading. A text file that holds a secret resolves to a
-// copy without it.
+// Resolve judges a path for reading. A text file that holds a secret passes, with a
+// copy that lacks it.
 func (s *Service) Resolve(_ context.Context, path string) (sdk.PathInfo, error) {
 	found, err := s.locate(path, followLink|nearName)
 	if err != nil {
 		return sdk.PathInfo{}, err
 	}
-	refusal := s.call.Scope.Files.Check(policy.Read, found.real)
-	if refusal.Redactable() && s.call.Scope.Config.Jail == "" {
+	refusal, redacted := s.call.Scope.Files.Check(policy.Read, found.real), ""
+	// Nothing would keep an unsandboxed plugin from the file itself.
+	if refusal.Redactable() && s.call.Scope.Config.Jail == "" && s.grant != config.AccessUnsandboxed {
 		if copied, err := s.call.Scope.RedactedCopy(found.real); err == nil {
-			found.real, refusal = copied, nil
+			redacted, refusal = copied, nil
 		}
 	}
 	if err := s.judge(found, refusal); err != nil {
 		return sdk.PathInfo{}, err
 	}
-	return s.describe(found), nil
+	info := s.describe(found)
+	info.Redacted = redacted
+	return info, nil
 }
 
 // ResolveAhead is Resolve for a path that the plugin has yet to ask about. It

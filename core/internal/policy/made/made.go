@@ -11,6 +11,7 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,8 +19,11 @@ import (
 // A Record is the path of the record's folder. The empty one holds nothing.
 type Record string
 
-// claimLasts bounds the effect of a [Record.Making] whose process was killed.
-const claimLasts = 5 * time.Second
+// A claim is the file of a [Record.Making] that is under way. It lapses, in case its process was killed.
+const (
+	claimSuffix = ".claim"
+	claimLasts  = 5 * time.Second
+)
 
 func (r Record) file(dir string) string {
 	sum := sha256.Sum256([]byte(dir))
@@ -29,23 +33,23 @@ func (r Record) file(dir string) string {
 // Making comes before dir is made, so that it counts from its first moment. What
 // it returns must be called afterwards.
 func (r Record) Making(dir string) (done func(made bool)) {
-	had := r.Has(dir)
-	if !had {
-		r.write(dir, "")
+	if r == "" {
+		return func(bool) {}
 	}
+	claim := r.file(dir) + claimSuffix
+	r.write(claim, dir, "")
 	return func(made bool) {
 		if made {
 			r.Add(dir)
-		} else if r != "" && !had && r.id(dir) == "" {
-			_ = os.Remove(r.file(dir)) // it lapses anyway
 		}
+		_ = os.Remove(claim) // it lapses anyway
 	}
 }
 
 // Add records the folder that is at dir now.
 func (r Record) Add(dir string) {
 	if id, _ := identify(dir); id != "" {
-		r.write(dir, id)
+		r.write(r.file(dir), dir, id)
 	}
 }
 
@@ -63,22 +67,15 @@ func Since(file string, t time.Time) bool {
 func (r Record) AddBorn(dirs []string, from, to time.Time) (added bool) {
 	for _, dir := range dirs {
 		if id, born := identify(dir); id != "" && born.After(from.Add(-tick)) && !born.After(to) {
-			r.write(dir, id)
+			r.write(r.file(dir), dir, id)
 			added = true
 		}
 	}
 	return added
 }
 
-// id is empty while dir is only claimed.
-func (r Record) id(dir string) string {
-	text, _ := os.ReadFile(r.file(dir))
-	id, _, _ := strings.Cut(string(text), "\x00")
-	return id
-}
-
 // write ignores a failure, after which the folder is only read-only.
-func (r Record) write(dir, id string) {
+func (r Record) write(file, dir, id string) {
 	if r == "" || os.MkdirAll(string(r), 0o700) != nil {
 		return
 	}
@@ -88,19 +85,21 @@ func (r Record) write(dir, id string) {
 	}
 	_, _ = draft.WriteString(id + "\x00" + dir)
 	_ = draft.Chmod(0o600) // the umask may be a command's
-	if draft.Close() != nil || os.Rename(draft.Name(), r.file(dir)) != nil {
+	if draft.Close() != nil || os.Rename(draft.Name(), file) != nil {
 		_ = os.Remove(draft.Name())
 	}
 }
 
 // Has reports whether the folder at dir was made inside the fence.
-func (r Record) Has(dir string) bool { return r != "" && read(r.file(dir)) == dir }
+func (r Record) Has(dir string) bool {
+	return r != "" && (read(r.file(dir)) == dir || read(r.file(dir)+claimSuffix) == dir)
+}
 
 // List gives the folders that are still there.
 func (r Record) List() (dirs []string) {
 	entries, _ := os.ReadDir(string(r)) // there is none before the first
 	for _, e := range entries {
-		if dir := read(filepath.Join(string(r), e.Name())); dir != "" {
+		if dir := read(filepath.Join(string(r), e.Name())); dir != "" && !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}

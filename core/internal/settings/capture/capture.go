@@ -47,7 +47,7 @@ func Traced(ctx context.Context, shell Shell, script string) (before string, out
 	// Each mark is printed in two pieces, so an echo of the line does not hold it.
 	mark := rand.Text()
 	if output, err = run(ctx, shell, script, mark, stdout, stderr); err != nil {
-		return "", nil, explain(err, cmp.Or(stderr.String(), withoutTrace(stdout.String())))
+		return stdout.String(), nil, explain(err, cmp.Or(stderr.String(), withoutTrace(stdout.String())))
 	}
 	before, _, _ = strings.Cut(stdout.String(), mark+"<")
 	return before, output, nil

@@ -4,9 +4,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // traced is the program that runs a line in an interactive login shell which tells
@@ -21,18 +24,10 @@ func traced(program, line string) []string {
 	return []string{program, "-i", "-l", "-c", line}
 }
 
-const inHome = `[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?`
-
-var (
-	sourced = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\++ (?:builtin |command )?(?:\.|source) (.+)$|^\+(/.+):1> <sourcetrace>$`)
-	})
-	// wouldSource matches a path in home that is loaded, as in "[ -f ~/a ] && . ~/a",
-	// or that a loop of scripts goes over, as in "for f in ~/rc/*.sh".
-	wouldSource = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^[^#\n]*?(?:(?:^|[\s;&|\\])(?:\.|source)` + inHome + `(/[\w./*?+@-]+)|\bfor \w+ in` + inHome + `(/[\w./*?+@-]+sh))["\s;]`)
-	})
-)
+// sourced matches a line of bash's trace, after whatever PS4 gives, or of zsh's.
+var sourced = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\S+ (?:builtin |command )?(?:\.|source) (.+)$|^\+(/.+):1> <sourcetrace>$`)
+})
 
 // loadedIn lists the files that a trace shows to have been read. The shell started in home.
 func loadedIn(trace, home string) (files []string) {
@@ -51,10 +46,38 @@ func loadedIn(trace, home string) (files []string) {
 	return files
 }
 
-// MayLoad lists the paths and globs in home that a start-up file loads if they exist.
-func MayLoad(text, home string) (items []string) {
-	for _, match := range wouldSource().FindAllStringSubmatch(text+"\n", -1) {
-		items = append(items, filepath.Join(home, match[1]+match[2]))
+// MayLoad lists the paths and globs that a start-up file loads if they exist, as in
+// "[ -f ~/a ] && . ~/a" or "for f in ~/rc/*.sh". Functions and aliases do not count.
+func MayLoad(text string, env Env) (items []string) {
+	var file *syntax.File
+	for _, dialect := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
+		if parsed, err := syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(text), ""); err == nil && file == nil {
+			file = parsed
+		}
 	}
+	if file == nil {
+		return nil
+	}
+	add := func(word *syntax.Word, suffix string) {
+		item, err := expand.Literal(&expand.Config{Env: expand.ListEnviron(env...), NoUnset: true}, word)
+		if err == nil && filepath.IsAbs(item) && strings.HasSuffix(item, suffix) {
+			items = append(items, filepath.Clean(item))
+		}
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.FuncDecl:
+			return false
+		case *syntax.CallExpr:
+			if len(node.Args) > 1 && slices.Contains([]string{".", `\.`, "source"}, node.Args[0].Lit()) {
+				add(node.Args[1], "")
+			}
+		case *syntax.WordIter:
+			for _, word := range node.Items {
+				add(word, "sh")
+			}
+		}
+		return true
+	})
 	return items
 }

@@ -164,15 +164,15 @@ func Capture(ctx context.Context, shell string, env Env, command func([]string, 
 		}
 		return cmd, err
 	}, script)
+	loaded := loadedIn(trace, env.Get("HOME"))
 	if err != nil {
-		return State{Env: env.withSystemPath().ForCommands()}, err
+		return State{Env: env.withSystemPath().ForCommands(), Loaded: loaded}, err
 	}
 	variables, definitions, _ := strings.Cut(string(output), divider)
 	separator := "\x00"
 	if !strings.Contains(variables, separator) {
 		separator = "\n"
 	}
-	loaded := loadedIn(trace, env.Get("HOME"))
 	env = strings.Split(variables, separator)
 	return State{env.Without("BASH_XTRACEFD").ForCommands(), parseDefinitions(definitions, env), loaded}, nil
 }

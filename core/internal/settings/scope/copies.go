@@ -11,7 +11,9 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/secret"
 	"github.com/paddock-mcp/paddock/core/internal/settings/login"
 )
 
@@ -67,7 +69,6 @@ func (s *Scope) copiesForPrograms() (env login.Env) {
 	}
 	for _, p := range []struct{ variable, file, option string }{
 		{"NPM_CONFIG_USERCONFIG", "~/.npmrc", ""},
-		{"GIT_CONFIG_GLOBAL", "~/.gitconfig", ""},
 		{"PIP_CONFIG_FILE", "~/.config/pip/pip.conf", ""},
 		{"PIP_CONFIG_FILE", "~/.pip/pip.conf", ""},
 		{"UV_CONFIG_FILE", "~/.config/uv/uv.toml", ""},
@@ -78,7 +79,7 @@ func (s *Scope) copiesForPrograms() (env login.Env) {
 			env = env.With(p.variable + "=" + p.option + path)
 		}
 	}
-	return append(env, s.copyZshFiles(redactable)...)
+	return slices.Concat(env, s.copyZshFiles(redactable), s.copyGitConfig(redactable))
 }
 
 // BashrcVariable names the file that a session's bash reads in place of ~/.bashrc.
@@ -94,10 +95,40 @@ func (s *Scope) copyZshFiles(redactable []string) login.Env {
 	dir := filepath.Join(s.stateDir, copiesFolder, "zsh", digest(home))
 	for _, name := range names {
 		file := filepath.Join(home, name)
-		text, err := s.Commands.Redact(policy.Real(file), strings.NewReader(s.readSmall(file)))
+		text, err := s.Commands.RedactForPrograms(policy.Real(file), strings.NewReader(s.readSmall(file)))
 		if err != nil || putCopy(filepath.Join(dir, name), text) != nil {
 			return nil
 		}
 	}
 	return login.Env{"ZDOTDIR=" + dir}
+}
+
+// copyGitConfig makes a global git config without secrets, if one of its files holds any.
+// Every file is copied, because git would find what a copy includes beside that.
+func (s *Scope) copyGitConfig(redactable []string) login.Env {
+	files := slices.DeleteFunc(s.gitLoads(), func(file string) bool { return file == systemGitConfig })
+	if !slices.ContainsFunc(files, func(file string) bool { return slices.Contains(redactable, policy.Real(file)) }) {
+		return nil
+	}
+	copyOf := func(file string) string { return filepath.Join(s.stateDir, copiesFolder, "git", digest(file)) }
+	texts := map[string][]gitconfig.Setting{}
+	for _, file := range s.gitFiles()[1:] {
+		texts[""] = append(texts[""], gitconfig.Setting{Key: "include.path", Value: copyOf(file)})
+	}
+	for _, file := range files {
+		text, _ := secret.Redact(".gitconfig", []byte(s.readSmall(file)))
+		settings, _ := gitconfig.Parse(string(text)) // git would not take a malformed one either
+		for i, setting := range settings {
+			if included := setting.Includes(file, s.Config.Home); included != "" {
+				settings[i].Value = copyOf(included)
+			}
+		}
+		texts[file] = settings
+	}
+	for file, settings := range texts {
+		if putCopy(copyOf(file), []byte(gitconfig.Format(settings))) != nil {
+			return nil
+		}
+	}
+	return login.Env{"GIT_CONFIG_GLOBAL=" + copyOf("")}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
+const systemGitConfig = "/etc/gitconfig"
+
 // GitSetting gives the value of a key in the user's global git config, or "".
 // The core never runs git.
 func (s *Scope) GitSetting(key string) (value string) {
@@ -42,11 +44,12 @@ func (s *Scope) gitLoads() (loaded []string) {
 	return loaded
 }
 
+// gitFiles lists the system's config, and then the user's.
 func (s *Scope) gitFiles() []string {
 	if file := s.unhidden.Absolute("GIT_CONFIG_GLOBAL"); file != "" {
-		return []string{"/etc/gitconfig", file}
+		return []string{systemGitConfig, file}
 	}
-	return []string{"/etc/gitconfig", filepath.Join(s.gitFolder(), "config"), filepath.Join(s.Config.Home, ".gitconfig")}
+	return []string{systemGitConfig, filepath.Join(s.gitFolder(), "config"), filepath.Join(s.Config.Home, ".gitconfig")}
 }
 
 func (s *Scope) expand(name string) string {
@@ -57,7 +60,7 @@ func (s *Scope) expand(name string) string {
 }
 
 func (s *Scope) gitFolder() string {
-	return filepath.Join(cmp.Or(s.env.Absolute("XDG_CONFIG_HOME"), filepath.Join(s.Config.Home, ".config")), "git")
+	return filepath.Join(cmp.Or(s.unhidden.Absolute("XDG_CONFIG_HOME"), filepath.Join(s.Config.Home, ".config")), "git")
 }
 
 // readSmall gives the first megabyte of a file that commands may read, if only without

@@ -82,7 +82,7 @@ func (s *Scope) loads(state login.State) []string {
 	}
 	for _, file := range append(first, state.Loaded[:min(len(state.Loaded), most)]...) {
 		if text := s.readSmall(file); policy.Within(file, home) && len(text) < 64<<10 { // longer ones are programs, such as nvm
-			loaded = append(loaded, login.MayLoad(text, home)...)
+			loaded = append(loaded, login.MayLoad(text, state.Env)...)
 		}
 	}
 	slices.Sort(loaded)

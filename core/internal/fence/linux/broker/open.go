@@ -95,6 +95,7 @@ func accessOps(flags int) Op {
 
 // checkOpen asks the policy about an open, and returns the flags to use for it.
 func (c *call) checkOpen(op Op, f File, flags int) (int, error) {
+	f.Opener = int(c.tid)
 	err := c.policy.CheckFile(op|accessOps(flags), f)
 	if errors.Is(err, ErrReadOnly) {
 		return flags &^ (unix.O_ACCMODE | unix.O_TRUNC), nil

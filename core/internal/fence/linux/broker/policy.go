@@ -87,6 +87,8 @@ type File struct {
 	Own bool
 	// NewMode is the mode that a Chmod asks for.
 	NewMode uint32
+	// Opener is the thread that asks, in an open.
+	Opener int
 
 	fd       int // an O_PATH descriptor that holds the file, or -1
 	unlinked bool

@@ -13,7 +13,6 @@ package rules
 
 import (
 	"errors"
-	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -70,8 +69,7 @@ func (r *Rules) CheckProcess(op broker.Op, target broker.Target) error {
 		r.report("start", "a program", policy.Rule{Key: policy.KeyAccess, Entry: "no programs"})
 		return unix.EACCES
 	case op == broker.Serve:
-		name, _ := os.ReadFile("/proc/" + strconv.Itoa(target.ID) + "/comm") // it only helps the note
-		r.report("run", strings.TrimSpace(string(name)), policy.Rule{Key: fence.RuleExecuteOnly})
+		r.report("run", programOf(target.ID), policy.Rule{Key: fence.RuleExecuteOnly})
 	case target.Inside:
 		return nil
 	case op == broker.Signal:

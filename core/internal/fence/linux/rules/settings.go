@@ -3,12 +3,16 @@
 package rules
 
 import (
+	"os"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/core/internal/fence/linux/broker"
+	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
@@ -34,7 +38,24 @@ func (r *Rules) checkRead(f broker.File) error {
 	if err != nil {
 		return err
 	}
+	if keepsCopies(programOf(f.Opener), text) {
+		return r.refuse(refusal)
+	}
 	return &broker.Substitute{Text: text}
+}
+
+// keepsCopies reports whether a program would store a text as if it were the file's own.
+func keepsCopies(program string, text []byte) bool {
+	if program == "git" {
+		settings, _ := gitconfig.Parse(string(text))
+		return len(settings) == 0
+	}
+	return slices.Contains([]string{"cp", "mv", "install", "tar", "zip", "7z", "rsync", "restic", "borg"}, program)
+}
+
+func programOf(tid int) string {
+	name, _ := os.ReadFile("/proc/" + strconv.Itoa(tid) + "/comm") // nothing is opened on its word
+	return strings.TrimSpace(string(name))
 }
 
 // MakingFolder records a folder that a tool makes for itself in a settings place.
