@@ -33,8 +33,11 @@ func (c *call) waitInBackground() {
 			if !c.listener.waiting(c.id) {
 				return
 			}
+			// Signals are read first. The writer of a FIFO can write, exit and raise
+			// SIGCHLD between the two steps, and giving up then would drop its data.
+			interruption := c.interruption(pause)
 			if c.err = c.retry(); errors.Is(c.err, errWait) {
-				c.err = c.interruption(pause)
+				c.err = interruption
 			}
 		}
 		c.answer()
