@@ -99,12 +99,20 @@ func (s *Surveyor) Survey(files bool) Spec {
 	return spec
 }
 
-func (f *Found) addFile(paths *Paths, name string) {
+// unlistedCredential gives the refusal of a credential that no list names, and nil for any other file.
+func (p *Paths) unlistedCredential(name string) *Refusal {
 	// Most files are none, and need not be held against the lists.
-	if paths.settings.credential(name, Fold(name), "") == "" {
-		return
+	if p.settings.credential(name, Fold(name), "") == "" {
+		return nil
 	}
-	if refusal := paths.Check(Read, name); refusal != nil && refusal.Rule.Key == KeyCredential {
+	if refusal := p.Check(Read, name); refusal != nil && refusal.Rule.Key == KeyCredential {
+		return refusal
+	}
+	return nil
+}
+
+func (f *Found) addFile(paths *Paths, name string) {
+	if refusal := paths.unlistedCredential(name); refusal != nil {
 		if f.Credentials = append(f.Credentials, name); refusal.Redactable() {
 			f.Redactable = append(f.Redactable, name)
 		}
@@ -293,8 +301,8 @@ func (p *Paths) CredentialsUnder(root string) (refusals []*Refusal) {
 	asked := *p
 	asked.settings = &s
 	unseen := asked.walkSettings(roots, readDir, func(name string, kind fs.FileMode) {
-		if kind.IsRegular() && s.credential(name, Fold(name), "") != "" {
-			if refusal := p.Check(Read, name); refusal != nil && refusal.Rule.Key == KeyCredential {
+		if kind.IsRegular() {
+			if refusal := p.unlistedCredential(name); refusal != nil {
 				refusals = append(refusals, refusal)
 			}
 		}

@@ -109,8 +109,11 @@ func (d Definitions) Code(names []string) []string {
 		}
 	}
 	pieces := slices.Concat(variables, functions, aliases)
+	if !d.redact {
+		return pieces
+	}
 	for i, piece := range pieces {
-		if clean, had := secret.Redact("profile", []byte(piece)); d.redact && had {
+		if clean, had := secret.Redact("profile", []byte(piece)); had {
 			pieces[i] = string(clean)
 		}
 	}

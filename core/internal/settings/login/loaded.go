@@ -51,8 +51,9 @@ func loadedIn(trace, home string) (files []string) {
 func MayLoad(text string, env Env) (items []string) {
 	var file *syntax.File
 	for _, dialect := range []syntax.LangVariant{syntax.LangBash, syntax.LangZsh} {
-		if parsed, err := syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(text), ""); err == nil && file == nil {
+		if parsed, err := syntax.NewParser(syntax.Variant(dialect)).Parse(strings.NewReader(text), ""); err == nil {
 			file = parsed
+			break
 		}
 	}
 	if file == nil {

@@ -60,6 +60,9 @@ func (s *Scope) copiesForPrograms() (env login.Env) {
 	redactable := slices.DeleteFunc(slices.Clone(s.Commands.Spec().Settings.Found.Redactable), func(name string) bool {
 		return s.Commands.Check(policy.Read, name) == nil
 	})
+	if len(redactable) == 0 {
+		return nil
+	}
 	copyOf := func(name string) string {
 		if name = policy.Real(s.expand(name)); !slices.Contains(redactable, name) {
 			return ""

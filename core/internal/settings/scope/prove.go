@@ -20,9 +20,9 @@ import (
 // Paddock's programs.
 //
 // The order matters. The login shell's start-up files may load what a fenced
-// command wrote, so they run in a first scope that knows nothing of them and has no network.
-// The
-// environment that they leave shows which folders the real scope must protect.
+// command wrote, so they run in a first scope that knows nothing of them and has
+// no network. The environment that they leave shows which folders the real scope
+// must protect.
 func Prove(ctx context.Context, cfg *config.Config, binDir string) *Scope {
 	first := newMachine(cfg, binDir).scope(nil)
 	surveyor := first.surveyAhead()

@@ -159,7 +159,7 @@ func (s *Scope) CommandPlan() fence.Plan {
 	return plan
 }
 
-// A PluginRights is what the settings give one fenced plugin.
+// PluginRights are what the settings give one fenced plugin.
 type PluginRights struct {
 	Program string
 	Access  config.Access

@@ -40,7 +40,7 @@ type item struct {
 
 func (it item) isCache() bool { return it.id == "" }
 
-// A inventory is what the store holds, while it is locked.
+// An inventory is what the store holds, while it is locked.
 type inventory struct {
 	*Room
 	items   []item // the caches, then the changes, oldest first
