@@ -24,6 +24,11 @@ type Format struct {
 	// matches nowhere is [NotFound]; one that matches several times and is not
 	// for all is [Conflict].
 	Edit func(context.Context, *Call, EditRequest) (Edited, error)
+
+	// TakesTemplates says that Write heeds [WriteRequest.Template], and TracksChanges
+	// that Read heeds [ReadRequest.ShowChanges] and Edit heeds [Tracking]. Paddock
+	// refuses a request that asks for either of a format that does not say so.
+	TakesTemplates, TracksChanges bool
 }
 
 // ReadRequest holds the arguments of read_file.
@@ -33,6 +38,8 @@ type ReadRequest struct {
 	Sheet   string `json:"sheet,omitempty"`
 	Range   string `json:"range,omitempty"` // such as "A1:C9"
 	AsImage bool   `json:"as_image,omitempty"`
+	// ShowChanges asks for tracked changes as {+new+} and {-old-}, with their authors.
+	ShowChanges bool `json:"show_changes,omitempty"`
 	// Offset is the first line wanted, from 1. A negative one counts from the end.
 	Offset int `json:"offset,omitempty"`
 	// Limit is the most lines wanted. Zero means all.
@@ -99,13 +106,27 @@ type WriteRequest struct {
 	// Path is where the file will go. It may not exist yet.
 	Path    string `json:"path"`
 	Content string `json:"content"`
+	// Template, unless it is empty, is the path of a file whose look the new one gets.
+	Template string `json:"template,omitempty"`
 }
 
 // EditRequest holds the arguments of edit_file.
 type EditRequest struct {
 	Path  string        `json:"path"`
 	Edits []Replacement `json:"edits"` // in order, each on the result of the last
+	Tracking
 }
+
+// Tracking says whether edits are recorded as tracked changes, and under whose name.
+type Tracking struct {
+	// TrackChanges is nil to do as the document is set to.
+	TrackChanges *bool `json:"track_changes,omitempty"`
+	// Author is empty for the format's default.
+	Author string `json:"author,omitempty"`
+}
+
+// Demanded reports whether the edits must be tracked, whatever the document is set to.
+func (t Tracking) Demanded() bool { return t.TrackChanges != nil && *t.TrackChanges }
 
 // Replacement is an exact change to a document's visible text.
 type Replacement struct {

@@ -75,6 +75,8 @@ type FormatSpec struct {
 	Name                 string
 	Extensions           []string
 	Reads, Writes, Edits bool
+
+	TakesTemplates, TracksChanges bool
 }
 
 func manifestFrom(m *wire.Manifest) (Manifest, error) {
@@ -100,6 +102,7 @@ func manifestFrom(m *wire.Manifest) (Manifest, error) {
 	for _, f := range m.GetFormats() {
 		manifest.Formats = append(manifest.Formats, FormatSpec{
 			Name: f.GetName(), Extensions: f.GetExtensions(), Reads: f.GetReads(), Writes: f.GetWrites(), Edits: f.GetEdits(),
+			TakesTemplates: f.GetTakesTemplates(), TracksChanges: f.GetTracksChanges(),
 		})
 	}
 	return manifest, nil

@@ -377,14 +377,16 @@ func (x *Tool) GetMayLeaveSandbox() bool {
 }
 
 type Format struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Extensions    []string               `protobuf:"bytes,2,rep,name=extensions,proto3" json:"extensions,omitempty"` // lower case, with the dot
-	Reads         bool                   `protobuf:"varint,3,opt,name=reads,proto3" json:"reads,omitempty"`
-	Writes        bool                   `protobuf:"varint,4,opt,name=writes,proto3" json:"writes,omitempty"`
-	Edits         bool                   `protobuf:"varint,5,opt,name=edits,proto3" json:"edits,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Name           string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Extensions     []string               `protobuf:"bytes,2,rep,name=extensions,proto3" json:"extensions,omitempty"` // lower case, with the dot
+	Reads          bool                   `protobuf:"varint,3,opt,name=reads,proto3" json:"reads,omitempty"`
+	Writes         bool                   `protobuf:"varint,4,opt,name=writes,proto3" json:"writes,omitempty"`
+	Edits          bool                   `protobuf:"varint,5,opt,name=edits,proto3" json:"edits,omitempty"`
+	TakesTemplates bool                   `protobuf:"varint,6,opt,name=takes_templates,json=takesTemplates,proto3" json:"takes_templates,omitempty"`
+	TracksChanges  bool                   `protobuf:"varint,7,opt,name=tracks_changes,json=tracksChanges,proto3" json:"tracks_changes,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Format) Reset() {
@@ -448,6 +450,20 @@ func (x *Format) GetWrites() bool {
 func (x *Format) GetEdits() bool {
 	if x != nil {
 		return x.Edits
+	}
+	return false
+}
+
+func (x *Format) GetTakesTemplates() bool {
+	if x != nil {
+		return x.TakesTemplates
+	}
+	return false
+}
+
+func (x *Format) GetTracksChanges() bool {
+	if x != nil {
+		return x.TracksChanges
 	}
 	return false
 }
@@ -1094,7 +1110,7 @@ const file_plugin_proto_rawDesc = "" +
 	"open_world\x18\x06 \x01(\bR\topenWorld\x12\x1a\n" +
 	"\bunlisted\x18\a \x01(\bR\bunlisted\x12\x1c\n" +
 	"\tunhurried\x18\b \x01(\bR\tunhurried\x12*\n" +
-	"\x11may_leave_sandbox\x18\t \x01(\bR\x0fmayLeaveSandbox\"\x80\x01\n" +
+	"\x11may_leave_sandbox\x18\t \x01(\bR\x0fmayLeaveSandbox\"\xd0\x01\n" +
 	"\x06Format\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
 	"\n" +
@@ -1102,7 +1118,9 @@ const file_plugin_proto_rawDesc = "" +
 	"extensions\x12\x14\n" +
 	"\x05reads\x18\x03 \x01(\bR\x05reads\x12\x16\n" +
 	"\x06writes\x18\x04 \x01(\bR\x06writes\x12\x14\n" +
-	"\x05edits\x18\x05 \x01(\bR\x05edits\"y\n" +
+	"\x05edits\x18\x05 \x01(\bR\x05edits\x12'\n" +
+	"\x0ftakes_templates\x18\x06 \x01(\bR\x0etakesTemplates\x12%\n" +
+	"\x0etracks_changes\x18\a \x01(\bR\rtracksChanges\"y\n" +
 	"\vCoreMessage\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x18.paddock.plugin.v1.StartH\x00R\x05start\x120\n" +
 	"\x05reply\x18\x02 \x01(\v2\x18.paddock.plugin.v1.ReplyH\x00R\x05replyB\x06\n" +

@@ -52,32 +52,53 @@ type documents struct {
 }
 
 func (d *documents) ReadDocument(ctx context.Context, r sdk.ReadRequest) (excerpt sdk.Excerpt, err error) {
-	err = d.with(ctx, &r.Path, "read", func(f format) bool { return f.Reads }, func(c *host.Client, call *host.Call, name string) (err error) {
-		excerpt, err = c.ReadDocument(ctx, call, name, r)
+	err = d.with(ctx, &r.Path, "read", func(f format) bool { return f.Reads }, func(c *host.Client, call *host.Call, f format) (err error) {
+		if r.ShowChanges && !f.TracksChanges {
+			return inapplicable("show_changes", r.Path)
+		}
+		excerpt, err = c.ReadDocument(ctx, call, f.Name, r)
 		return err
 	})
 	return excerpt, err
 }
 
 func (d *documents) ComposeDocument(ctx context.Context, r sdk.WriteRequest) (data []byte, err error) {
-	err = d.with(ctx, &r.Path, "written", func(f format) bool { return f.Writes }, func(c *host.Client, call *host.Call, name string) (err error) {
-		data, err = c.ComposeDocument(ctx, call, name, r)
+	err = d.with(ctx, &r.Path, "written", func(f format) bool { return f.Writes }, func(c *host.Client, call *host.Call, f format) (err error) {
+		if r.Template != "" {
+			if !f.TakesTemplates {
+				return inapplicable("template", r.Path)
+			}
+			template, err := d.caller.Resolve(ctx, r.Template)
+			if err != nil {
+				return err
+			}
+			r.Template = template.Path
+		}
+		data, err = c.ComposeDocument(ctx, call, f.Name, r)
 		return err
 	})
 	return data, err
 }
 
 func (d *documents) EditDocument(ctx context.Context, r sdk.EditRequest) (edited sdk.Edited, err error) {
-	err = d.with(ctx, &r.Path, "edited", func(f format) bool { return f.Edits }, func(c *host.Client, call *host.Call, name string) (err error) {
-		edited, err = c.EditDocument(ctx, call, name, r)
+	err = d.with(ctx, &r.Path, "edited", func(f format) bool { return f.Edits }, func(c *host.Client, call *host.Call, f format) (err error) {
+		if r.Demanded() && !f.TracksChanges {
+			return inapplicable("track_changes", r.Path)
+		}
+		edited, err = c.EditDocument(ctx, call, f.Name, r)
 		return err
 	})
 	return edited, err
 }
 
+// inapplicable refuses an argument that the path's format would pass over in silence.
+func inapplicable(argument, path string) error {
+	return sdk.Errorf(sdk.InvalidArgument, "%s: %s does not apply to %s files", path, argument, filepath.Ext(path))
+}
+
 // with makes *path absolute and runs use on the plugin of its format. The caller
 // must be allowed to read the path itself, so a format lends it no access.
-func (d *documents) with(ctx context.Context, path *string, verb string, able func(format) bool, use func(*host.Client, *host.Call, string) error) error {
+func (d *documents) with(ctx context.Context, path *string, verb string, able func(format) bool, use func(*host.Client, *host.Call, format) error) error {
 	info, err := d.caller.Resolve(ctx, *path)
 	if err != nil {
 		return err
@@ -103,5 +124,5 @@ func (d *documents) with(ctx context.Context, path *string, verb string, able fu
 	defer fileService.Close(false, false)
 	call := d.b.callOf(d.call, f.owner, fileService)
 	call.Services.ServeNotes(d.notes)
-	return f.owner.Use(d.call.Scope, func(client *host.Client) error { return use(client, call, f.Name) })
+	return f.owner.Use(d.call.Scope, func(client *host.Client) error { return use(client, call, f) })
 }

@@ -23,6 +23,9 @@ type editArgs struct {
 	Edits    []replacement `json:"edits,omitempty" jsonschema:"Several, in order; all or none"`
 	DryRun   bool          `json:"dry_run,omitempty" jsonschema:"Only show the diff"`
 	Encoding string        `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk"`
+
+	TrackChanges *bool  `json:"track_changes" jsonschema:"As in edit_document"`
+	Author       string `json:"author,omitempty" jsonschema:"Of tracked changes"`
 }
 
 type replacement struct {
@@ -88,10 +91,15 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 		edited sdk.Edited
 		format text.Format
 	)
-	if c.HasFormat(name) {
-		edited, err = list.applyToDocument(ctx, c, name)
-	} else if err = refuseByName(name); err == nil {
-		edited, format, err = list.applyToText(ctx, name, was, named)
+	switch tracking := (sdk.Tracking{TrackChanges: in.TrackChanges, Author: in.Author}); {
+	case c.HasFormat(name):
+		edited, err = list.applyToDocument(ctx, c, name, tracking)
+	case tracking.Demanded():
+		err = notADocument("track_changes", name)
+	default:
+		if err = refuseByName(name); err == nil {
+			edited, format, err = list.applyToText(ctx, name, was, named)
+		}
 	}
 	if err != nil {
 		// Getting the text right is no use if the file may not be changed.
@@ -160,8 +168,8 @@ func (e edits) explain(i int, name string, format text.Format, err error) error 
 	return textError(name, format, err)
 }
 
-func (e edits) applyToDocument(ctx context.Context, c *sdk.Call, name string) (sdk.Edited, error) {
-	request := sdk.EditRequest{Path: name}
+func (e edits) applyToDocument(ctx context.Context, c *sdk.Call, name string, tracking sdk.Tracking) (sdk.Edited, error) {
+	request := sdk.EditRequest{Path: name, Tracking: tracking}
 	for _, r := range e {
 		request.Edits = append(request.Edits, sdk.Replacement(r))
 	}
@@ -170,7 +178,7 @@ func (e edits) applyToDocument(ctx context.Context, c *sdk.Call, name string) (s
 		return edited, err
 	}
 	failed := sort.Search(len(e)-1, func(i int) bool {
-		_, err := c.EditDocument(ctx, sdk.EditRequest{Path: name, Edits: request.Edits[:i+1]})
+		_, err := c.EditDocument(ctx, sdk.EditRequest{Path: name, Edits: request.Edits[:i+1], Tracking: tracking})
 		return err != nil
 	})
 	excerpt, readErr := c.ReadDocument(ctx, sdk.ReadRequest{Path: name})

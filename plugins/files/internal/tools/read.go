@@ -35,6 +35,8 @@ type readArgs struct {
 	Range    string `json:"range,omitempty" jsonschema:"Cells, with formulas: A1:C9"`
 	AsImage  bool   `json:"as_image,omitempty" jsonschema:"Draw the one PDF page in pages"`
 	Encoding string `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk"`
+
+	ShowChanges bool `json:"show_changes,omitempty" jsonschema:"Word's tracked changes"`
 }
 
 func readFile(ctx context.Context, c *sdk.Call, in readArgs) (sdk.Result, error) {
@@ -129,6 +131,8 @@ func read(ctx context.Context, c *sdk.Call, in readArgs, imageRoom int) (view, e
 	case in.Pages != "" || in.Sheet != "" || in.Range != "" || in.AsImage && !isImage:
 		return view{}, sdk.Errorf(sdk.InvalidArgument, "pages, sheet, range and as_image are for documents, and %s is not one", f.Name()).
 			WithHint("offset and limit choose lines of text")
+	case in.ShowChanges:
+		return view{}, notADocument("show_changes", f.Name())
 	case isImage:
 		data, err := readAll(f)
 		if err != nil {
@@ -137,6 +141,10 @@ func read(ctx context.Context, c *sdk.Call, in readArgs, imageRoom int) (view, e
 		return showImage(f.Name(), data, imageRoom)
 	}
 	return readText(ctx, f, start, in)
+}
+
+func notADocument(argument, name string) error {
+	return sdk.Errorf(sdk.InvalidArgument, "%s is for documents, and %s is not one", argument, name)
 }
 
 func readText(ctx context.Context, f *os.File, start []byte, in readArgs) (view, error) {
@@ -166,6 +174,7 @@ func readText(ctx context.Context, f *os.File, start []byte, in readArgs) (view,
 func readDocument(ctx context.Context, c *sdk.Call, name string, in readArgs, imageRoom int) (view, error) {
 	excerpt, err := c.ReadDocument(ctx, sdk.ReadRequest{
 		Path: name, Pages: in.Pages, Sheet: in.Sheet, Range: in.Range, AsImage: in.AsImage, Offset: in.Offset, Limit: in.Limit,
+		ShowChanges: in.ShowChanges,
 	})
 	if err != nil {
 		return view{}, err

@@ -19,10 +19,11 @@ type writeArgs struct {
 	Content  string `json:"content" jsonschema:"Text"`
 	Mode     string `json:"mode" default:"create" enum:"create,overwrite,append" jsonschema:"create never replaces"`
 	MakeDirs bool   `json:"make_dirs,omitempty" jsonschema:"Make missing parents"`
+	Template string `json:"template,omitempty" jsonschema:"Word or PowerPoint file whose look to take"`
 }
 
 func writeFile(ctx context.Context, c *sdk.Call, in writeArgs) (string, error) {
-	w, err := prepareWrite(ctx, c, sdk.ChangeKind(in.Mode), fileContent{in.Path, in.Content})
+	w, err := prepareWrite(ctx, c, sdk.ChangeKind(in.Mode), fileContent{in.Path, in.Content}, in.Template)
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +52,7 @@ func writeFiles(ctx context.Context, c *sdk.Call, in writeFilesArgs) (string, er
 		seen    = map[string]bool{}
 	)
 	for _, file := range in.Files {
-		w, err := prepareWrite(ctx, c, sdk.ChangeKind(in.Mode), file)
+		w, err := prepareWrite(ctx, c, sdk.ChangeKind(in.Mode), file, "")
 		if err != nil {
 			return "", unchanged(err)
 		}
@@ -87,7 +88,7 @@ type write struct {
 	format  text.Format // of the text that was there, as far as it matters
 }
 
-func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fileContent) (write, error) {
+func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fileContent, template string) (write, error) {
 	info, err := c.Resolve(ctx, file.Path)
 	if err != nil {
 		return write{}, err
@@ -104,7 +105,9 @@ func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fi
 		return w, sdk.Errorf(sdk.Unsupported, "%s is a document, and cannot be appended to", w.Path).
 			WithHint("edit it, or write all of it again with mode=overwrite")
 	case c.HasFormat(w.Path):
-		w.Data, err = c.ComposeDocument(ctx, sdk.WriteRequest{Path: w.Path, Content: file.Content})
+		w.Data, err = c.ComposeDocument(ctx, sdk.WriteRequest{Path: w.Path, Content: file.Content, Template: template})
+	case template != "":
+		err = cmp.Or(refuseByName(w.Path), notADocument("template", w.Path))
 	default:
 		err = w.setText(ctx, c, file.Content)
 	}

@@ -14,6 +14,9 @@ const (
 	Declaration = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
 	// RelNamespace is the namespace of r:id, and the start of most relationship types.
 	RelNamespace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+
+	relsStart = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`
+	relsType  = "application/vnd.openxmlformats-package.relationships+xml"
 )
 
 // Builder assembles a new package. The zero value is ready to use.
@@ -31,6 +34,14 @@ type newPart struct {
 type link struct {
 	from, relType, target string
 	external              bool
+}
+
+func (l link) xml(element, id string) string {
+	mode := ""
+	if l.external {
+		mode = ` TargetMode="External"`
+	}
+	return fmt.Sprintf(`<%s Id="%s" Type="%s" Target="%s"%s/>`, element, id, xmltree.Escape(l.relType), xmltree.Escape(l.target), mode)
 }
 
 // AddXML adds a part, given its root element.
@@ -109,7 +120,7 @@ func (b *Builder) Bytes() ([]byte, error) {
 
 func (b *Builder) contentTypes() []byte {
 	xml := []byte(Declaration + `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">` +
-		`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` +
+		`<Default Extension="rels" ContentType="` + relsType + `"/>` +
 		`<Default Extension="xml" ContentType="application/xml"/>`)
 	for _, part := range b.parts {
 		xml = fmt.Appendf(xml, `<Override PartName="/%s" ContentType="%s"/>`, part.name, part.contentType)
@@ -122,13 +133,9 @@ func (b *Builder) rels(from string) []byte {
 	if len(b.links[from]) == 0 {
 		return nil
 	}
-	xml := []byte(Declaration + `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">`)
+	xml := []byte(Declaration + relsStart)
 	for _, l := range b.links[from] {
-		xml = fmt.Appendf(xml, `<Relationship Id="%s" Type="%s" Target="%s"`, b.ids[l], l.relType, xmltree.Escape(l.target))
-		if l.external {
-			xml = append(xml, ` TargetMode="External"`...)
-		}
-		xml = append(xml, "/>"...)
+		xml = append(xml, l.xml("Relationship", b.ids[l])...)
 	}
 	return append(xml, "</Relationships>"...)
 }

@@ -32,7 +32,7 @@ type Package struct {
 
 	archive *zip.Reader
 	parts   map[string]*zip.File
-	// pending holds content that is read in the place of what is stored.
+	// pending holds content that is read in the place of what is stored, and nil for a part that is gone.
 	pending map[string][]byte
 }
 
@@ -105,7 +105,12 @@ func key(name string) string {
 }
 
 // Has reports whether the package holds the part.
-func (p *Package) Has(name string) bool { return name != "" && p.parts[key(name)] != nil }
+func (p *Package) Has(name string) bool {
+	if content, ok := p.pending[key(name)]; ok {
+		return content != nil
+	}
+	return name != "" && p.parts[key(name)] != nil
+}
 
 // Size is a part's unpacked size, and 0 if it is missing.
 func (p *Package) Size(name string) int64 {

@@ -42,14 +42,13 @@ func (p *Package) Stream(name string) (io.ReadCloser, error) {
 }
 
 func (p *Package) open(name string) (io.ReadCloser, error) {
+	if !p.Has(name) {
+		return nil, Damaged(name, errors.New("it is missing"))
+	}
 	if content, ok := p.pending[key(name)]; ok {
 		return io.NopCloser(bytes.NewReader(content)), nil
 	}
-	f := p.parts[key(name)]
-	if f == nil {
-		return nil, Damaged(name, errors.New("it is missing"))
-	}
-	stored, err := f.Open()
+	stored, err := p.parts[key(name)].Open()
 	if err != nil {
 		return nil, Damaged(name, err)
 	}

@@ -73,6 +73,9 @@ func (rs Rels) ByID(id string) Rel {
 	return Rel{}
 }
 
+// List has every relationship, in the order in which they are stored.
+func (rs Rels) List() []Rel { return rs.list }
+
 // First is the first relationship of the type that leads to a part.
 func (rs Rels) First(relType string) Rel {
 	if all := rs.All(relType); len(all) > 0 {

@@ -49,7 +49,7 @@ func (p *Package) Rewrite(changes map[string][]byte) ([]byte, error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(changes)) {
-		if !p.Has(name) {
+		if p.parts[key(name)] == nil {
 			if err := store(w, name, changes[name]); err != nil {
 				return nil, err
 			}

@@ -4,6 +4,7 @@ package paged
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
@@ -21,8 +22,20 @@ type Type struct {
 	Read       retext.Reader
 	// Choose gives the numbers, from 1, of the pages that a request asks for.
 	Choose func(r sdk.ReadRequest, count int) ([]int, error)
-	// Compose makes a new file. Macros tells whether its extension allows for them.
-	Compose func(blocks []markdown.Block, macros bool, load drawing.Loader) ([]byte, error)
+	// Compose makes a new file.
+	Compose func(Manuscript) ([]byte, error)
+	// Operations has what edit_document can do to such a file, by the name of each.
+	Operations map[string]Operator
+}
+
+// Manuscript is what a new file is made from.
+type Manuscript struct {
+	Blocks []markdown.Block
+	// Macros tells whether the file's extension allows for them.
+	Macros bool
+	Load   drawing.Loader
+	// Template, unless it is nil, is a file of the same kind whose look the new one gets.
+	Template *opc.Package
 }
 
 // Format keeps what it has read in the cache.
@@ -30,6 +43,8 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 	return sdk.Format{
 		Name:       t.Name,
 		Extensions: t.Extensions,
+
+		TakesTemplates: true,
 		Read: func(ctx context.Context, c *sdk.Call, r sdk.ReadRequest) (sdk.Excerpt, error) {
 			data, err := opc.ReadFile(ctx, c, r.Path)
 			if err != nil {
@@ -39,9 +54,11 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 			return r.Excerpt(lines), err
 		},
 		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
-			return t.Compose(markdown.Parse(r.Content), opc.MacroEnabled(r.Path), func(ref string) (markdown.Image, error) {
-				return markdown.LoadImage(ctx, c, r.Path, ref)
-			})
+			template, err := t.template(ctx, c, r.Template)
+			if err != nil {
+				return nil, err
+			}
+			return t.Compose(Manuscript{Blocks: markdown.Parse(r.Content), Macros: opc.MacroEnabled(r.Path), Load: loader(ctx, c, r.Path), Template: template})
 		},
 		Edit: func(ctx context.Context, c *sdk.Call, r sdk.EditRequest) (sdk.Edited, error) {
 			data, err := opc.ReadFile(ctx, c, r.Path)
@@ -51,6 +68,27 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 			return retext.Edit(data, t.Kind, t.Read, r.Edits)
 		},
 	}
+}
+
+// template opens the file at path. It is nil if the path is empty.
+func (t Type) template(ctx context.Context, c *sdk.Call, path string) (*opc.Package, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := opc.ReadFile(ctx, c, path)
+	if err != nil {
+		return nil, err
+	}
+	p, err := opc.Open(data, t.Kind)
+	if err != nil {
+		return nil, fmt.Errorf("template %s: %w", path, err)
+	}
+	return p, nil
+}
+
+// loader finds the images that are named in text for the document at path.
+func loader(ctx context.Context, c *sdk.Call, path string) drawing.Loader {
+	return func(ref string) (markdown.Image, error) { return markdown.LoadImage(ctx, c, path, ref) }
 }
 
 // Lines reads the pages of a file that a request asks for.

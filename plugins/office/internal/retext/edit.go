@@ -20,7 +20,7 @@ func Edit(data []byte, kind opc.Kind, read Reader, edits []sdk.Replacement) (sdk
 	if err != nil {
 		return sdk.Edited{}, err
 	}
-	before, err := read.lines(p)
+	before, err := read.Text(p)
 	if err != nil {
 		return sdk.Edited{}, err
 	}
@@ -44,11 +44,12 @@ func Edit(data []byte, kind opc.Kind, read Reader, edits []sdk.Replacement) (sdk
 	if p, err = opc.Open(data, kind); err != nil {
 		return sdk.Edited{}, err
 	}
-	after, err := read.lines(p)
+	after, err := read.Text(p)
 	return sdk.Edited{Data: data, Before: before, After: after}, err
 }
 
-func (read Reader) lines(p *opc.Package) (string, error) {
+// Text is the whole document, in the lines that read_file shows.
+func (read Reader) Text(p *opc.Package) (string, error) {
 	pages, err := read(p, nil)
 	return strings.Join(sdk.WrapLines(strings.Join(pages, "\n\n")), "\n") + "\n", err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -39,7 +40,8 @@ type composer struct {
 	hasNotes bool
 }
 
-func compose(blocks []markdown.Block, macroEnabled bool, load drawing.Loader) ([]byte, error) {
+func compose(m paged.Manuscript) ([]byte, error) {
+	blocks, macroEnabled, load := m.Blocks, m.Macros, m.Load
 	for _, b := range blocks {
 		if len(b.Align) > maxTableColumns {
 			return nil, sdk.Errorf(sdk.InvalidArgument, "a table has %d columns; PowerPoint allows %d", len(b.Align), maxTableColumns)

@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/sdktest"
 )
@@ -19,7 +20,7 @@ func anyImage(string) (markdown.Image, error) {
 
 func composed(t *testing.T, source string) []byte {
 	t.Helper()
-	data, err := compose(markdown.Parse(source), false, anyImage)
+	data, err := compose(paged.Manuscript{Blocks: markdown.Parse(source), Load: anyImage})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +104,7 @@ func FuzzCompose(f *testing.F) {
 		f.Add(source)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		if data, err := compose(markdown.Parse(source), false, anyImage); !errors.Is(err, sdk.InvalidArgument) {
+		if data, err := compose(paged.Manuscript{Blocks: markdown.Parse(source), Load: anyImage}); !errors.Is(err, sdk.InvalidArgument) {
 			opctest.Check(t, data)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -57,7 +58,8 @@ type composer struct {
 	noteOpening bool
 }
 
-func compose(blocks []markdown.Block, macroEnabled bool, load drawing.Loader) ([]byte, error) {
+func compose(m paged.Manuscript) ([]byte, error) {
+	blocks, macroEnabled, load := m.Blocks, m.Macros, m.Load
 	c := composer{
 		part: mainPart, xml: new(strings.Builder),
 		lists: map[int]int{}, notes: map[int][]markdown.Block{}, noteIDs: map[int]int{},
