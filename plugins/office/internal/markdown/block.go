@@ -18,6 +18,8 @@ const (
 	Table                 // Rows and Align
 	Rule                  // nothing
 	Comment               // Text of an HTML comment, which a page does not show
+	Contents              // nothing: the place of a table of contents
+	PageBreak             // nothing
 )
 
 // Block is a paragraph or its like. Lists and quotations are flattened into
@@ -77,6 +79,9 @@ func Plain(spans []Span) string {
 	return text.String()
 }
 
+// HasText reports whether the block is of a kind that puts text on the page.
+func (b Block) HasText() bool { return b.Kind <= Table }
+
 // AllSpans lists the block's spans, or those of all its cells.
 func (b Block) AllSpans() []Span {
 	if b.Kind == Table {
@@ -131,8 +136,8 @@ func Width(text string) float64 {
 	return width
 }
 
-// Title is the text of the first heading, or "".
-func Title(blocks []Block) string {
+// firstHeading is the text of the first heading, or "".
+func firstHeading(blocks []Block) string {
 	if at := slices.IndexFunc(blocks, func(b Block) bool { return b.Kind == Heading }); at >= 0 {
 		return OneLine(Plain(blocks[at].Spans))
 	}

@@ -13,16 +13,20 @@ import (
 
 // Parse reads GitHub's Markdown with footnotes. Of HTML it knows <br> and
 // comments; any other tag is text. Characters that are more likely data than
-// markup, as in 10*20*30 and __init__.py, are text too.
+// markup, as in 10*20*30 and __init__.py, are text too. A line [TOC] stands for
+// a table of contents, and a line \newpage for a page break.
 func Parse(source string) []Block {
-	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
-	f := flattener{source: []byte(source), linked: map[string]bool{}}
+	f := flattener{source: []byte(normalized(source)), linked: map[string]bool{}}
 	f.data = dataBackslashes(f.source)
 	document := newParser().Parse(text.NewReader(f.source))
 	walk(document, func(n *ast.Link) { f.linked[string(n.Destination)] = true })
 	walk(document, func(n *ast.Image) { f.linked[string(n.Destination)] = true })
 	f.children(document, Block{})
 	return f.blocks
+}
+
+func normalized(source string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(source, "\uFEFF"))
 }
 
 type flattener struct {
@@ -57,6 +61,8 @@ func (f *flattener) block(n ast.Node, b Block) {
 		b.Kind, b.Text = Code, strings.TrimSuffix(string(n.Lines().Value(f.source)), "\n")
 	case *ast.ThematicBreak:
 		b.Kind = Rule
+	case *directive:
+		b = Block{Kind: n.kind}
 	case *gfm.Table:
 		b = f.table(n, b)
 	case *ast.HTMLBlock:

@@ -29,7 +29,7 @@ func newParser() parser.Parser {
 	inlines := slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewEmphasisParser() })
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(blocks...),
+			parser.WithBlockParsers(append(blocks, util.Prioritized(directiveParser{}, 950))...),
 			parser.WithInlineParsers(append(inlines, util.Prioritized(emphasisParser{}, 500))...),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 			parser.WithASTTransformers(util.Prioritized(strayNotes{}, 0)),

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
@@ -84,19 +83,6 @@ func relative(from, to string) string {
 		}
 		from, to = rest, to[len(folder)+1:]
 	}
-}
-
-// Describe adds the title and dates that file managers and search show.
-func (b *Builder) Describe(title string, now time.Time) {
-	const part = "docProps/core.xml"
-	b.AddXML(part, "application/vnd.openxmlformats-package.core-properties+xml", fmt.Sprintf(
-		`<cp:coreProperties xmlns:cp="http://schemas.openxmlformats.org/package/2006/metadata/core-properties"`+
-			` xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:dcterms="http://purl.org/dc/terms/"`+
-			` xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><dc:title>%s</dc:title>`+
-			`<dcterms:created xsi:type="dcterms:W3CDTF">%[2]s</dcterms:created>`+
-			`<dcterms:modified xsi:type="dcterms:W3CDTF">%[2]s</dcterms:modified></cp:coreProperties>`,
-		xmltree.Escape(title), now.UTC().Format(time.RFC3339)))
-	b.link(link{relType: "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties", target: part})
 }
 
 // Bytes is the finished package.

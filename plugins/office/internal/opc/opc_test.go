@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -182,7 +183,7 @@ func TestBuilderMakesASoundPackage(t *testing.T) {
 		t.Error("the same link got two ids")
 	}
 	b.Hyperlink("a/b/main.xml", `https://example.com/?a=1&b="2"`)
-	b.Describe("R&D", time.Now())
+	b.Describe(markdown.Properties{Title: "R&D"}, time.Now())
 	data, err := b.Bytes()
 	if err != nil {
 		t.Fatal(err)

@@ -30,7 +30,7 @@ type Type struct {
 
 // Manuscript is what a new file is made from.
 type Manuscript struct {
-	Blocks []markdown.Block
+	markdown.Document
 	// Macros tells whether the file's extension allows for them.
 	Macros bool
 	Load   drawing.Loader
@@ -58,7 +58,7 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 			if err != nil {
 				return nil, err
 			}
-			return t.Compose(Manuscript{Blocks: markdown.Parse(r.Content), Macros: opc.MacroEnabled(r.Path), Load: loader(ctx, c, r.Path), Template: template})
+			return t.Compose(Manuscript{Document: markdown.ParseDocument(r.Content), Macros: opc.MacroEnabled(r.Path), Load: loader(ctx, c, r.Path), Template: template})
 		},
 		Edit: func(ctx context.Context, c *sdk.Call, r sdk.EditRequest) (sdk.Edited, error) {
 			data, err := opc.ReadFile(ctx, c, r.Path)

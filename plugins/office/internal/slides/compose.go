@@ -65,7 +65,7 @@ func compose(m paged.Manuscript) ([]byte, error) {
 		}
 	}
 	c.assemble(macroEnabled)
-	c.pkg.Describe(markdown.Title(blocks), time.Now())
+	c.pkg.Describe(m.Properties, time.Now())
 	return c.pkg.Bytes()
 }
 

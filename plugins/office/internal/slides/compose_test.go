@@ -20,7 +20,7 @@ func anyImage(string) (markdown.Image, error) {
 
 func composed(t *testing.T, source string) []byte {
 	t.Helper()
-	data, err := compose(paged.Manuscript{Blocks: markdown.Parse(source), Load: anyImage})
+	data, err := compose(paged.Manuscript{Document: markdown.ParseDocument(source), Load: anyImage})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func FuzzCompose(f *testing.F) {
 		f.Add(source)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		if data, err := compose(paged.Manuscript{Blocks: markdown.Parse(source), Load: anyImage}); !errors.Is(err, sdk.InvalidArgument) {
+		if data, err := compose(paged.Manuscript{Document: markdown.ParseDocument(source), Load: anyImage}); !errors.Is(err, sdk.InvalidArgument) {
 			opctest.Check(t, data)
 		}
 	})

@@ -83,7 +83,7 @@ func compose(m paged.Manuscript) ([]byte, error) {
 	c.nameHeadings(body)
 	c.blocks(body)
 	c.assemble(macroEnabled)
-	c.pkg.Describe(markdown.Title(body), time.Now())
+	c.pkg.Describe(m.Properties, time.Now())
 	return c.pkg.Bytes()
 }
 

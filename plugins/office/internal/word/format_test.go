@@ -41,7 +41,7 @@ func TestWrittenDocumentsReadBack(t *testing.T) {
 }
 
 func TestWriteUsesWordsOwnFeatures(t *testing.T) {
-	data, err := compose(paged.Manuscript{Blocks: markdown.Parse("# My Title\n\n***a*** `b` [c](#my-title) [d](javascript:x)\n\n|e|\n|-:|\n|f|")})
+	data, err := compose(paged.Manuscript{Document: markdown.ParseDocument("# My Title\n\n***a*** `b` [c](#my-title) [d](javascript:x)\n\n|e|\n|-:|\n|f|")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +101,7 @@ func FuzzCompose(f *testing.F) {
 	f.Add(report)
 	f.Add("a[^1][^1]\n\n[^1]: b[^2]\n\n    |c|\n    |-|\n\n[^2]: ![d](e)")
 	f.Fuzz(func(t *testing.T, source string) {
-		data, err := compose(paged.Manuscript{Blocks: markdown.Parse(source), Load: func(string) (markdown.Image, error) {
+		data, err := compose(paged.Manuscript{Document: markdown.ParseDocument(source), Load: func(string) (markdown.Image, error) {
 			return markdown.Image{Data: []byte{0}, Format: "png", Width: 1, Height: 1}, nil
 		}})
 		if errors.Is(err, sdk.InvalidArgument) {

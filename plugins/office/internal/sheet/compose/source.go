@@ -135,7 +135,7 @@ func fromMarkdown(blocks []markdown.Block) source {
 				finish()
 			}
 			name = strings.TrimPrefix(markdown.Plain(b.Spans), "Sheet: ")
-		case b.Kind != markdown.Rule && b.Kind != markdown.Comment:
+		case b.HasText():
 			content = append(content, b)
 		}
 	}

@@ -63,7 +63,7 @@ func Workbook(content string, macros bool) (data []byte, remarks string, err err
 		`<workbook xmlns="%s" xmlns:r="%s"><bookViews><workbookView/></bookViews><sheets>%s</sheets></workbook>`,
 		patch.Namespace, opc.RelNamespace, list.String()))
 	b.Relate("", "officeDocument", main)
-	b.Describe(src.title, time.Now())
+	b.Describe(markdown.Properties{Title: src.title}, time.Now())
 	data, err = b.Bytes()
 	return data, noted.String(), err
 }
