@@ -104,14 +104,16 @@ func TestSoakMixedCallsLoseNothingAndStayFlat(t *testing.T) {
 		}
 		workers.Wait()
 		next.Store(int64(until))
-		time.Sleep(500 * time.Millisecond) // for the last launchers to exit
 		return usageOf(m, servers)
 	}
 	early, late := load(*soakCalls/2), load(*soakCalls)
-	t.Logf("after half of %d calls: %+v; after all: %+v", *soakCalls, early, late)
-	if late.Processes > early.Processes+6 || late.Descriptors > early.Descriptors+60 || late.MemoryMB > 2*early.MemoryMB+30 || late.StateFiles > early.StateFiles+20 {
-		t.Errorf("something grows: %+v, then %+v", early, late)
-	}
+	defer func() { t.Logf("after half of %d calls: %+v; after all: %+v", *soakCalls, early, late) }()
+	// Launchers that wait, and the records of slow commands, go only after a while.
+	rig.Eventually(t, "the servers to hold no more than they did halfway", func() bool {
+		late = usageOf(m, servers)
+		return late.Processes <= early.Processes+6 && late.Descriptors <= early.Descriptors+60 &&
+			late.MemoryMB <= 2*early.MemoryMB+30 && late.StateFiles <= early.StateFiles+20
+	})
 	if logMB := *soakCalls / 1000; late.StateMB > 2*undoMB+logMB {
 		t.Errorf("the state folder takes %d MB", late.StateMB)
 	}
