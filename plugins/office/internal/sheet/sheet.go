@@ -42,19 +42,26 @@ func Format(converted *cache.Cache) sdk.Format {
 	}
 }
 
-func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRequest) (sdk.Excerpt, error) {
-	if r.Pages != "" || r.AsImage {
-		return sdk.Excerpt{}, sdk.Errorf(sdk.InvalidArgument, "pages and as_image do not apply to a workbook").
-			WithHint("choose cells with sheet and range")
-	}
-	today := time.Now().Format(time.DateOnly) // on which a result that the file lacks may depend
-	b, err := cache.Get(converted, data, today, func() (*book.Book, error) {
+// Open gives the workbook in data for reading, with the results of its formulas.
+func Open(ctx context.Context, converted *cache.Cache, data []byte) (*book.Book, error) {
+	return cache.Get(converted, data, today(), func() (*book.Book, error) {
 		b, err := book.Open(ctx, data)
 		if err != nil {
 			return nil, err
 		}
 		return b, recalc.Complete(ctx, b)
 	})
+}
+
+// today is part of a cache key, since a result that the file lacks may depend on it.
+func today() string { return time.Now().Format(time.DateOnly) }
+
+func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRequest) (sdk.Excerpt, error) {
+	if r.Pages != "" || r.AsImage {
+		return sdk.Excerpt{}, sdk.Errorf(sdk.InvalidArgument, "pages and as_image do not apply to a workbook").
+			WithHint("choose cells with sheet and range")
+	}
+	b, err := Open(ctx, converted, data)
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}
@@ -62,7 +69,7 @@ func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRe
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}
-	l, err := cache.Get(converted, data, fmt.Sprint(today, s), func() (*layout, error) { return layOut(ctx, b, s) })
+	l, err := cache.Get(converted, data, fmt.Sprint(today(), s), func() (*layout, error) { return layOut(ctx, b, s) })
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}
