@@ -8,6 +8,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/guard"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/query"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/slides"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/word"
@@ -29,7 +30,7 @@ func plugin(g guard.Guard) *sdk.Plugin {
 	return &sdk.Plugin{
 		Name:  "office",
 		Needs: sdk.Needs{Write: true},
-		Tools: []sdk.Tool{sheet.EditTool(g), pdf.EditTool(g), paged.EditTool(g, word.Type, slides.Type)},
+		Tools: []sdk.Tool{sheet.EditTool(g), pdf.EditTool(g), paged.EditTool(g, word.Type, slides.Type), query.Tool(g, converted)},
 		Formats: []sdk.Format{
 			g.Format(word.Type.Format(converted)),
 			g.Format(sheet.Format(converted)),
