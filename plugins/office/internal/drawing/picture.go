@@ -3,6 +3,7 @@ package drawing
 import (
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,9 +35,15 @@ func (p Picture) Fit(width, height, zoom float64) (float64, float64) {
 	return p.Width * scale, p.Height * scale
 }
 
+// A Store is a package that takes new parts: an [opc.Builder] or an [opc.Draft].
+type Store interface {
+	FreeName(pattern string) string
+	Add(name, contentType string, content []byte)
+}
+
 // StorePictures adds each image that the blocks refer to, once, under a folder of
 // the package. It returns them by reference.
-func StorePictures(b *opc.Builder, folder string, blocks []markdown.Block, load Loader) (map[string]Picture, error) {
+func StorePictures(b Store, folder string, blocks []markdown.Block, load Loader) (map[string]Picture, error) {
 	pictures, size := map[string]Picture{}, 0
 	for _, block := range blocks {
 		for _, span := range block.AllSpans() {
@@ -50,7 +57,7 @@ func StorePictures(b *opc.Builder, folder string, blocks []markdown.Block, load 
 			if size += len(image.Data); size > opc.MaxFileSize {
 				return nil, sdk.Errorf(sdk.TooLarge, "the images come to more than a document's limit of %d MB", opc.MaxFileSize>>20)
 			}
-			part := fmt.Sprintf("%s/media/image%d.%s", folder, len(pictures)+1, image.Format)
+			part := b.FreeName(path.Join(folder, "media/image%d."+image.Format))
 			b.Add(part, "image/"+image.Format, image.Data)
 			pictures[span.Image] = Picture{part, float64(image.Width) * 0.75, float64(image.Height) * 0.75}
 		}

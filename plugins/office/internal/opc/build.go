@@ -3,6 +3,7 @@ package opc
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
@@ -46,6 +47,13 @@ func (l link) xml(element, id string) string {
 // AddXML adds a part, given its root element.
 func (b *Builder) AddXML(name, contentType, root string) {
 	b.Add(name, contentType, []byte(Declaration+root))
+}
+
+// FreeName is like [Draft.FreeName].
+func (b *Builder) FreeName(pattern string) string {
+	return freeName(pattern, func(name string) bool {
+		return slices.ContainsFunc(b.parts, func(p newPart) bool { return p.name == name })
+	})
 }
 
 // Add adds a part.

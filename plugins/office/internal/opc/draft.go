@@ -16,13 +16,14 @@ import (
 // failure of a method that returns no error is returned by [Draft.Save].
 type Draft struct {
 	*Package
-	names map[string]string // of the pending parts, by key
+	names map[string]string    // of the pending parts, by key
+	links map[string]*linkList // by key
 	err   error
 }
 
 // Draft starts a revision of the package, which itself stays as it is.
 func (p *Package) Draft() *Draft {
-	return &Draft{Package: p.Preview(nil), names: map[string]string{}}
+	return &Draft{Package: p.Preview(nil), names: map[string]string{}, links: map[string]*linkList{}}
 }
 
 // Changed reports whether any part was set, added or removed.
@@ -47,6 +48,7 @@ func (d *Draft) Save() ([]byte, error) {
 // Set replaces the content of a part.
 func (d *Draft) Set(name string, content []byte) {
 	d.pending[key(name)], d.names[key(name)] = content, name
+	delete(d.links, key(name))
 }
 
 // Splice makes edits in a part. The node is any of those that parsing it gave.
@@ -57,9 +59,11 @@ func (d *Draft) Splice(name string, n *xmltree.Node, edits ...xmltree.Edit) {
 }
 
 // FreeName is the first name of a pattern, such as "word/media/image%d.png", that no part has.
-func (d *Draft) FreeName(pattern string) string {
+func (d *Draft) FreeName(pattern string) string { return freeName(pattern, d.Has) }
+
+func freeName(pattern string, taken func(string) bool) string {
 	for n := 1; ; n++ {
-		if name := fmt.Sprintf(pattern, n); !d.Has(name) {
+		if name := fmt.Sprintf(pattern, n); !taken(name) {
 			return name
 		}
 	}
@@ -109,34 +113,57 @@ func (d *Draft) Hyperlink(from, address string) string {
 }
 
 func (d *Draft) link(from, relType, target string, external bool) string {
-	rels := d.rels(from)
-	for _, r := range rels.list {
-		if r.Type == path.Base(relType) && r.Target == target && r.External == external {
-			return r.ID
-		}
+	list := d.linksOf(from)
+	wanted := Rel{Type: path.Base(relType), Target: target, External: external}
+	if id := list.ids[wanted]; id != "" {
+		return id
 	}
+	if !strings.Contains(relType, "/") {
+		relType = list.namespace + "/" + relType
+	}
+	if !external {
+		target = relative(from, target)
+	}
+	number := len(list.taken) + 1
+	for list.taken[fmt.Sprint("rId", number)] {
+		number++
+	}
+	id := fmt.Sprint("rId", number)
+	list.ids[wanted], list.taken[id] = id, true
+	list.head = append(list.head, link{from, relType, target, external}.xml(list.element, id)...)
+	d.Set(RelsPart(from), append(list.head, list.tail...))
+	d.links[key(RelsPart(from))] = list
+	return id
+}
+
+// A linkList is a part of relationships, kept ready so that adding thousands takes no parse each.
+type linkList struct {
+	// A new element goes between head and tail.
+	head                     []byte
+	tail, element, namespace string
+	ids                      map[Rel]string // by the relationship without its id
+	taken                    map[string]bool
+}
+
+func (d *Draft) linksOf(from string) *linkList {
 	part := RelsPart(from)
+	if list := d.links[key(part)]; list != nil {
+		return list
+	}
 	if d.Size(part) == 0 {
 		d.AddXML(part, relsType, relsStart+"</Relationships>")
 	}
-	root := d.parse(part)
-	if root == nil {
-		return ""
+	list := &linkList{namespace: d.relNamespace(), ids: map[Rel]string{}, taken: map[string]bool{}}
+	if root := d.parse(part); root != nil {
+		const gap = "\x00"
+		head, tail, _ := strings.Cut(xmltree.Splice(root, root.Append(gap)), gap)
+		list.head, list.tail, list.element = []byte(head), tail, root.Qualify("Relationship")
 	}
-	number := len(rels.list) + 1
-	for rels.ByID(fmt.Sprint("rId", number)).ID != "" {
-		number++
+	for _, r := range d.rels(from).list {
+		list.ids[Rel{Type: r.Type, Target: r.Target, External: r.External}], list.taken[r.ID] = r.ID, true
 	}
-	if !strings.Contains(relType, "/") {
-		relType = d.relNamespace() + "/" + relType
-	}
-	l := link{from: from, relType: relType, target: target, external: external}
-	if !external {
-		l.target = relative(from, target)
-	}
-	id := fmt.Sprint("rId", number)
-	d.Splice(part, root, root.Append(l.xml(root.Qualify("Relationship"), id)))
-	return id
+	d.links[key(part)] = list
+	return list
 }
 
 // relNamespace is [RelNamespace], or its twin in a strict document.

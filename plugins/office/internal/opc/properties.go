@@ -9,14 +9,39 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
+const (
+	corePart     = "docProps/core.xml"
+	coreType     = "application/vnd.openxmlformats-package.core-properties+xml"
+	coreRelation = "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties"
+	customPart   = "docProps/custom.xml"
+	customType   = "application/vnd.openxmlformats-officedocument.custom-properties+xml"
+)
+
 // Describe adds the properties and dates that file managers and search show.
 func (b *Builder) Describe(p markdown.Properties, now time.Time) {
-	const core, custom = "docProps/core.xml", "docProps/custom.xml"
-	b.AddXML(core, "application/vnd.openxmlformats-package.core-properties+xml", coreProperties(p, now))
-	b.link(link{relType: "http://schemas.openxmlformats.org/package/2006/relationships/metadata/core-properties", target: core})
+	b.AddXML(corePart, coreType, coreProperties(p, now))
+	b.link(link{relType: coreRelation, target: corePart})
 	if len(p.Custom) > 0 {
-		b.AddXML(custom, "application/vnd.openxmlformats-officedocument.custom-properties+xml", customProperties(p.Custom))
-		b.Relate("", "custom-properties", custom)
+		b.AddXML(customPart, customType, customProperties(p.Custom))
+		b.Relate("", "custom-properties", customPart)
+	}
+}
+
+// Describe is like [Builder.Describe], for a new file that is made from a template. It
+// removes all that the template says about itself, such as its author and its thumbnail.
+func (d *Draft) Describe(p markdown.Properties, now time.Time) {
+	var ids []string
+	for _, r := range d.rels("").list {
+		if r.Target != d.Main {
+			ids = append(ids, r.ID)
+		}
+	}
+	d.Unrelate("", ids...)
+	d.AddXML(corePart, coreType, coreProperties(p, now))
+	d.Relate("", coreRelation, corePart)
+	if len(p.Custom) > 0 {
+		d.AddXML(customPart, customType, customProperties(p.Custom))
+		d.Relate("", RelNamespace+"/custom-properties", customPart)
 	}
 }
 
