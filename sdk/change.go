@@ -13,8 +13,8 @@ import (
 // ChangeKind is what a [Change] does.
 type ChangeKind string
 
-// The kinds of change. The first three write through a link; Remove and Rename
-// act on the link itself.
+// The kinds of change. The first three write through a link, and Copy reads
+// through one; Remove and Rename act on the link itself.
 const (
 	// Create makes a file, and fails with [AlreadyExists] if the name is taken.
 	Create ChangeKind = "create"
@@ -27,6 +27,9 @@ const (
 	Remove ChangeKind = "remove"
 	// Rename moves a file or a folder, across volumes too. It never replaces.
 	Rename ChangeKind = "rename"
+	// Copy copies a file, or a folder with all that it holds, keeping modes, times
+	// and the links inside. It never replaces.
+	Copy ChangeKind = "copy"
 	// Mkdir makes a folder and its parents, unless they are there.
 	Mkdir ChangeKind = "mkdir"
 )
@@ -35,7 +38,7 @@ const (
 type Change struct {
 	Kind ChangeKind `json:"kind"`
 	Path string     `json:"path"`
-	// To is where Rename moves Path.
+	// To is where Rename and Copy put Path.
 	To string `json:"to,omitempty"`
 	// Data is what Create, Overwrite and Append write.
 	Data []byte `json:"-"`

@@ -92,6 +92,50 @@ func TestFilesAFolderCannotCarryAProtectedFileAway(t *testing.T) {
 	m.Lacks("moved", "b/.vscode")
 }
 
+func TestFilesACopyIsWholeAndIsUndone(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Put("kit/sub/run", "#!/bin/sh\necho copied\n")
+	m.Put("kit/credentials", "password = "+rig.Secret+"\n") // It is no credential outside a settings place.
+	m.Sh("chmod 750 kit/sub/run && ln -s sub/run kit/link && mkdir kit/empty")
+	s := m.Start()
+	for _, to := range []string{"kit2", "new/kit"} {
+		copied := s.Call("copy_path", rig.Args{"from": "kit", "to": to}).OK()
+		if got := m.Sh("cd " + to + " && test -L link -a -d empty && ./link"); strings.TrimSpace(got) != "copied" {
+			t.Errorf("the copied script printed %q", got)
+		}
+		s.Call("undo", rig.Args{"id": undoIDOf(copied)}).OK()
+	}
+	s.Call("copy_path", rig.Args{"from": "kit", "to": "kit/in/side"}).Fails("invalid_argument").Has("into itself")
+	s.Call("copy_path", rig.Args{"from": "kits", "to": "new/kit"}).Fails("not_found")
+	m.Sh("mkfifo kit/sub/fifo")
+	s.Call("copy_path", rig.Args{"from": "kit", "to": "new/kit"}).Fails("unsupported").Has("fifo")
+	m.Lacks("kit2", "new", "kit/in")
+
+	s.Call("copy_path", rig.Args{"from": "kit/link", "to": "own"}).OK()
+	s.Call("write_file", rig.Args{"path": "own", "content": "filled", "mode": "overwrite"}).OK()
+	m.Holds("kit/sub/run", "#!/bin/sh\necho copied\n")
+}
+
+func TestFilesACopyCarriesNoSecretOutAndNothingThatRunsIn(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Configure("[fence]\ndeny_paths = [\"~/a/deep/key\"]\n")
+	m.Put("a/deep/key", rig.Secret)
+	m.Put(".config/tool/settings.ini", "password = "+rig.Secret+"\n")
+	m.Put("b/.envrc", "echo")
+	m.Put("c/deep/.env", "API_TOKEN=q8Zr2Lx7Vn4Tb9Kw3Jd6\n")
+	m.Sh("ln -s a/deep/key link")
+	s := m.Start()
+	for _, from := range []string{"a", "link", ".config/tool", ".config/tool/settings.ini", "b"} {
+		s.Call("copy_path", rig.Args{"from": from, "to": "out/copy"}).Fails("refused")
+	}
+	s.Call("copy_path", rig.Args{"from": "b/.envrc", "to": ".zshenv"}).Fails("refused")
+	m.Lacks("out", ".zshenv")
+	s.Call("copy_path", rig.Args{"from": "c/deep/.env", "to": "out/plain.txt"}).OK()
+	s.Call("read_file", rig.Args{"path": "out/plain.txt"}).OK().Has("[paddock: secret API_TOKEN]")
+}
+
 func TestFilesALinkIsMovedAndDeletedItselfHoweverItIsSpelled(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)

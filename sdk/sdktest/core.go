@@ -121,7 +121,7 @@ func (c *core) targets(changes []sdk.Change) ([]host.Target, error) {
 		if err := c.checkRead(targets[i].Path); err != nil {
 			return nil, err
 		}
-		if change.Kind == sdk.Rename {
+		if change.Kind == sdk.Rename || change.Kind == sdk.Copy {
 			targets[i].To = resolveParent(c.Path(change.To))
 			if err := c.checkRead(targets[i].To); err != nil {
 				return nil, err

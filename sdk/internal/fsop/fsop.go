@@ -7,6 +7,7 @@
 package fsop
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ const (
 	Append    Kind = "append"
 	Remove    Kind = "remove"
 	Rename    Kind = "rename"
+	Copy      Kind = "copy"
 	Mkdir     Kind = "mkdir"
 )
 
@@ -64,6 +66,8 @@ type system struct {
 	// draft starts a file that will be called name. It may keep the file nameless
 	// until publish is called, and may copy the metadata of like, unless that is "".
 	draft func(name, like string, perm fs.FileMode) (f *os.File, publish func() error, err error)
+	// clone, unless it is nil, copies a regular file with its metadata, sharing its blocks.
+	clone func(from, to string) error
 }
 
 type transaction struct {
@@ -102,10 +106,7 @@ func (t *transaction) run(ops []Op) error {
 }
 
 func (t *transaction) apply(op Op, last bool) error {
-	target := op.Path
-	if op.Kind == Rename {
-		target = op.To
-	}
+	target := cmp.Or(op.To, op.Path)
 	if op.MakeDirs {
 		if err := t.mkdirAll(filepath.Dir(target)); err != nil {
 			return err
@@ -119,6 +120,8 @@ func (t *transaction) apply(op Op, last bool) error {
 		return t.remove(op, last)
 	case Rename:
 		return t.rename(op, last)
+	case Copy:
+		return t.copy(op, false)
 	case Mkdir:
 		if info, err := os.Stat(op.Path); err == nil && !info.IsDir() {
 			return unix.EEXIST
@@ -152,7 +155,7 @@ func (*incomplete) Unwrap() error   { return ErrUnverified }
 // describe names the op's own paths in an error, in place of temporary ones.
 func describe(op Op, err error) error {
 	path := op.Path
-	if op.Kind == Rename {
+	if op.To != "" {
 		path += " to " + op.To
 	}
 	return &fs.PathError{Op: string(op.Kind), Path: path, Err: bare(err)}

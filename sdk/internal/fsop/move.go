@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -131,21 +129,9 @@ func (t *transaction) moveAcross(op Op, info fs.FileInfo, last bool) error {
 	if err := removable(op.Path, info); err != nil {
 		return err
 	}
-	temp := t.tempName(op.To)
-	c := copier{links: map[identity]string{}, seen: map[string]fs.FileInfo{}}
-	err := c.copy(op.Path, temp)
-	if err == nil {
-		err = c.unchanged()
-	}
-	if err == nil {
-		err = t.renameNew(temp, op.To)
-	}
-	if err != nil {
-		_ = os.RemoveAll(temp)
+	if err := t.copy(op, true); err != nil {
 		return err
 	}
-	syncDir(filepath.Dir(op.To))
-	t.undo = append(t.undo, func() error { return removeAll(op.To) })
 	return t.remove(Op{Path: op.Path}, last)
 }
 
@@ -154,100 +140,4 @@ type identity struct{ device, inode uint64 }
 func identify(info fs.FileInfo) identity {
 	stat := info.Sys().(*syscall.Stat_t)
 	return identity{uint64(stat.Dev), stat.Ino} //nolint:unconvert,nolintlint // Dev is an int32 on macOS
-}
-
-// A copier copies a tree with its modes, times, extended attributes and links.
-type copier struct {
-	links map[identity]string    // the copies of files with several names
-	seen  map[string]fs.FileInfo // each source as it was before it was copied
-}
-
-func (c *copier) copy(from, to string) error {
-	info, err := os.Lstat(from)
-	if err != nil {
-		return err
-	}
-	c.seen[from] = info
-	switch info.Mode().Type() {
-	case fs.ModeSymlink:
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
-	case fs.ModeDir, 0:
-	default:
-		return &blame{from, ErrNotRegular}
-	}
-	if info.Mode().IsRegular() && info.Sys().(*syscall.Stat_t).Nlink > 1 {
-		if first := c.links[identify(info)]; first != "" && os.Link(first, to) == nil {
-			return nil
-		}
-		c.links[identify(info)] = to
-	}
-	if err := c.copyContent(from, to, info); err != nil {
-		if _, placed := errors.AsType[*blame](err); placed {
-			return err
-		}
-		return &blame{"copying " + from, bare(err)}
-	}
-	_ = os.Chtimes(to, time.Time{}, info.ModTime()) // like the attributes, where the volume can
-	return nil
-}
-
-func (c *copier) copyContent(from, to string, info fs.FileInfo) error {
-	source, err := openRead(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	var target *os.File
-	if info.IsDir() {
-		if err = c.copyEntries(source, to); err == nil {
-			target, err = openRead(to)
-		}
-	} else {
-		target, _, err = namedDraft(to, "", 0o600)
-	}
-	if err != nil {
-		return err
-	}
-	defer target.Close()
-	if !info.IsDir() {
-		if n, err := io.Copy(target, source); err != nil || n != info.Size() {
-			return cmp.Or[error](err, &blame{from, ErrChanged})
-		}
-	}
-	_ = resemble(target, source) // as mv does: a memory stick has no owners or attributes
-	if err := unix.Fsync(int(target.Fd())); !unsupported(err) {
-		return err
-	}
-	return nil
-}
-
-func (c *copier) copyEntries(dir *os.File, to string) error {
-	names, err := dir.Readdirnames(-1)
-	if err != nil {
-		return err
-	}
-	if err := os.Mkdir(to, 0o700); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := c.copy(filepath.Join(dir.Name(), name), filepath.Join(to, name)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// unchanged fails if a source was written to, or a folder gained an entry, during
-// the copy: removing the source would lose that.
-func (c *copier) unchanged() error {
-	for path, was := range c.seen {
-		if now, err := os.Lstat(path); err != nil || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
-			return &blame{path, ErrChanged}
-		}
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/secret"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/host"
@@ -32,9 +34,13 @@ func (s *Service) Prepare(ctx context.Context, steps []host.Step) (host.Prepared
 	if err != nil {
 		return host.Prepared{}, err
 	}
-	var paths []string
-	for _, target := range targets {
-		paths = append(paths, target.Path)
+	var paths, sources []string
+	for i, target := range targets {
+		if changes[i].Kind == sdk.Copy {
+			sources = append(sources, target.Path)
+		} else {
+			paths = append(paths, target.Path)
+		}
 		if target.To != "" {
 			paths = append(paths, target.To)
 		}
@@ -42,7 +48,7 @@ func (s *Service) Prepare(ctx context.Context, steps []host.Step) (host.Prepared
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.locks.take(ctx, paths); err != nil {
+	if err := s.locks.take(ctx, append(sources, paths...)); err != nil {
 		return host.Prepared{}, err
 	}
 	// Until here a cancel ends the call at once. From here it waits for the change.
@@ -73,16 +79,31 @@ func isOneStep(changes []sdk.Change, targets []host.Target) bool {
 		return len(changes) == 0
 	}
 	info, err := os.Lstat(targets[0].Path)
-	return changes[0].Kind != sdk.Rename && (changes[0].Kind != sdk.Remove || err != nil || !info.IsDir())
+	return targets[0].To == "" && (changes[0].Kind != sdk.Remove || err != nil || !info.IsDir())
 }
 
 func writesOf(steps []host.Step, targets []host.Target) (writes []undo.Write) {
 	for i, step := range steps {
 		if step.Kind == sdk.Create || step.Kind == sdk.Overwrite || step.Kind == sdk.Append {
 			writes = append(writes, undo.Write{Path: targets[i].Path, SHA256: step.SHA256})
+		} else if step.Kind == sdk.Copy {
+			for _, path := range copiesOf(targets[i]) {
+				writes = append(writes, undo.Write{Path: path})
+			}
 		}
 	}
 	return writes
+}
+
+// copiesOf lists the paths that a copy will make, which are none if its name is taken.
+func copiesOf(target host.Target) (paths []string) {
+	if missing(target.To) {
+		_ = filepath.WalkDir(target.Path, func(path string, _ fs.DirEntry, _ error) error { // The plugin reports what cannot be read.
+			paths = append(paths, filepath.Join(target.To, path[len(target.Path):]))
+			return nil
+		})
+	}
+	return paths
 }
 
 func (s *Service) checkMayWrite() error {
@@ -108,6 +129,8 @@ func (s *Service) targets(ctx context.Context, changes []sdk.Change) ([]host.Tar
 			targets[i], err = s.judgeRemove(ctx, change)
 		case sdk.Rename:
 			targets[i], err = s.judgeRename(change)
+		case sdk.Copy:
+			targets[i], err = s.judgeCopy(ctx, change)
 		default:
 			err = sdk.Errorf(sdk.Unsupported, "%q is not a kind of change", change.Kind)
 		}
@@ -151,6 +174,47 @@ func (s *Service) judgeRename(change sdk.Change) (host.Target, error) {
 		refusal = s.checkParents(change, to.real)
 	}
 	return host.Target{Path: from.real, To: to.real}, s.judge(from, refusal)
+}
+
+// judgeCopy judges every name in a tree at both ends: the source as if it were
+// read, and the copy as if it were made. A file that holds a secret is refused, since
+// a copy with placeholders would pass for the real thing.
+func (s *Service) judgeCopy(ctx context.Context, change sdk.Change) (host.Target, error) {
+	from, err := s.locate(change.Path, followLink|nearName)
+	if err != nil {
+		return host.Target{}, err
+	}
+	to, err := s.locate(change.To, 0)
+	if err != nil {
+		return host.Target{}, err
+	}
+	rules, envFiles := s.call.Scope.Files, []string{}
+	err = filepath.WalkDir(from.real, func(path string, entry fs.DirEntry, walkErr error) error {
+		if refusal := rules.Check(policy.Read, path); refusal != nil {
+			return s.judge(from, refusal)
+		}
+		if walkErr != nil {
+			return walkErr
+		}
+		op := policy.Write
+		if entry.IsDir() {
+			op = policy.Mkdir
+		} else if entry.Type() == fs.ModeSymlink {
+			op = policy.Link
+		}
+		if refusal := rules.Check(op, filepath.Join(to.real, path[len(from.real):])); refusal != nil {
+			return s.judge(to, refusal)
+		}
+		if secret.EnvFile(path) {
+			envFiles = append(envFiles, path)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return host.Target{}, err
+	}
+	s.call.LearnSecretsNear(append(envFiles, from.shown, from.real)...) // so that they stay masked under any name
+	return host.Target{Path: from.real, To: to.real}, cmp.Or(s.judge(from, nil), s.judge(to, s.checkParents(change, to.real)))
 }
 
 // judgeRemove judges every name in a tree, so that a deletion that the fence
@@ -207,6 +271,10 @@ func effectsOf(changes []sdk.Change, targets []host.Target) []fence.Change {
 			effects = append(effects, fence.Change{Op: fence.Remove, Path: path})
 		case change.Kind == sdk.Rename:
 			effects = append(effects, fence.Change{Op: fence.Rename, Path: path, To: to})
+		case change.Kind == sdk.Copy:
+			for _, path := range copiesOf(targets[i]) {
+				effects = append(effects, fence.Change{Op: fence.Create, Path: path})
+			}
 		case missing(path):
 			effects = append(effects, fence.Change{Op: fence.Create, Path: path})
 		case change.Kind == sdk.Append:

@@ -50,6 +50,8 @@ func TestNothingIsReplacedUnasked(t *testing.T) {
 	h.fails("apply_patch", args{"patch": "diff --git a/other b/log.md\nrename from other\nrename to log.md\n"}, sdk.AlreadyExists)
 	h.fails("move_path", args{"from": "other", "to": "log.md"}, sdk.AlreadyExists)
 	h.fails("move_path", args{"from": "other", "to": "dir"}, sdk.AlreadyExists, "to=~/dir/other")
+	h.fails("copy_path", args{"from": "other", "to": "log.md"}, sdk.AlreadyExists)
+	h.fails("copy_path", args{"from": "other", "to": "dir"}, sdk.AlreadyExists, "to=~/dir/other")
 	h.fails("mkdir", args{"path": "log.md"}, sdk.AlreadyExists)
 }
 

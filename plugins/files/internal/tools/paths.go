@@ -87,43 +87,50 @@ type moveArgs struct {
 }
 
 func movePath(ctx context.Context, c *sdk.Call, in moveArgs) (string, error) {
+	return transfer{sdk.Rename, "move", "moved"}.run(ctx, c, in)
+}
+
+func copyPath(ctx context.Context, c *sdk.Call, in moveArgs) (string, error) {
+	return transfer{sdk.Copy, "copy", "copied"}.run(ctx, c, in)
+}
+
+// A transfer is a move or a copy.
+type transfer struct {
+	kind       sdk.ChangeKind
+	verb, done string
+}
+
+func (t transfer) run(ctx context.Context, c *sdk.Call, in moveArgs) (string, error) {
 	if in.From == "" || in.To == "" {
 		return "", sdk.Errorf(sdk.InvalidArgument, "from and to must not be empty")
 	}
 	from, to := absolute(ctx, c, in.From), absolute(ctx, c, in.To)
 	inside := filepath.Join(to, filepath.Base(from))
-	if info, err := os.Lstat(from); err == nil && !info.IsDir() && strings.HasSuffix(in.To, "/") && !exists(to) {
+	if info, err := os.Stat(from); err == nil && !info.IsDir() && strings.HasSuffix(in.To, "/") && !exists(to) {
 		return "", sdk.Errorf(sdk.InvalidArgument, "to names a folder, but %s is a file", from).WithHint("send to=%s", inside)
 	}
-	err := c.Rename(ctx, in.From, in.To)
+	err := c.Apply(ctx, sdk.Change{Kind: t.kind, Path: in.From, To: in.To, MakeDirs: true})
 	switch {
 	case errors.Is(err, sdk.AlreadyExists):
-		failure := sdk.Errorf(sdk.AlreadyExists, "%s already exists, and a move never replaces", to)
+		failure := sdk.Errorf(sdk.AlreadyExists, "%s already exists, and a %s never replaces", to, t.verb)
 		if info, err := os.Stat(to); err == nil && info.IsDir() {
-			return "", failure.WithHint("to move into that folder, send to=%s", inside)
+			return "", failure.WithHint("to %s into that folder, send to=%s", t.verb, inside)
 		}
 		return "", failure.WithHint("choose another name, or delete it first")
 	case errors.Is(err, sdk.InvalidArgument) && strings.HasPrefix(to, from+"/"):
-		return "", sdk.Errorf(sdk.InvalidArgument, "%s cannot be moved into itself", from)
-	case errors.Is(err, sdk.PermissionMissing):
+		return "", sdk.Errorf(sdk.InvalidArgument, "%s cannot be %s into itself", from, t.done)
+	case errors.Is(err, sdk.PermissionMissing) && t.kind == sdk.Rename:
 		return "", cmp.Or(copyRefusal(ctx, c, from, to), err)
 	case err != nil:
 		return "", suggest(ctx, c, from, err)
 	}
-	return "moved " + from + " to " + to, nil
+	return t.done + " " + from + " to " + to, nil
 }
 
 // copyRefusal finds the rule, if any, that stopped a move to another volume. That
 // is a copy, and the fence lets nobody write such files as .git/config.
 func copyRefusal(ctx context.Context, c *sdk.Call, from, to string) error {
-	var copies []sdk.Change
-	_ = filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			copies = append(copies, sdk.Change{Kind: sdk.Create, Path: to + path[len(from):]})
-		}
-		return ctx.Err()
-	})
-	if err := c.Check(ctx, copies...); errors.Is(err, sdk.Refused) {
+	if err := c.Check(ctx, sdk.Change{Kind: sdk.Copy, Path: from, To: to}); errors.Is(err, sdk.Refused) {
 		return unchanged(fmt.Errorf("a move to another volume copies each file, and %w", err))
 	}
 	return nil

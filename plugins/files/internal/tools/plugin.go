@@ -33,6 +33,7 @@ func Plugin() *sdk.Plugin {
 			sdk.NewTool("grep", "Search text files; gives path:line:text.", sdk.ReadOnly, grepFiles, sdk.Title("Search text")),
 			sdk.NewTool("mkdir", "Make a folder and its parents.", sdk.Additive, mkdir, sdk.Title("Make folder")),
 			sdk.NewTool("move_path", "Move or rename a file or folder. Never replaces.", sdk.Destructive, movePath),
+			sdk.NewTool("copy_path", "Copy a file or folder. Never replaces.", sdk.Additive, copyPath),
 			sdk.NewTool("delete_path", "Delete a file or a whole folder; undo restores it.", sdk.Destructive, deletePath),
 		},
 	}
