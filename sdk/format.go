@@ -9,7 +9,7 @@ import (
 	"github.com/paddock-mcp/paddock/sdk/internal/wire"
 )
 
-// Format teaches read_file, write_file and edit_file a kind of file. Any of its
+// Format teaches read_file, grep, write_file and edit_file a kind of file. Any of its
 // functions may be nil. They only read: the bytes that they return are written
 // by the tool that was called.
 type Format struct {
@@ -51,6 +51,9 @@ type Excerpt struct {
 	Lines []string `json:"lines,omitempty"`
 	First int      `json:"first"` // the number of Lines[0], from 1
 	Total int      `json:"total"` // the lines in the whole document
+	// Unread says what the document holds that its lines do not give, such as
+	// "pages 2-3 may be scans". grep names a file that has it.
+	Unread string `json:"unread,omitempty"`
 	// Image answers AsImage. Lines may then hold a caption.
 	Image *Image `json:"image,omitempty"`
 }

@@ -2,6 +2,7 @@ package grep
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,21 +38,29 @@ type scanner struct {
 	matches, chars int
 
 	// Of the file being searched:
-	path   string
-	format text.Format
-	number int    // of the first line that has not been passed
-	shown  int    // the number of the last line gathered
-	owed   int    // the lines of context still to follow it
-	recent []byte // the last lines of the blocks before, for context
+	pattern *Pattern
+	path    string
+	format  text.Format
+	number  int    // of the first line that has not been passed
+	shown   int    // the number of the last line gathered
+	owed    int    // the lines of context still to follow it
+	recent  []byte // the last lines of the blocks before, for context
 }
 
 func (s *scanner) full() bool { return s.matches > s.Limit || s.chars > s.MaxChars }
 
+// done reports whether the file being searched has no more to give.
+func (s *scanner) done() bool { return s.full() || s.FilesOnly && s.shown > 0 }
+
+func (s *scanner) begin(path string, pattern *Pattern) {
+	s.pattern, s.path, s.number, s.shown, s.owed, s.recent = pattern, path, 1, 0, 0, s.recent[:0]
+}
+
 // scan searches one file. For a binary one it returns [text.ErrBinary].
 func (s *scanner) scan(ctx context.Context, path string, file *os.File) error {
-	s.path, s.number, s.shown, s.owed, s.recent = path, 1, 0, 0, s.recent[:0]
+	s.begin(path, s.Pattern)
 	held, read := 0, int64(0)
-	for first := true; !s.full(); first = false {
+	for first := true; !s.done(); first = false {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -90,6 +99,12 @@ func (s *scanner) scan(ctx context.Context, path string, file *os.File) error {
 	return nil
 }
 
+// scanDocument searches the text of a document.
+func (s *scanner) scanDocument(path string, text []byte) {
+	s.begin(path, cmp.Or(s.Pattern.prose(), s.Pattern))
+	s.search(text, true)
+}
+
 // detect sets the format of the file that starts with head.
 func (s *scanner) detect(head []byte, file io.ReaderAt) (err error) {
 	s.format, err = text.Detect(head, nil)
@@ -107,8 +122,8 @@ func (s *scanner) detect(head []byte, file io.ReaderAt) (err error) {
 
 // search gathers lines from the next block of the file.
 func (s *scanner) search(block []byte, atEnd bool) {
-	cursor, from := s.Pattern.in(block), 0
-	for !s.full() {
+	cursor, from := s.pattern.in(block), 0
+	for !s.done() {
 		start, at, end, ok := cursor.next(from)
 		if !ok {
 			break
@@ -163,6 +178,9 @@ func (s *scanner) lookBack(before []byte) {
 }
 
 func (s *scanner) gather(number int, content string, matches bool) {
+	if s.FilesOnly {
+		content = ""
+	}
 	line := Line{Path: s.path, Number: number, Text: content, Matches: matches}
 	s.lines, s.shown, s.chars = append(s.lines, line), number, s.chars+line.size()
 	if matches {

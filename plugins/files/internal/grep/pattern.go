@@ -9,6 +9,7 @@ import (
 	"errors"
 	"regexp/syntax"
 	"slices"
+	"sync"
 
 	re2 "github.com/wasilibs/go-re2"
 )
@@ -20,6 +21,13 @@ var ErrMultiline = errors.New("it holds a line break, and the search goes line b
 type Pattern struct {
 	clues []clue      // every match holds one of these; none if that is not known
 	regex *re2.Regexp // nil if holding a clue is enough
+
+	// prose, if it does not give nil, is the pattern to use in a document.
+	prose func() *Pattern
+	// phrase, if set, must begin in a line that the rest of the pattern finds, and may
+	// end up to reach bytes after it.
+	phrase *re2.Regexp
+	reach  int
 }
 
 // A clue is quicker to find than a match: a [needle] or a [sieve].
@@ -43,7 +51,10 @@ func Compile(query string, isRegex, ignoreCase bool) (*Pattern, error) {
 	if err := confine(tree); err != nil {
 		return nil, err
 	}
-	var p Pattern
+	p := Pattern{prose: func() *Pattern { return nil }}
+	if !isRegex {
+		p.prose = sync.OnceValue(func() *Pattern { return compileProse(query, ignoreCase) })
+	}
 	set := required(tree)
 	if set.exact && set.shortest() > 0 || set.shortest() >= minNeedle {
 		for _, literal := range set.literals {
@@ -116,7 +127,11 @@ func (c *cursor) next(from int) (start, at, end int, ok bool) {
 			break
 		}
 		start, end = from+bytes.LastIndexByte(c.block[from:at], '\n')+1, lineEnd(c.block, at)
-		if len(c.clues) == 0 || c.regex == nil || c.regex.Match(c.block[start:end]) {
+		ok = len(c.clues) == 0 || c.regex == nil || c.regex.Match(c.block[start:end])
+		if ok && c.phrase != nil {
+			at, ok = c.phraseIn(start, end)
+		}
+		if ok {
 			return start, at, end, true
 		}
 		from = end + 1

@@ -26,6 +26,10 @@ type Search struct {
 	Context  int // lines to show on each side of a match
 	Limit    int // matching lines, in all
 	MaxChars int // of all lines with their paths and numbers
+	// FilesOnly keeps only the first match in each file, without its text or context.
+	FilesOnly bool
+	// Documents, if set, gives the text of the files that are not searched as they are stored.
+	Documents Documents
 
 	// Encoding, if set, is that of the files without a byte order mark or, with
 	// KeepUTF8, of those among them that are not UTF-8.
@@ -33,15 +37,31 @@ type Search struct {
 	KeepUTF8 bool
 }
 
+// Documents reads the files that are in a format other than text.
+type Documents interface {
+	// Is tells a document by its name.
+	Is(path string) bool
+	// Text gives the lines of the open document, and says what they lack, if anything.
+	Text(ctx context.Context, path string, f *os.File) (lines []byte, unread string, err error)
+}
+
 // A Result is what a search found, in the order of its files.
 type Result struct {
 	Lines   []Line
 	Matches int
-	More    bool // a bound left lines out
-	Files   int  // the text files searched
-	Binary  int  // the files passed over as not text
+	More    bool     // a bound left lines out
+	Files   int      // those that were searched in full
+	Binary  []string // the files passed over as not text
+	Unread  []Unread
 	Guessed []Guess
 	Skipped walk.Skipped
+}
+
+// An Unread is a document that could not be searched, or not all of it.
+type Unread struct {
+	Path string
+	Err  error  // why it could not be read
+	Part string // or else what its text lacks
 }
 
 // A Guess is a file that was searched in an encoding that may not be its own.
@@ -64,7 +84,7 @@ func (s *Search) Run(ctx context.Context, paths iter.Seq[string]) Result {
 	defer cancel()
 
 	work, due := make(chan batch, maxPending), make(chan batch, maxPending)
-	wg.Go(func() { deal(ctx, paths, work, due) })
+	wg.Go(func() { s.deal(ctx, paths, work, due) })
 	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
 		wg.Go(func() {
 			buf := make([]byte, blockSize)
@@ -78,7 +98,9 @@ func (s *Search) Run(ctx context.Context, paths iter.Seq[string]) Result {
 	chars := 0
 	for b := range due {
 		found := <-b.done
-		all.Files, all.Binary = all.Files+found.Files, all.Binary+found.Binary
+		all.Files += found.Files
+		all.Binary = append(all.Binary, found.Binary...)
+		all.Unread = append(all.Unread, found.Unread...)
 		all.Guessed = append(all.Guessed, found.Guessed...)
 		all.Skipped.Add(found.Skipped)
 		for _, line := range found.Lines {
@@ -94,8 +116,9 @@ func (s *Search) Run(ctx context.Context, paths iter.Seq[string]) Result {
 	return all
 }
 
-// deal sends each batch to the workers and, to keep the order, to the collector.
-func deal(ctx context.Context, paths iter.Seq[string], work, due chan<- batch) {
+// deal sends each batch to the workers and, to keep the order, to the collector. A
+// document ends its batch, since it takes as long as many other files.
+func (s *Search) deal(ctx context.Context, paths iter.Seq[string], work, due chan<- batch) {
 	defer close(work)
 	defer close(due)
 	var held []string
@@ -111,12 +134,14 @@ func deal(ctx context.Context, paths iter.Seq[string], work, due chan<- batch) {
 		}
 	}
 	for path := range paths {
-		if held = append(held, path); len(held) == batchSize && !flush() {
+		if held = append(held, path); (len(held) == batchSize || s.isDocument(path)) && !flush() {
 			return
 		}
 	}
 	flush()
 }
+
+func (s *Search) isDocument(path string) bool { return s.Documents != nil && s.Documents.Is(path) }
 
 func (s *Search) searchAll(ctx context.Context, paths []string, buf []byte) Result {
 	var result Result
@@ -126,7 +151,16 @@ func (s *Search) searchAll(ctx context.Context, paths []string, buf []byte) Resu
 			break
 		}
 		f, err := s.Open(path)
-		if err == nil {
+		if err == nil && s.isDocument(path) {
+			lines, unread, err := s.Documents.Text(ctx, path, f)
+			f.Close()
+			if scanner.scanDocument(path, lines); err != nil || unread != "" {
+				result.Unread = append(result.Unread, Unread{path, err, unread})
+			} else {
+				result.Files++
+			}
+			continue
+		} else if err == nil {
 			err = scanner.scan(ctx, path, f)
 			f.Close()
 		}
@@ -136,7 +170,7 @@ func (s *Search) searchAll(ctx context.Context, paths []string, buf []byte) Resu
 				result.Guessed = append(result.Guessed, Guess{path, scanner.format.Encoding})
 			}
 		case errors.Is(err, text.ErrBinary):
-			result.Binary++
+			result.Binary = append(result.Binary, path)
 		case ctx.Err() == nil:
 			result.Skipped.Fail(err)
 		}

@@ -12,13 +12,24 @@ import (
 // binaryKinds are the formats that a name alone promises, each with what to do
 // instead. Extensions that text files use too, such as .key, .dot, .pot and .pub,
 // are left to [refuseByContent].
-var binaryKinds = []struct{ extensions, hint string }{
+var binaryKinds = slices.Concat(documentKinds, mediaKinds)
+
+type binaryKind struct{ extensions, hint string }
+
+func (k binaryKind) has(name string) bool {
+	return slices.Contains(strings.Fields(k.extensions), extension(name))
+}
+
+var documentKinds = []binaryKind{
 	{".doc .dotx .dotm .odt .ott .odm .sxw .pages .wpd .wps .hwp .hwpx .epub .mobi .azw3 .xps .oxps .djvu",
 		"write a .docx or a .pdf, which an office program can save in that format"},
 	{".xls .xlt .xlsb .xltx .xltm .xla .xlam .ods .ots .sxc .numbers .dbf .parquet",
 		"write a .xlsx or a .csv, which an office program can save in that format"},
 	{".ppt .pps .ppsx .ppsm .potx .potm .ppam .odp .otp .sxi .keynote",
 		"write a .pptx, which an office program can save in that format"},
+}
+
+var mediaKinds = []binaryKind{
 	{".png .apng .jpg .jpeg .jfif .jp2 .jxl .gif .webp .bmp .tif .tiff .heic .heif .avif .ico .icns .tga .psd .xcf .dng .emf .wmf .svgz .odg .otg .vsd .vsdx",
 		"write a .svg, which a command can convert"},
 	{".zip .7z .rar .tar .gz .tgz .bz2 .tbz2 .xz .txz .zst .lz4 .lzma .cab .jar .war .whl .apk .ipa .deb .rpm .dmg .iso",
@@ -31,10 +42,9 @@ var binaryKinds = []struct{ extensions, hint string }{
 // refuseByName returns an error if a file is named for a binary format, which
 // text would only pose as. A plugin's [sdk.Format] has to be tried first.
 func refuseByName(name string) error {
-	ext := extension(name)
 	for _, kind := range binaryKinds {
-		if slices.Contains(strings.Fields(kind.extensions), ext) {
-			return sdk.Errorf(sdk.Unsupported, "%s: Paddock cannot write %s files", name, ext).WithHint("%s", kind.hint)
+		if kind.has(name) {
+			return sdk.Errorf(sdk.Unsupported, "%s: Paddock cannot write %s files", name, extension(name)).WithHint("%s", kind.hint)
 		}
 	}
 	return nil

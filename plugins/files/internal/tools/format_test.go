@@ -80,7 +80,7 @@ func TestDocumentsGoThroughTheirFormat(t *testing.T) {
 	}}, sdk.NotFound, "edit 2 of 3", "line 2", "net {-15-}{+14+} days")
 	h.fails("write_file", args{"path": "a.SHOUT", "content": "x", "mode": "append"}, sdk.Unsupported)
 	h.fails("apply_patch", args{"patch": "--- /dev/null\n+++ b/c.shout\n@@\n+x\n"}, sdk.Unsupported)
-	h.fails("grep", args{"path": "a.SHOUT", "query": "net"}, sdk.Unsupported, "read_file")
+	h.replies("grep", args{"path": "a.SHOUT", "query": "net"}, "~/a.SHOUT:2:net 14 days")
 
 	h.mentions(h.ok("edit_file", args{"path": "a.SHOUT", "old_string": "14", "new_string": "30"}), "\n-net 14 days\n+net 30 days\n")
 	h.holds("a.SHOUT", "\x00TERMS\nNET 30 DAYS\nEND\n")

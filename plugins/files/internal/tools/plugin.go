@@ -8,8 +8,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/paddock-mcp/paddock/plugins/files/internal/document"
 	"github.com/paddock-mcp/paddock/sdk"
 )
+
+// cacheSize is how many bytes of documents' text are kept from one search to the next.
+const cacheSize = 64 << 20
 
 // Plugin returns the files plugin.
 func Plugin() *sdk.Plugin {
@@ -30,7 +34,8 @@ func Plugin() *sdk.Plugin {
 			sdk.NewTool("list_dir", "List a folder with types and sizes.", sdk.ReadOnly, listDir, sdk.Title("List folder")),
 			sdk.NewTool("stat", "Whether a path exists; its type, size, mtime, mode.", sdk.ReadOnly, stat, sdk.Title("File info")),
 			sdk.NewTool("find_files", "Find files by glob, ignoring case.", sdk.ReadOnly, findFiles),
-			sdk.NewTool("grep", "Search text files; gives path:line:text.", sdk.ReadOnly, grepFiles, sdk.Title("Search text")),
+			sdk.NewTool("grep", "Search text files and documents; gives path:line:text, as read_file numbers lines.",
+				sdk.ReadOnly, searcher{document.NewCache(cacheSize)}.grep, sdk.Title("Search text")),
 			sdk.NewTool("mkdir", "Make a folder and its parents.", sdk.Additive, mkdir, sdk.Title("Make folder")),
 			sdk.NewTool("move_path", "Move or rename a file or folder. Never replaces.", sdk.Destructive, movePath),
 			sdk.NewTool("copy_path", "Copy a file or folder. Never replaces.", sdk.Additive, copyPath),

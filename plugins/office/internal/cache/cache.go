@@ -75,7 +75,10 @@ func (c *Cache) Lines(content []byte, variant string, convert func() ([]string, 
 
 type lines []string
 
-func (l lines) Size() int {
+func (l lines) Size() int { return SizeOfLines(l) }
+
+// SizeOfLines estimates the bytes that lines of text keep alive.
+func SizeOfLines(l []string) int {
 	const header = 16
 	n := header * len(l)
 	for _, line := range l {

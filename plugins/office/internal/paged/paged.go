@@ -51,7 +51,9 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 				return sdk.Excerpt{}, err
 			}
 			lines, err := t.Lines(data, r, converted)
-			return r.Excerpt(lines), err
+			excerpt := r.Excerpt(lines)
+			excerpt.Unread = unread(lines)
+			return excerpt, err
 		},
 		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
 			template, err := t.template(ctx, c, r.Template)

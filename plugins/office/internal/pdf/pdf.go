@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -43,8 +44,10 @@ func Format(converted *cache.Cache) sdk.Format {
 			}
 			ctx, cancel := context.WithTimeoutCause(ctx, max(c.Limits().Wait, minWait), errSlow)
 			defer cancel()
-			lines, err := converted.Lines(data, "pdf "+r.Pages, func() ([]string, error) { return s.lines(ctx, r.Pages) })
-			return r.Excerpt(lines), err
+			t, err := cache.Get(converted, data, r.Pages, func() (text, error) { return s.text(ctx, r.Pages) })
+			excerpt := r.Excerpt(t.lines)
+			excerpt.Unread = t.unread
+			return excerpt, err
 		},
 		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
 			return typeset.PDF(ctx, markdown.Parse(r.Content), func(ref string) (markdown.Image, error) {
@@ -121,23 +124,33 @@ const (
 	maxCopiedBytes = 64 << 20
 )
 
-func (s source) lines(ctx context.Context, spec string) ([]string, error) {
+// text is what some pages say.
+type text struct {
+	lines  []string
+	unread string // as in [sdk.Excerpt]
+}
+
+// Size implements [cache.Value].
+func (t text) Size() int { return cache.SizeOfLines(t.lines) }
+
+func (s source) text(ctx context.Context, spec string) (text, error) {
 	doc, pages, err := s.open(ctx, spec)
 	if err != nil {
-		return nil, err
+		return text{}, err
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	texts := make([]string, len(pages))
+	texts, unread := make([]string, len(pages)), make([]bool, len(pages))
 	var next atomic.Int64
 	read := func(doc *engine.Document) (err error) {
 		defer guard.Recover(&err)
 		defer doc.Close()
 		for i := int(next.Add(1)) - 1; i < len(pages) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			lines, err := doc.Text(ctx, pages[i])
+			lines, isUnread, err := doc.Text(ctx, pages[i])
 			if err != nil {
 				return err
 			}
+			unread[i] = isUnread
 			texts[i] = fmt.Sprintf("## Page %d\n\n%s\n", pages[i], strings.Join(lines, "\n"))
 		}
 		return nil
@@ -158,7 +171,29 @@ func (s source) lines(ctx context.Context, spec string) ([]string, error) {
 	}
 	others.Wait()
 	if err := context.Cause(ctx); err != nil {
-		return nil, err
+		return text{}, err
 	}
-	return sdk.WrapLines(strings.Join(texts, "\n")), nil
+	return text{sdk.WrapLines(strings.Join(texts, "\n")), describeUnread(pages, unread)}, nil
+}
+
+// describeUnread names the first few of the pages that are unread.
+func describeUnread(pages []int, unread []bool) string {
+	const shown = 8
+	var numbers []string
+	for i, page := range pages {
+		if unread[i] {
+			numbers = append(numbers, strconv.Itoa(page))
+		}
+	}
+	switch n := len(numbers); {
+	case n == 0:
+		return ""
+	case n == len(pages):
+		return "it may be a scan, whose text cannot be read"
+	case n == 1:
+		return "page " + numbers[0] + " may be a scan, whose text cannot be read"
+	case n > shown:
+		numbers = append(numbers[:shown], fmt.Sprintf("and %d more", n-shown))
+	}
+	return "pages " + strings.Join(numbers, ", ") + " may be scans, whose text cannot be read"
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"testing"
 
@@ -23,6 +24,19 @@ func TestPagesAreChosenAndABlankOneSaysSo(t *testing.T) {
 	shows(t, c.text(file, ""), "Alder", "## Page 2", "no text", "as_image", "Cedar")
 	_, err := c.Read(sdk.ReadRequest{Path: file, Pages: "4"})
 	fails(t, err, sdk.InvalidArgument, "has 3")
+}
+
+func TestPagesThatMayBeScansAreNamed(t *testing.T) {
+	picture := func(size int) string {
+		return fmt.Sprintf("q %d 0 0 %[1]d 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q\n", size)
+	}
+	stamp, prose := at(72, 770, "Scanned 9 March"), at(72, 700, slices.Repeat([]string{"Words that were recognised in it."}, 9)...)
+	c := start(t, sdktest.Files{file: document(picture(600), picture(600)+stamp, picture(600)+prose, picture(50)+stamp)})
+	for pages, want := range map[string]string{"": "pages 1, 2 may be scans", "1": "it may be a scan", "2-4": "page 2 may be a scan", "3-4": ""} {
+		if got, _, _ := strings.Cut(c.read(sdk.ReadRequest{Path: file, Pages: pages}).Unread, ", whose"); got != want {
+			t.Errorf("pages %q: got %q, want %q", pages, got, want)
+		}
+	}
 }
 
 func TestTextComesInReadingOrderWhateverOrderItIsDrawnIn(t *testing.T) {
@@ -169,13 +183,13 @@ func TestAnEncryptedFileThatOpensFreelyIsEditedAsItsAuthorAllows(t *testing.T) {
 func FuzzPage(f *testing.F) {
 	f.Add(at(72, 700, "one-", "two two") + "BT /F 9 Tf 0 1 -1 0 50 50 Tm (up) Tj ET")
 	// Compiling the engine takes longer than the fuzzer allows one input.
-	if _, err := (source{data: []byte(document(""))}).lines(f.Context(), ""); err != nil {
+	if _, err := (source{data: []byte(document(""))}).text(f.Context(), ""); err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, drawing string) {
-		lines, err := source{data: []byte(document(drawing))}.lines(t.Context(), "")
-		if err != nil && strings.Contains(err.Error(), "parser fails") || err == nil && lines[0] != "## Page 1" {
-			t.Fatal(lines, err)
+		text, err := source{data: []byte(document(drawing))}.text(t.Context(), "")
+		if err != nil && strings.Contains(err.Error(), "parser fails") || err == nil && text.lines[0] != "## Page 1" {
+			t.Fatal(text, err)
 		}
 	})
 }
@@ -184,11 +198,11 @@ func BenchmarkFirstPageOf200(b *testing.B) {
 	s := source{[]byte(book(200)), b.TempDir()}
 	for _, c := range []struct{ name, pages string }{{"page 1", "1"}, {"with the total of lines", ""}} {
 		b.Run(c.name, func(b *testing.B) {
-			if _, err := s.lines(b.Context(), "1"); err != nil {
+			if _, err := s.text(b.Context(), "1"); err != nil {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				if _, err := s.lines(b.Context(), c.pages); err != nil {
+				if _, err := s.text(b.Context(), c.pages); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 
@@ -17,31 +18,61 @@ import (
 )
 
 // Text gives the lines of a page in reading order, then its fields and comments.
-func (d *Document) Text(ctx context.Context, number int) ([]string, error) {
+// The page is unread if it is damaged, or may be a scan.
+func (d *Document) Text(ctx context.Context, number int) (lines []string, unread bool, err error) {
 	if err := d.renew(ctx); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	page, err := d.load(number)
 	if errors.Is(err, pdfiumerrors.ErrPage) && d.isWhole && d.Pages > 1 {
-		return []string{"(This page is damaged, and cannot be read.)"}, nil
+		return []string{"(This page is damaged, and cannot be read.)"}, true, nil
 	} else if err != nil {
-		return nil, pageError(number, err)
+		return nil, false, pageError(number, err)
 	}
 	text, err := d.text(page)
 	if err != nil {
-		return nil, pageError(number, err)
+		return nil, false, pageError(number, err)
 	}
+	unread = len(text) == 0 || d.isStampedScan(page, text)
 	if len(text) == 0 {
 		text = []string{"(This page has no text. It may be a scan or a picture: as_image draws it.)"}
 	}
 	notes, err := d.annotations(page, text)
 	if err != nil {
-		return nil, pageError(number, err)
+		return nil, false, pageError(number, err)
 	}
 	if len(notes) > 0 {
 		text = append(append(text, ""), notes...)
 	}
-	return text, nil
+	return text, unread, nil
+}
+
+// isStampedScan reports whether a picture fills most of a page that has only as much
+// text as a scanner or a signing service adds.
+func (d *Document) isStampedScan(page requests.Page, text []string) bool {
+	const stampLength, stampObjects = 150, 30
+	if len(strings.Join(text, "")) > stampLength {
+		return false
+	}
+	width, errWidth := d.pdf.FPDF_GetPageWidth(&requests.FPDF_GetPageWidth{Page: page})
+	height, errHeight := d.pdf.FPDF_GetPageHeight(&requests.FPDF_GetPageHeight{Page: page})
+	if errWidth != nil || errHeight != nil {
+		return false
+	}
+	for i := range stampObjects {
+		found, err := d.pdf.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i})
+		if err != nil {
+			break
+		}
+		d.handles++
+		kind, errKind := d.pdf.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: found.PageObject})
+		b, errBounds := d.pdf.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: found.PageObject})
+		if errKind == nil && errBounds == nil && kind.Type == enums.FPDF_PAGEOBJ_IMAGE &&
+			float64((b.Right-b.Left)*(b.Top-b.Bottom)) > width.Width*height.Height/2 {
+			return true
+		}
+	}
+	return false
 }
 
 // text reads a page as if it were turned so that its text stands upright.

@@ -1,0 +1,111 @@
+package test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/paddock-mcp/paddock/test/rig"
+)
+
+func TestDocumentsAreSearchedAndQueriedUntilTheyAreDenied(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	s := m.Start()
+	s.Call("write_file", rig.Args{"path": "p/a.docx", "content": "# Terms\n\nthe **zebra** clause", "make_dirs": true}).OK()
+	s.Call("write_file", rig.Args{"path": "p/b.xlsx", "content": "animal,legs\nzebra,4\nhen,2\n"}).OK()
+	m.Put("p/c.pptx", "PK\x03\x04")
+	search, query := rig.Args{"path": "p", "query": "zebra"}, rig.Args{"path": "p/b.xlsx", "sql": "select sum(legs) from Sheet1"}
+
+	found := s.Call("grep", search).OK().Has("b.xlsx:", "1 document could not be searched", "c.pptx")
+	s.Call("read_file", rig.Args{"path": "p/a.docx", "offset": found.Find(`a\.docx:(\d+):`), "limit": 1}).OK().Has("the zebra clause")
+	s.Call("query_table", query).OK().Has("| 6 |")
+
+	m.Configure("[fence]\ndeny_paths = ['~/p/a.docx', '~/p/b.xlsx']")
+	s.Call("reload_config", nil).OK()
+	s.Call("grep", search).OK().Has("nothing found", "2 entries (deny_paths)")
+	s.Call("query_table", query).Fails("refused")
+}
+
+// BenchmarkSearch200Documents searches Word files of 20 pages, or 10,000 words, each.
+func BenchmarkSearch200Documents(b *testing.B) {
+	m := rig.New(b)
+	writer, random := m.Start(), rand.New(rand.NewPCG(1, 1))
+	words := strings.Fields("the party shall of and to in any agreement notice written within days supplier **customer** liability terms such *goods* by")
+	for n := range 200 {
+		var text strings.Builder
+		for paragraph := range 200 {
+			for range 50 {
+				text.WriteString(words[random.IntN(len(words))] + " ")
+			}
+			fmt.Fprintf(&text, "clause %d.%d.\n\n", n, paragraph)
+		}
+		writer.Call("write_file", rig.Args{"path": fmt.Sprintf("p/%d.docx", n), "content": text.String(), "make_dirs": true}).OK()
+	}
+	writer.Close()
+	search := func(s *rig.Server) {
+		s.Call("grep", rig.Args{"path": "p", "query": "clause 199.7."}).OK().Has("199.docx:")
+	}
+	b.Run("first", func(b *testing.B) { onFreshServers(b, m, search) })
+	b.Run("again", func(b *testing.B) {
+		s := m.Start()
+		search(s)
+		for b.Loop() {
+			search(s)
+		}
+	})
+}
+
+// BenchmarkGroupedSum asks a table of ten columns for a total by region.
+func BenchmarkGroupedSum(b *testing.B) {
+	for _, rows := range []int{50_000, 500_000} {
+		m := rig.New(b)
+		var text strings.Builder
+		text.WriteString("Order,Customer,Region,Date,Amount,Units,Price,Cost,Channel,Paid\n")
+		for n := range rows {
+			fmt.Fprintf(&text, "%d,Customer %d,Region %d,2024-03-%02d,%d.25,%d,%d.5,7,web,yes\n", n, n%9973, n%8, 1+n%28, n%4, n%20, n%90)
+		}
+		m.Put("data.csv", text.String())
+		writer := m.Start()
+		writer.Call("write_file", rig.Args{"path": "data.xlsx", "content": text.String()}).OK()
+		writer.Close()
+		for _, file := range [][2]string{{"data.csv", "data"}, {"data.xlsx", "Sheet1"}} {
+			b.Run(fmt.Sprint(rows, "/", file[0]), func(b *testing.B) {
+				onFreshServers(b, m, func(s *rig.Server) {
+					s.Call("query_table", rig.Args{"path": file[0], "sql": "select Region, sum(Amount) from " + file[1] + " group by 1"}).
+						OK().Has("| Region 4 | " + strconv.FormatFloat(float64(rows)/8/4, 'f', -1, 64) + " |")
+				})
+			})
+		}
+	}
+}
+
+// onFreshServers times work that no cache has seen. On Linux it also reports the
+// most memory that one of the server's plugins has held.
+func onFreshServers(b *testing.B, m *rig.Machine, work func(*rig.Server)) {
+	peak := 0.0
+	for b.Loop() {
+		b.StopTimer()
+		s := m.Start()
+		s.Tools()
+		b.StartTimer()
+		work(s)
+		b.StopTimer()
+		for _, p := range s.Descendants() {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID))
+			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
+				kb, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
+				peak = max(peak, kb/1024)
+			}
+		}
+		s.Close()
+		b.StartTimer()
+	}
+	if runtime.GOOS == "linux" {
+		b.ReportMetric(peak, "peak-MB")
+	}
+}
