@@ -41,14 +41,14 @@ func TestValuesAreStoredAsWhatTheyPlainlyAre(t *testing.T) {
 	after := unzip(t, c.File(file))
 	lacks(t, after["x/s1.xml"], "<f>", "<v>9</v>")
 	shows(t, after["x/s1.xml"], `ref="A1:G1"`, "<v>45360</v>", `t="b"`, "<v>0.125</v>")
-	shows(t, after["x/styles.xml"], `<cellXfs count="6">`, `<xf numFmtId="165" applyNumberFormat="1" fontId="1"/>`)
+	shows(t, after["x/styles.xml"], `<cellXfs count="6">`, `<xf applyNumberFormat="1" numFmtId="165" fontId="1"/>`)
 }
 
 func TestADateWidensAColumnThatItDoesNotFit(t *testing.T) {
 	for before, want := range map[string]string{
 		"": `<cols><col customWidth="1" width="11" min="2" max="2"/></cols>`,
 		`<cols><col min="1" max="3" width="5"/></cols>`: `<cols><col min="1" max="1" width="5"/>` +
-			`<col customWidth="1" width="11" min="2" max="2"/><col min="3" max="3" width="5"/></cols>`,
+			`<col customWidth="1" min="2" max="2" width="11"/><col min="3" max="3" width="5"/></cols>`,
 		`<cols><col min="2" max="2" width="30"/></cols>`: `<cols><col min="2" max="2" width="30"/></cols>`,
 		`<sheetFormatPr defaultColWidth="12.6"/>`:        `<sheetFormatPr defaultColWidth="12.6"/>`,
 	} {

@@ -24,12 +24,20 @@ type entry struct {
 
 // add takes one item of cells. A later one for the same cell wins.
 func (e *edit) add(args cellArgs) error {
-	ref, ok := a1.ParseRef(strings.TrimSpace(args.Cell))
-	switch {
-	case !ok:
-		return sdk.Errorf(sdk.InvalidArgument, "cells: %.40q is not one cell from A1 to %s", args.Cell, a1.Whole.To)
+	area, ok := a1.ParseArea(strings.TrimSpace(args.Cell))
+	if !ok {
+		return sdk.Errorf(sdk.InvalidArgument, "cells: %.40q is not one cell from A1 to %s, or a range", args.Cell, a1.Whole.To)
+	}
+	if args.Format != "" || args.Bold != nil || args.Fill != "" {
+		if err := e.addFormat(area, args); err != nil || args.Formula == "" && args.Value == nil {
+			return err
+		}
+	}
+	switch ref := area.From; {
 	case args.Formula == "" && args.Value == nil, args.Formula != "" && args.Value != nil && *args.Value != "":
-		return sdk.Errorf(sdk.InvalidArgument, "cells: %s needs either a value or a formula", ref)
+		return sdk.Errorf(sdk.InvalidArgument, "cells: %s needs either a value or a formula, or a format", spell(area))
+	case ref != area.To:
+		return sdk.Errorf(sdk.InvalidArgument, "cells: a value or a formula goes in one cell, and %s is a range", spell(area))
 	case args.Formula != "":
 		e.entries[ref] = entry{args.Formula, true}
 	case book.Length(*args.Value) > literal.MaxLength:
@@ -53,31 +61,41 @@ func (e *edit) entered(formulas bool) iter.Seq2[a1.Ref, string] {
 
 // ownCode is the number format of a cell of the sheet, unless its new content brings another.
 func (e *edit) ownCode(ref a1.Ref) string {
-	return e.book.Styles.Code(e.grid.Style(cmp.Or(e.cells[ref].Like, ref)))
+	return cmp.Or(e.givenCode(ref), e.book.Styles.Code(e.grid.Style(cmp.Or(e.cells[ref].Like, ref))))
+}
+
+// typingCode is the format that a cell's text is typed into. A percentage that comes
+// in the same call only says how the number shows, so 1.5 is 150%.
+func (e *edit) typingCode(ref a1.Ref) string {
+	if given := e.givenCode(ref); given != "" && numfmt.IsPercent(given) {
+		return numfmt.General
+	}
+	return e.ownCode(ref)
 }
 
 // storeValues types each value by its cell's format and by the values that come with it.
-func (e *edit) storeValues() {
+func (e *edit) storeValues() error {
 	var evidence literal.Evidence
 	for ref, text := range e.entered(false) {
-		if literal.ParseInto(e.ownCode(ref), text, literal.Point, e.book.Epoch).Kind == book.Number {
+		if literal.ParseInto(e.typingCode(ref), text, literal.Point, e.book.Epoch).Kind == book.Number {
 			evidence.Add(text)
 		}
 	}
 	for ref, text := range e.entered(false) {
-		own := e.ownCode(ref)
+		own := e.typingCode(ref)
 		l := literal.ParseInto(own, text, evidence.Notation(literal.Point), e.book.Epoch)
 		if text != "" && e.isHeader(ref) {
 			l = literal.Literal{Value: book.Value{Kind: book.Text, Text: text}}
 		}
 		c := patch.Cell{Value: l.Value, Like: e.cells[ref].Like}
-		if !numfmt.Suits(own, l.Code) {
+		if !numfmt.Suits(own, l.Code) && e.givenCode(ref) == "" {
 			c.Code = l.Code
 		}
 		if e.cells[ref] = c; l.Remark != "" {
 			e.notes.Add(string(l.Remark), notes.Quote(ref.String(), text))
 		}
 	}
+	return nil
 }
 
 func (e *edit) storeFormulas() error {

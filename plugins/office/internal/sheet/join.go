@@ -26,7 +26,7 @@ type growth struct {
 // join makes the rows that are written right below a table a part of it. The
 // table and all that refers to it grow first, in a patch of their own, so that
 // the rest of the edit finds the rows inside.
-func (e *edit) join(ctx context.Context, index int) (err error) {
+func (e *edit) join(ctx context.Context, index int) error {
 	t := e.tables[index]
 	if t.Sheet != e.index || t.Data().To.Row < t.Data().From.Row {
 		return nil
@@ -47,10 +47,7 @@ func (e *edit) join(ctx context.Context, index int) (err error) {
 	if err := e.follow(g); err != nil {
 		return err
 	}
-	if e.book, err = reopened(ctx, e.patch); err != nil {
-		return err
-	}
-	if err := e.begin(); err != nil {
+	if err := e.advance(ctx); err != nil {
 		return err
 	}
 	e.liftEntries(g)
@@ -142,29 +139,19 @@ func (e *edit) follow(g growth) error {
 			return top, bottom
 		})
 	}
-	all := changes{}
 	for index, sheet := range e.book.Sheets {
-		for ref, c := range sheet.Cells(a1.Whole) {
-			if c.Formula == nil {
-				continue
-			}
-			text := c.Formula.At(ref)
-			moved := rewrite(text, index, func() bool {
+		if err := e.patch.MoveCells(sheet, patch.Move{Formula: func(text string, ref a1.Ref) string {
+			return rewrite(text, index, func() bool {
 				above := a1.Ref{Row: ref.Row - 1, Col: ref.Col}
 				f := sheet.Cell(above).Formula
 				return index == g.Sheet && g.Data().Contains(ref) || f != nil && formula.Shift(f.At(above), 1, 0) == text
 			})
-			if moved != text {
-				all.set(formula.Place{Sheet: index, Ref: ref}, patch.Cell{Formula: moved, KeepFormula: !c.Formula.Shared, Value: c.Value()})
-			}
+		}}); err != nil {
+			return err
 		}
 	}
-	all.unshare(e.book)
-	if err := e.apply(all); err != nil {
-		return err
-	}
-	return e.patch.RewriteFormulas(e.tables, func(text string, sheet int) string {
-		return rewrite(text, sheet, func() bool { return true })
+	return e.patch.RewriteFormulas(func(text string, at patch.Site) string {
+		return rewrite(text, at.Sheet, func() bool { return true })
 	})
 }
 
@@ -195,6 +182,11 @@ func (e *edit) liftEntries(g growth) {
 		entries[move(ref)] = n
 	}
 	e.entries = entries
+	for i, f := range e.formats {
+		if written.Contains(f.From) && written.Contains(f.To) {
+			e.formats[i].Area = a1.Area{From: move(f.From), To: move(f.To)}
+		}
+	}
 }
 
 // fill gives the new rows the formats of the row above and the formulas of
@@ -202,7 +194,7 @@ func (e *edit) liftEntries(g growth) {
 func (e *edit) fill(g growth, grown book.Table) {
 	last := g.Data().To.Row
 	for ref := range g.Area.Rows(last+1, last+g.rows).All() {
-		e.cells[ref] = patch.Cell{Like: a1.Ref{Row: last, Col: ref.Col}, Formula: e.columnFormula(g, grown, ref)}
+		e.cells[ref] = patch.Cell{Like: a1.Ref{Row: last, Col: ref.Col}, Formula: e.columnFormula(grown, ref, last)}
 	}
 	for ref := range g.Area.Rows(last+1, g.Area.To.Row).All() {
 		old := e.sheet().Cell(ref)
@@ -214,11 +206,11 @@ func (e *edit) fill(g growth, grown book.Table) {
 	}
 }
 
-// columnFormula is the formula that a table gives a new cell: the one that it
-// declares for the column, or else the one that its last rows have in common.
-func (e *edit) columnFormula(g growth, grown book.Table, ref a1.Ref) string {
-	first, last := g.Data().From.Row, g.Data().To.Row
-	if declared := grown.Column(ref.Col - g.Area.From.Col).Child("x:calculatedColumnFormula").Text(); declared != "" {
+// columnFormula is the formula that a table gives a new cell: the one that it declares
+// for the column, or else the one that the two rows up to last have in common.
+func (e *edit) columnFormula(t book.Table, ref a1.Ref, last int) string {
+	first := t.Data().From.Row
+	if declared := t.Column(ref.Col - t.Area.From.Col).Child("x:calculatedColumnFormula").Text(); declared != "" {
 		return formula.Shift(declared, ref.Row-first, 0)
 	}
 	from := func(row int) string {

@@ -13,21 +13,54 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/structure"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/validation"
 )
 
+// did notes a step for the report.
+func (e *edit) did(format string, args ...any) { e.done = append(e.done, fmt.Sprintf(format, args...)) }
+
 // report tells a model what the edit did, and what it may not have meant.
 func (e *edit) report(path string) string {
-	verb := "sheet"
-	if e.added {
-		verb = "new sheet"
+	done, where := strings.Join(e.done, ", "), "on sheet"
+	switch {
+	case e.index == noSheetLeft:
+		done, where = "deleted", "sheet"
+	case e.added && done == "":
+		done, where = "added", "sheet"
+	case e.added:
+		where = "on new sheet"
+	case done == "":
+		done = "nothing to do"
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s: set %s on %s %q\n%s", path, counted(len(e.entries), "cell"), verb, e.sheet().Name, &e.notes))
+	return strings.TrimSpace(fmt.Sprintf("%s: %s %s %q\n%s", path, done, where, e.name, &e.notes))
+}
+
+// cellName leaves out the sheet that is edited.
+func (e *edit) cellName(at formula.Place) string {
+	if at.Sheet == e.index {
+		return at.String()
+	}
+	return e.book.Sheets[at.Sheet].Name + "!" + at.String()
+}
+
+// noteEffects notes what the operations did besides, except to the cells that are set anew.
+func (e *edit) noteEffects() {
+	seen := map[structure.Remark]bool{}
+	for _, r := range e.effects.Remarks {
+		if _, replaced := e.entries[r.At.Ref]; !seen[r] && (!replaced || r.At.Sheet != e.index) {
+			e.notes.Add(r.Label, cmp.Or(r.Name, e.cellName(r.At)))
+		}
+		seen[r] = true
+	}
 }
 
 // review notes the results of formulas, and the entries that may not do what was meant.
 func (e *edit) review(ctx context.Context, all changes) {
-	e.noteResults(all)
+	if e.noteResults(all); len(e.entries) == 0 {
+		return
+	}
+	e.did("set %s", counted(len(e.entries), "cell"))
 	merged, evaluate := e.sheet().Merged(), e.outcome.Evaluator(ctx)
 	rules := validation.Of(e.sheet(), e.book.Epoch, func(text string, ref a1.Ref) []book.Value { return evaluate(text, e.place(ref)) })
 	for _, ref := range slices.SortedFunc(maps.Keys(e.entries), a1.Ref.Compare) {
@@ -45,10 +78,7 @@ func (e *edit) noteResults(all changes) {
 	var stale []string
 	for _, at := range slices.SortedFunc(maps.Keys(e.outcome.Results), formula.Place.Compare) {
 		sheet, v, c := e.book.Sheets[at.Sheet], e.outcome.Results[at], all[at.Sheet][at.Ref]
-		name, old := at.String(), sheet.Cell(at.Ref)
-		if at.Sheet != e.index {
-			name = sheet.Name + "!" + name
-		}
+		name, old := e.cellName(at), sheet.Cell(at.Ref)
 		switch spill := e.outcome.Spills[at]; {
 		case spill.Blocked != a1.Area{}:
 			e.notes.Add("#SPILL!, since the cells that it needs are not free", fmt.Sprintf("%s (needs %s)", name, spill.Blocked))

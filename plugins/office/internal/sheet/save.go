@@ -22,7 +22,10 @@ func (all changes) set(at formula.Place, c patch.Cell) {
 
 // changes gives the edited cells together with what the calculation has found.
 func (e *edit) changes() changes {
-	all := changes{e.index: maps.Clone(e.cells)}
+	all := changes{}
+	if len(e.cells) > 0 {
+		all[e.index] = maps.Clone(e.cells)
+	}
 	all.unshare(e.book)
 	for at, v := range e.outcome.Results {
 		old := e.book.Sheets[at.Sheet].Cell(at.Ref)
@@ -54,20 +57,14 @@ func (all changes) unshare(b *book.Book) {
 	}
 }
 
-func (e *edit) save(all changes) (err error) {
-	if err := e.apply(all); err != nil {
-		return err
-	}
+func (e *edit) save(all changes) error {
 	if len(e.outcome.Results) > 0 {
 		e.patch.CalculateOnOpening()
 	}
 	if e.mayRemoveFormulas() {
-		if err := e.patch.DropCalculationOrder(); err != nil {
-			return err
-		}
+		e.patch.DropCalculationOrder()
 	}
-	e.data, err = e.patch.Bytes()
-	return err
+	return e.apply(all)
 }
 
 // mayRemoveFormulas reports whether any cell may lose its formula, or its place in an array.
@@ -83,7 +80,7 @@ func (e *edit) mayRemoveFormulas() bool {
 func (e *edit) apply(all changes) (err error) {
 	for _, index := range slices.Sorted(maps.Keys(all)) {
 		grid := e.grid
-		if index != e.index {
+		if index != e.index || grid == nil {
 			if grid, err = e.patch.Sheet(e.book.Sheets[index]); err != nil {
 				return err
 			}

@@ -33,9 +33,16 @@ type Book struct {
 	Rels    opc.Rels      // of the workbook part
 	Sheets  []*Sheet
 	Styles  Styles
+	Strings Strings
 	Epoch   numfmt.Epoch
 
 	size int
+}
+
+// Strings describes the table of texts that cells share.
+type Strings struct {
+	Part string
+	Used []bool // whether any cell has the text with this index
 }
 
 // Open reads every sheet of the workbook in data.
@@ -44,16 +51,26 @@ func Open(ctx context.Context, data []byte) (*Book, error) {
 	if err != nil {
 		return nil, err
 	}
+	b, err := Read(ctx, p)
+	if err == nil {
+		b.size += len(data)
+	}
+	return b, err
+}
+
+// Read is [Open] for a package that is open already.
+func Read(ctx context.Context, p *opc.Package) (*Book, error) {
 	b := &Book{Package: p}
 	if err := b.readWorkbook(); err != nil {
 		return nil, err
 	}
 	l := loader{book: b, cancelled: ctx.Err, sharedRuns: map[int][]Run{}}
-	if part := cmp.Or(b.Rels.First("sharedStrings").Target, p.Declared(".sharedStrings+xml")); p.Size(part) > 0 {
-		if err := l.stream(part, l.readStrings); err != nil {
+	if b.Strings.Part = cmp.Or(b.Rels.First("sharedStrings").Target, p.Declared(".sharedStrings+xml")); p.Size(b.Strings.Part) > 0 {
+		if err := l.stream(b.Strings.Part, l.readStrings); err != nil {
 			return nil, err
 		}
 	}
+	b.Strings.Used = make([]bool, len(l.strings))
 	for _, s := range b.Sheets {
 		if s.Part == "" {
 			continue
@@ -62,7 +79,7 @@ func Open(ctx context.Context, data []byte) (*Book, error) {
 			return nil, err
 		}
 	}
-	b.size = len(data) + l.text.total + l.items*int(unsafe.Sizeof(Cell{}))
+	b.size = l.text.total + l.items*int(unsafe.Sizeof(Cell{}))
 	return b, nil
 }
 

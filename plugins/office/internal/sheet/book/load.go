@@ -219,6 +219,7 @@ func (s *sheetLoader) value(whole string, stored storedAs, style int) (Value, er
 			return Value{}, errors.New("the text of cell " + s.at.String() + " is missing")
 		}
 		s.keepRuns(s.sharedRuns[index])
+		s.book.Strings.Used[index] = true
 		return Value{Text, s.strings[index]}, nil
 	case stored == asBool:
 		return BoolValue(text == "1" || strings.EqualFold(text, "true")), nil

@@ -29,7 +29,10 @@ func readStyles(p *opc.Package, part string) (Styles, error) {
 		fonts[len(fonts)] = FontOf(n)
 	}
 	s := Styles{Part: part, Root: root}
-	for xf := range root.Child("x:cellXfs").All("x:xf") {
+	for xf := range root.Child("x:cellXfs").Children() {
+		if xf.Name() == "mc:AlternateContent" {
+			xf = xf.Alternative().First()
+		}
 		id := xf.Int("numFmtId", 0)
 		code, ok := defined[id]
 		if !ok {

@@ -60,6 +60,22 @@ func (Foreign) expr()    {}
 func (*Reference) expr() {}
 func (*Call) expr()      {}
 
+// Walk visits an expression and all its parts, each with the function or operator
+// that it is an argument of. It looks through brackets and defined names.
+func Walk(x Expr, visit func(x Expr, caller string)) { walk(x, "", visit) }
+
+func walk(x Expr, caller string, visit func(Expr, string)) {
+	visit(x, caller)
+	if call, ok := x.(*Call); ok {
+		if call.Name != Brackets && call.Name != Definition && call.Name != Union {
+			caller = call.Name
+		}
+		for _, arg := range call.Args {
+			walk(arg, caller, visit)
+		}
+	}
+}
+
 // Area gives the cells that the reference means in the formula at ref.
 func (r *Reference) Area(ref a1.Ref) a1.Area {
 	from := r.corner(r.from, ref, a1.Whole.From)

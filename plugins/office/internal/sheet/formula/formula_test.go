@@ -80,7 +80,7 @@ func TestDateCode(t *testing.T) {
 func FuzzFormula(f *testing.F) {
 	f.Add(`IF('It''s A1'!$A1:B2<>"",T[[#This Row],[a]],rate%)`)
 	f.Fuzz(func(t *testing.T, formula string) {
-		if got := rewrite(formula, func(t token) string { return t.text }); got != formula {
+		if got := rewrite(formula, func(t token) token { return t }); got != formula {
 			t.Fatalf("the tokens spell %q", got)
 		}
 		_, _ = scope().Store(formula, home)

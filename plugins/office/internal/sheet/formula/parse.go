@@ -138,7 +138,7 @@ func (p *parser) primary() Expr {
 	if p.rest == "" {
 		return p.fail()
 	}
-	t := p.operand()
+	t := firstOperand(p.rest)
 	p.rest = p.rest[len(t.sheet)+len(t.text):]
 	switch {
 	case t.kind == function:
@@ -157,29 +157,6 @@ func (p *parser) primary() Expr {
 		return p.name(t)
 	}
 	return p.fail()
-}
-
-// operand gives the next token, but only the first part of one such as A1:INDEX
-// or One!A1:One!B2, whose colon is an operator.
-func (p *parser) operand() token {
-	t := firstToken(p.rest)
-	if t.kind == reference && strings.Count(t.sheet, "!") < 2 {
-		return t
-	}
-	start := strings.IndexByte(t.sheet, '!') + 1
-	for i := start; i < len(t.sheet)+len(t.text) && t.kind != constant; i++ {
-		switch p.rest[i] {
-		case '[':
-			i += max(bracketLength(p.rest[i:])-1, 0)
-		case '\'', '!':
-			return t
-		case ':':
-			if i > 0 {
-				return firstToken(p.rest[:i])
-			}
-		}
-	}
-	return t
 }
 
 func (p *parser) constant(text string) Expr {

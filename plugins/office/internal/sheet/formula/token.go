@@ -134,12 +134,44 @@ func bracketLength(s string) int {
 	return -1
 }
 
-// rewrite gives the formula with each token's text replaced by what change makes of it.
-func rewrite(formula string, change func(token) string) string {
+// firstOperand is like firstToken, but gives only the first part of a token such
+// as A1:INDEX or One!A1:One!B2, whose colon is an operator.
+func firstOperand(s string) token {
+	t := firstToken(s)
+	if cell, _, two := strings.Cut(t.sheet, ":"); two {
+		if _, ok := a1.ParseRef(cell); ok { // A sheet of that name would be in quotes.
+			return firstToken(cell)
+		}
+	}
+	if t.kind == reference && strings.Count(t.sheet, "!") < 2 {
+		return t
+	}
+	start := strings.IndexByte(t.sheet, '!') + 1
+	for i := start; i < len(t.sheet)+len(t.text) && t.kind != constant; i++ {
+		switch s[i] {
+		case '[':
+			i += max(bracketLength(s[i:])-1, 0)
+		case '\'', '!':
+			return t
+		case ':':
+			if i > 0 {
+				return firstToken(s[:i])
+			}
+		}
+	}
+	return t
+}
+
+// rewrite gives the formula with each operand and sign replaced by what change makes of it.
+func rewrite(formula string, change func(token) token) string {
 	var out strings.Builder
-	for t := range tokens(formula) {
+	out.Grow(len(formula))
+	for formula != "" {
+		t := firstOperand(formula)
+		formula = formula[len(t.sheet)+len(t.text):]
+		t = change(t)
 		out.WriteString(t.sheet)
-		out.WriteString(change(t))
+		out.WriteString(t.text)
 	}
 	return out.String()
 }
@@ -150,9 +182,9 @@ func Shift(formula string, rows, cols int) string {
 	if rows == 0 && cols == 0 {
 		return formula
 	}
-	return rewrite(formula, func(t token) string {
+	return rewrite(formula, func(t token) token {
 		if t.kind != reference {
-			return t.text
+			return t
 		}
 		corners := strings.Split(t.text, ":")
 		for i, text := range corners {
@@ -165,8 +197,14 @@ func Shift(formula string, rows, cols int) string {
 			}
 			corners[i] = c.String()
 		}
-		return strings.Join(corners, ":")
+		t.text = strings.Join(corners, ":")
+		return t
 	})
+}
+
+// Copy gives the formula of one cell as it reads when it is copied to another.
+func Copy(formula string, from, to a1.Ref) string {
+	return Shift(formula, to.Row-from.Row, to.Col-from.Col)
 }
 
 // wrap brings n back into 1 to size, as Excel does at a sheet's edge.

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
@@ -44,37 +45,51 @@ type Sheet struct {
 	numbers *numfmt.Formatter
 	styles  map[int]rowStyles // of the rows that were asked about
 
-	cells  map[a1.Ref]Cell
-	widths map[int]int // that the new formats need, by column
+	columns  *columns
+	cells    map[a1.Ref]Cell
+	rowLooks map[int]Look
+	widths   map[int]int // that the new formats need, by column
 }
 
 // Sheet opens a sheet of the workbook. Call it once for a sheet.
 func (p *Patch) Sheet(sheet *book.Sheet) (*Sheet, error) {
-	source, err := p.book.Package.Read(sheet.Part)
+	if calculated := func(r book.Row) bool { return r.End == 0 }; slices.ContainsFunc(sheet.Rows, calculated) { // See [book.Book.Fill].
+		stored := *sheet
+		stored.Rows, sheet = slices.DeleteFunc(slices.Clone(sheet.Rows), calculated), &stored
+	}
+	source, err := p.Book.Package.Read(sheet.Part)
 	return &Sheet{
 		patch: p, sheet: sheet, source: source, prefix: sheet.Frame.Child("x:sheetData").Qualify(""), merged: sheet.Merged(),
-		numbers: numfmt.New(p.book.Epoch), styles: map[int]rowStyles{}, widths: map[int]int{},
+		numbers: numfmt.New(p.Book.Epoch), styles: map[int]rowStyles{}, columns: columnsOf(sheet), widths: map[int]int{},
 	}, err
 }
 
 // Set changes cells. Call it once.
 func (w *Sheet) Set(cells map[a1.Ref]Cell) error {
-	p, sheet := w.patch, w.sheet
 	w.cells = cells
 	for _, c := range cells {
 		if c.Spill != (a1.Area{}) {
-			if _, err := p.spillMark(); err != nil {
+			if _, err := w.patch.spillMark(); err != nil {
 				return err
 			}
 		}
 	}
-	refs := slices.SortedFunc(maps.Keys(cells), a1.Ref.Compare)
-	rows, err := w.rows(refs)
+	return w.write(slices.SortedFunc(maps.Keys(cells), a1.Ref.Compare), w.cell)
+}
+
+// A cellWriter gives the XML that takes the place of old, which is nil for a new cell.
+type cellWriter func(ref a1.Ref, row, old *xmltree.Node) string
+
+// write replaces or adds the cells, which are in order.
+func (w *Sheet) write(refs []a1.Ref, cell cellWriter) error {
+	p, sheet := w.patch, w.sheet
+	rows, err := w.rows(refs, cell)
 	if err != nil {
 		return opc.Damaged(sheet.Part, err)
 	}
-	p.edit(sheet.Part, sheet.Frame, append(w.widen(), sheet.Frame.Child("x:sheetData").Append(rows))...)
-	p.edited[sheet.Part].hasRows = true
+	w.widen()
+	p.Edit(Frame(sheet), w.columns.edits()...)
+	p.setRows(sheet, rows)
 
 	if dimension := sheet.Frame.Child("x:dimension"); dimension != nil {
 		old, ok := a1.ParseArea(dimension.Attr("ref"))
@@ -83,30 +98,31 @@ func (w *Sheet) Set(cells map[a1.Ref]Cell) error {
 			grown = grown.Union(ref.Area())
 		}
 		if ok && grown != old {
-			p.edit(sheet.Part, sheet.Frame, setAttr(dimension, "ref", grown.String()))
+			p.Edit(Frame(sheet), SetAttr(dimension, "ref", grown.String()))
 		}
 	}
 	return nil
 }
 
 // rows gives the new content of sheetData.
-func (w *Sheet) rows(refs []a1.Ref) (string, error) {
+func (w *Sheet) rows(refs []a1.Ref, cell cellWriter) (string, error) {
 	var edits []xmltree.Edit
+	size := w.sheet.DataEnd - w.sheet.DataStart
 	for len(refs) > 0 {
 		count := 1
 		for count < len(refs) && refs[count].Row == refs[0].Row {
 			count++
 		}
-		edit, err := w.row(refs[:count])
+		edit, err := w.row(refs[:count], cell)
 		if err != nil {
 			return "", err
 		}
-		edits, refs = append(edits, edit), refs[count:]
+		edits, refs, size = append(edits, edit), refs[count:], size+len(edit.XML)-(edit.End-edit.Start)
 	}
 	slices.SortStableFunc(edits, func(a, b xmltree.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 
 	var out strings.Builder
-	out.Grow(w.sheet.DataEnd - w.sheet.DataStart + 64*len(w.cells))
+	out.Grow(size)
 	at := w.sheet.DataStart
 	for _, e := range edits {
 		out.Write(w.source[at:e.Start])
@@ -118,7 +134,7 @@ func (w *Sheet) rows(refs []a1.Ref) (string, error) {
 }
 
 // row is the edit that sets some cells of one row, making the row if need be.
-func (w *Sheet) row(refs []a1.Ref) (xmltree.Edit, error) {
+func (w *Sheet) row(refs []a1.Ref, cell cellWriter) (xmltree.Edit, error) {
 	n := refs[0].Row
 	edit := xmltree.Edit{Start: w.sheet.DataEnd, End: w.sheet.DataEnd}
 	old := fmt.Sprintf(`<%srow r="%d"/>`, w.prefix, n)
@@ -136,28 +152,32 @@ func (w *Sheet) row(refs []a1.Ref) (xmltree.Edit, error) {
 
 	var edits []xmltree.Edit
 	stored := len(refs)
-	for col, c := range columns(row) {
+	for col, c := range cellsOf(row) {
 		for ; len(refs) > 0 && refs[0].Col <= col; refs = refs[1:] {
 			if refs[0].Col == col {
-				edits = append(edits, c.Replace(w.cell(refs[0], row, c)))
+				edits = append(edits, c.Replace(cell(refs[0], row, c)))
 				stored--
 			} else {
-				edits = append(edits, c.Before(w.cell(refs[0], row, nil)))
+				edits = append(edits, c.Before(cell(refs[0], row, nil)))
 			}
 		}
 	}
 	var added strings.Builder
 	for _, ref := range refs {
-		added.WriteString(w.cell(ref, row, nil))
+		added.WriteString(cell(ref, row, nil))
 	}
 	edit.XML = xmltree.Splice(row, append(edits, row.Append(added.String()))...)
 	if stored > 0 { // The row's note of which columns it uses may no longer hold.
 		edit.XML = withoutAttr(edit.XML, "spans")
 	}
+	if look, ok := w.rowLooks[n]; ok {
+		style := w.patch.styles.with(styleOfRow(row)[0], look)
+		edit.XML = withAttr(withAttr(edit.XML, "customFormat", "1"), "s", strconv.Itoa(style))
+	}
 	return edit, nil
 }
 
-// cell is the XML that takes the place of old, which is nil for a new cell.
+// cell is the [cellWriter] of [Sheet.Set].
 func (w *Sheet) cell(ref a1.Ref, row, old *xmltree.Node) string {
 	c := w.cells[ref]
 	e := element{prefix: w.prefix, ref: ref, style: old.Int("s", 0), value: c.Value, result: c.Formula != "" || c.KeepFormula}
@@ -167,8 +187,8 @@ func (w *Sheet) cell(ref a1.Ref, row, old *xmltree.Node) string {
 		e.style = w.inheritedStyle(ref.Col, styleOfRow(row))
 	}
 	if c.Code != "" {
-		e.style = w.patch.styles.with(e.style, c.Code)
-		w.needWidth(ref, c)
+		e.style = w.patch.styles.with(e.style, Look{Code: c.Code})
+		w.needWidth(ref, c.Value, c.Code)
 	}
 	if c.Formula != "" {
 		e.formula = e.tag("f", "", book.Escape(c.Formula))
@@ -187,8 +207,8 @@ func (w *Sheet) cell(ref a1.Ref, row, old *xmltree.Node) string {
 	return e.xml()
 }
 
-// columns yields the elements in a row with their columns. Its extensions come behind the last.
-func columns(row *xmltree.Node) iter.Seq2[int, *xmltree.Node] {
+// cellsOf yields the elements in a row with their columns. Its extensions come behind the last.
+func cellsOf(row *xmltree.Node) iter.Seq2[int, *xmltree.Node] {
 	return func(yield func(int, *xmltree.Node) bool) {
 		col := 0
 		for c := range row.Children() {

@@ -9,76 +9,45 @@ import (
 	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
 // defaultWidth is that of a column in a sheet that names none, in digits.
 const defaultWidth = 9
 
-// needWidth notes that a cell has been given a number format. A number that does
-// not fit its column shows as ###.
-func (w *Sheet) needWidth(ref a1.Ref, c Cell) {
-	x, ok := c.Value.Float()
-	if !ok {
-		x = 45_000 // A date is as wide as any other.
-	}
-	if !slices.ContainsFunc(w.merged, func(a a1.Area) bool { return a.Contains(ref) }) {
-		w.widths[ref.Col] = max(w.widths[ref.Col], utf8.RuneCountInString(w.numbers.Format(x, c.Code))+1)
-	}
-}
-
-// widen gives the edits that make room in the columns that are too narrow.
-func (w *Sheet) widen() []xmltree.Edit {
-	frame := w.sheet.Frame
-	usual := width(frame.Child("x:sheetFormatPr").Attr("defaultColWidth"), defaultWidth)
-	cols := frame.Child("x:cols")
-	var list []column
-	for n := range cols.Children() {
-		list = append(list, column{n.Int("min", 0), n.Int("max", 0), width(n.Attr("width"), usual), n.XML()})
-	}
-	widened := false
-	for _, col := range slices.Sorted(maps.Keys(w.widths)) {
-		at := slices.IndexFunc(list, func(c column) bool { return c.first <= col && col <= c.last })
-		old := column{col, col, usual, "<" + w.prefix + "col/>"}
-		if at >= 0 {
-			old = list[at]
-		}
-		if old.width >= float64(w.widths[col]) {
-			continue
-		}
-		if at >= 0 {
-			list = slices.Delete(list, at, at+1)
-		}
-		wide := old.part(col, col)
-		wide.xml = withAttr(withAttr(wide.xml, "width", strconv.Itoa(w.widths[col])), "customWidth", "1")
-		list, widened = append(list, old.part(old.first, col-1), wide, old.part(col+1, old.last)), true
-	}
-	if !widened {
-		return nil
-	}
-	slices.SortStableFunc(list, func(a, b column) int { return a.first - b.first })
-	var content strings.Builder
-	for _, c := range list {
-		if c.first <= c.last {
-			content.WriteString(c.xml)
-		}
-	}
-	xml := fmt.Sprintf("<%scols>%s</%[1]scols>", w.prefix, content.String())
-	if cols == nil {
-		return []xmltree.Edit{frame.Child("x:sheetData").Before(xml)}
-	}
-	return []xmltree.Edit{cols.Replace(xml)}
-}
-
 // A column is a col element, which describes a stretch of columns.
 type column struct {
 	first, last int
 	width       float64
+	style       int
 	xml         string
 }
 
 func (c column) part(first, last int) column {
-	return column{first, last, c.width, withAttr(withAttr(c.xml, "max", strconv.Itoa(last)), "min", strconv.Itoa(first))}
+	c.first, c.last = first, last
+	c.xml = withAttr(withAttr(c.xml, "max", strconv.Itoa(last)), "min", strconv.Itoa(first))
+	return c
+}
+
+// columns is a sheet's list of them.
+type columns struct {
+	frame        *xmltree.Node
+	stored, list []column
+	usual        column
+}
+
+func columnsOf(sheet *book.Sheet) *columns {
+	all := &columns{frame: sheet.Frame}
+	all.usual.width = width(sheet.Frame.Child("x:sheetFormatPr").Attr("defaultColWidth"), defaultWidth)
+	all.usual.xml = "<" + sheet.Frame.Child("x:sheetData").Qualify("col") + "/>"
+	for list := range sheet.Frame.All("x:cols") {
+		for n := range list.Children() {
+			all.stored = append(all.stored, column{n.Int("min", 0), n.Int("max", 0), width(n.Attr("width"), all.usual.width), n.Int("style", 0), n.XML()})
+		}
+	}
+	all.list = slices.Clone(all.stored)
+	return all
 }
 
 func width(attribute string, otherwise float64) float64 {
@@ -86,4 +55,118 @@ func width(attribute string, otherwise float64) float64 {
 		return w
 	}
 	return otherwise
+}
+
+// at is the stretch that a column was in before any change.
+func (all *columns) at(col int) column { return all.find(all.stored, col) }
+
+func (all *columns) find(list []column, col int) column {
+	if at := slices.IndexFunc(list, func(c column) bool { return c.first <= col && col <= c.last }); at >= 0 {
+		return list[at]
+	}
+	return all.usual
+}
+
+// put describes some columns anew.
+func (all *columns) put(c column) {
+	list := []column{c}
+	for _, old := range all.list {
+		if old.last < c.first || old.first > c.last {
+			list = append(list, old)
+			continue
+		}
+		if old.first < c.first {
+			list = append(list, old.part(old.first, c.first-1))
+		}
+		if old.last > c.last {
+			list = append(list, old.part(c.last+1, old.last))
+		}
+	}
+	all.list = list
+}
+
+// restyle gives columns the style that change makes of their own.
+func (all *columns) restyle(first, last int, change func(style int) int) {
+	for first <= last {
+		c, end := all.find(all.list, first), last
+		for _, other := range all.list {
+			if other.first > first {
+				end = min(end, other.first-1)
+			}
+		}
+		if c == all.usual { // Excel hides a listed column that has no width.
+			c.xml = withAttr(c.xml, "width", fmt.Sprint(c.width))
+		} else {
+			end = min(end, c.last)
+		}
+		c.style = change(c.style)
+		c.xml = withAttr(c.xml, "style", strconv.Itoa(c.style))
+		all.put(c.part(first, end))
+		first = end + 1
+	}
+}
+
+// splice moves the columns. New ones are like the one before them, but not hidden.
+func (all *columns) splice(s a1.Splice) {
+	all.list = nil
+	for _, c := range all.stored {
+		moved, kept := s.Extended(a1.Columns.WithSpan(a1.Whole, c.first, min(c.last, a1.MaxCol)))
+		if kept && (moved.From.Col != c.first || moved.To.Col != c.last) {
+			c = c.part(moved.From.Col, moved.To.Col)
+		}
+		if kept {
+			all.list = append(all.list, c)
+		}
+	}
+	like := all.at(s.At - 1)
+	if n, _ := xmltree.Parse(like.xml); s.Count > 0 && (n.Bool("hidden") || n.Bool("collapsed") || like.width == 0) {
+		if like.xml = withoutAttr(withoutAttr(like.xml, "hidden"), "collapsed"); like.width == 0 {
+			like.xml = withAttr(like.xml, "width", fmt.Sprint(all.usual.width))
+		}
+		all.put(like.part(s.At, s.At+s.Count-1))
+	}
+}
+
+func (all *columns) edits() []xmltree.Edit {
+	if slices.Equal(all.list, all.stored) {
+		return nil
+	}
+	var edits []xmltree.Edit
+	for list := range all.frame.All("x:cols") {
+		edits = append(edits, list.Replace(""))
+	}
+	if len(all.list) == 0 {
+		return edits
+	}
+	slices.SortStableFunc(all.list, func(a, b column) int { return a.first - b.first })
+	var content strings.Builder
+	for _, c := range all.list {
+		content.WriteString(c.xml)
+	}
+	data := all.frame.Child("x:sheetData")
+	return append(edits, data.Before(fmt.Sprintf("<%s>%s</%[1]s>", data.Qualify("cols"), content.String())))
+}
+
+// needWidth notes that a cell has been given a number format. A number that does
+// not fit its column shows as ###.
+func (w *Sheet) needWidth(ref a1.Ref, v book.Value, code string) {
+	x, ok := v.Float()
+	if !ok {
+		x = 45_000 // A date is as wide as any other.
+	}
+	need := utf8.RuneCountInString(w.numbers.Format(x, code)) + 1
+	if need > w.widths[ref.Col] && !slices.ContainsFunc(w.merged, func(a a1.Area) bool { return a.Contains(ref) }) {
+		w.widths[ref.Col] = need
+	}
+}
+
+// widen makes room in the columns that are too narrow.
+func (w *Sheet) widen() {
+	for _, col := range slices.Sorted(maps.Keys(w.widths)) {
+		if c := w.columns.find(w.columns.list, col); c.width < float64(w.widths[col]) {
+			c = c.part(col, col)
+			c.xml = withAttr(withAttr(c.xml, "width", strconv.Itoa(w.widths[col])), "customWidth", "1")
+			w.columns.put(c)
+		}
+	}
 }

@@ -11,10 +11,10 @@ type rowStyles map[int]int
 // Style is the style that a cell had before any change, even an empty one.
 func (w *Sheet) Style(ref a1.Ref) int {
 	styles, known := w.styles[ref.Row]
-	if rows := w.sheet.RowsIn(ref.Area()); !known && len(rows) > 0 {
-		row, _ := xmltree.Parse(string(w.source[rows[0].Start:rows[0].End])) // A change to the row reports the failure.
+	if !known {
+		row := w.storedRow(ref.Row)
 		styles = styleOfRow(row)
-		for col, c := range columns(row) {
+		for col, c := range cellsOf(row) {
 			styles[col] = c.Int("s", 0)
 		}
 		w.styles[ref.Row] = styles
@@ -23,6 +23,14 @@ func (w *Sheet) Style(ref a1.Ref) int {
 		return style
 	}
 	return w.inheritedStyle(ref.Col, styles)
+}
+
+// storedRow is nil for a row that is not stored.
+func (w *Sheet) storedRow(n int) (row *xmltree.Node) {
+	if rows := w.sheet.RowsIn(a1.Whole.Rows(n, n)); len(rows) > 0 {
+		row, _ = xmltree.Parse(string(w.source[rows[0].Start:rows[0].End])) // A change to the row reports the failure.
+	}
+	return row
 }
 
 func styleOfRow(row *xmltree.Node) rowStyles {
@@ -37,10 +45,5 @@ func (w *Sheet) inheritedStyle(col int, row rowStyles) int {
 	if style, ok := row[0]; ok {
 		return style
 	}
-	for n := range w.sheet.Frame.Child("x:cols").Children() {
-		if n.Int("min", 0) <= col && col <= n.Int("max", 0) {
-			return n.Int("style", 0)
-		}
-	}
-	return 0
+	return w.columns.at(col).style
 }

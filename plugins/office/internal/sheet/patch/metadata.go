@@ -27,13 +27,12 @@ func (p *Patch) spillMark() (int, error) {
 	if p.mark > 0 {
 		return p.mark, nil
 	}
-	part := p.book.Rels.First("sheetMetadata").Target
-	stored, err := p.book.Package.ParseOptional(part)
+	part := p.Book.Rels.First("sheetMetadata").Target
+	stored, err := p.Book.Package.ParseOptional(part)
 	if err != nil {
 		return 0, err
 	}
-	namespace, _ := p.namespaces()
-	m := metadata{xml: withAttr(cmp.Or(stored.XML(), `<metadata xmlns="`+namespace+`"/>`), "xmlns:xda", dynamicNamespace)}
+	m := metadata{xml: withAttr(cmp.Or(stored.XML(), `<metadata xmlns="`+p.Namespace("spreadsheetml/main")+`"/>`), "xmlns:xda", dynamicNamespace)}
 
 	kind := 1 + m.entry("metadataTypes", "", dynamicType, func(n *xmltree.Node) bool { return n.Attr("name") == dynamicName })
 	block := m.entry("futureMetadata", dynamicName, dynamicBlock, func(n *xmltree.Node) bool {
@@ -47,11 +46,11 @@ func (p *Patch) spillMark() (int, error) {
 	case m.err != nil:
 		return 0, opc.Damaged(part, m.err)
 	case stored == nil:
-		_, err = p.addPart("sheetMetadata", "metadata.xml", m.xml)
+		p.AddPart(p.Main().Name, "sheetMetadata", "metadata.xml", ContentType("sheetMetadata"), m.xml)
 	case m.changed:
-		p.whole[part] = []byte(opc.Declaration + m.xml)
+		p.Draft.Set(part, []byte(opc.Declaration+m.xml))
 	}
-	return p.mark, err
+	return p.mark, nil
 }
 
 type metadata struct {

@@ -21,161 +21,195 @@ func ContentType(kind string) string {
 	return "application/vnd.openxmlformats-officedocument.spreadsheetml." + kind + "+xml"
 }
 
-// Patch collects changes to one workbook.
+// Patch collects changes to one workbook, which are all given in terms of the
+// book as it was read.
 type Patch struct {
-	book   *book.Book
+	// Draft takes new parts at once, and the other changes at [Patch.Commit].
+	Draft *opc.Draft
+	Book  *book.Book
+
 	styles styles
 	edited map[string]*editedPart
-	whole  map[string][]byte // parts that are added, or removed if nil
-	ids    []string          // of the relationships that are added
-	mark   int               // see spillMark
+	trees  map[string]*xmltree.Node
+	mark   int // see spillMark
 }
 
 type editedPart struct {
-	root    *xmltree.Node
-	edits   []xmltree.Edit
-	hasRows bool
+	root     *xmltree.Node
+	edits    []xmltree.Edit
+	replaced map[*xmltree.Node][]string
+	hasRows  bool
 }
 
-// New starts a patch with no changes.
-func New(b *book.Book) *Patch {
-	return &Patch{book: b, styles: styles{Styles: b.Styles}, edited: map[string]*editedPart{}, whole: map[string][]byte{}}
+// New starts a patch of a book that was read from the draft.
+func New(d *opc.Draft, b *book.Book) *Patch {
+	p := &Patch{Draft: d, Book: b, edited: map[string]*editedPart{}, trees: map[string]*xmltree.Node{}}
+	p.styles = styles{Styles: b.Styles, namespace: p.Namespace("spreadsheetml/main")}
+	return p
 }
 
-func (p *Patch) edit(part string, root *xmltree.Node, edits ...xmltree.Edit) {
-	if p.edited[part] == nil {
-		p.edited[part] = &editedPart{root: root}
+// A Part is the name of a part with its tree.
+type Part struct {
+	Name string
+	Root *xmltree.Node
+}
+
+// Main is the workbook's own part.
+func (p *Patch) Main() Part { return Part{p.Book.Package.Main, p.Book.Root} }
+
+// Frame is the part of a sheet, without its cells.
+func Frame(s *book.Sheet) Part { return Part{s.Part, s.Frame} }
+
+// Related follows relationships of these kinds in turn, and gives the parts at the end.
+func (p *Patch) Related(from string, kinds ...string) ([]Part, error) {
+	names, err := p.relatedNames(from, kinds...)
+	if err != nil {
+		return nil, err
 	}
-	p.edited[part].edits = append(p.edited[part].edits, edits...)
+	var parts []Part
+	for _, name := range names {
+		root, err := p.parse(name)
+		if err != nil {
+			return nil, err
+		}
+		if root != nil {
+			parts = append(parts, Part{name, root})
+		}
+	}
+	return parts, nil
 }
 
-// Bytes is the changed workbook.
-func (p *Patch) Bytes() ([]byte, error) {
-	// A sheet's tree has no rows until Set puts them in.
-	for _, sheet := range p.book.Sheets {
-		if part := p.edited[sheet.Part]; part != nil && !part.hasRows && sheet.IsGrid() {
-			w, err := p.Sheet(sheet)
-			if err == nil {
-				err = w.Set(nil)
-			}
+func (p *Patch) relatedNames(from string, kinds ...string) ([]string, error) {
+	names := []string{from}
+	for _, kind := range kinds {
+		var next []string
+		for _, name := range names {
+			rels, err := p.Draft.Rels(name)
 			if err != nil {
 				return nil, err
 			}
+			for _, rel := range rels.All(kind) {
+				next = append(next, rel.Target)
+			}
+		}
+		slices.Sort(next)
+		names = slices.Compact(next)
+	}
+	return names, nil
+}
+
+// parse gives the same tree each time, and none for a part that is missing.
+func (p *Patch) parse(name string) (root *xmltree.Node, err error) {
+	if p.trees[name] == nil {
+		p.trees[name], err = p.Draft.ParseOptional(name)
+	}
+	return p.trees[name], err
+}
+
+// Edit changes a part.
+func (p *Patch) Edit(part Part, edits ...xmltree.Edit) {
+	if len(edits) > 0 {
+		p.part(part).edits = append(p.part(part).edits, edits...)
+	}
+}
+
+func (p *Patch) part(part Part) *editedPart {
+	if p.edited[part.Name] == nil {
+		p.edited[part.Name] = &editedPart{root: part.Root, replaced: map[*xmltree.Node][]string{}}
+	}
+	return p.edited[part.Name]
+}
+
+// Pending reports whether the book would read differently after [Patch.Commit].
+func (p *Patch) Pending() bool { return len(p.edited) > 0 }
+
+// Commit puts the changes into the draft, from which the book has to be read again.
+func (p *Patch) Commit() error {
+	// A sheet's tree has no rows until they are put in.
+	for _, sheet := range p.Book.Sheets {
+		if part := p.edited[sheet.Part]; part != nil && !part.hasRows && sheet.IsGrid() {
+			source, err := p.Draft.Read(sheet.Part)
+			if err != nil {
+				return err
+			}
+			p.setRows(sheet, string(source[sheet.DataStart:sheet.DataEnd]))
 		}
 	}
-	if err := p.saveStyles(); err != nil {
-		return nil, err
-	}
+	p.saveStyles()
+	unused := map[string][]string{}
 	for name, part := range p.edited {
-		p.whole[name] = []byte(xmltree.Splice(part.root, part.edits...))
+		unused[name] = part.prune()
+		p.Draft.Splice(name, part.root, part.edits...)
 	}
-	return p.book.Package.Rewrite(p.whole)
-}
-
-// namespaces gives those that the workbook uses for its elements and its relationships.
-func (p *Patch) namespaces() (main, rels string) {
-	if strings.Contains(p.book.Root.StartTag(), strictPrefix+"spreadsheetml") {
-		return strictPrefix + "spreadsheetml/main", strictPrefix + "officeDocument/relationships"
-	}
-	return Namespace, opc.RelNamespace
-}
-
-// indexes parses the two parts that list the workbook's other parts.
-func (p *Patch) indexes() (types, rels *xmltree.Node, err error) {
-	if types, err = p.book.Package.Parse(opc.ContentTypesPart); err == nil {
-		rels, err = p.book.Package.Parse(opc.RelsPart(p.book.Package.Main))
-	}
-	return types, rels, err
-}
-
-// addPart gives the workbook a part under a name like the wanted one, and
-// returns the id that it is known by.
-func (p *Patch) addPart(kind, wanted, root string) (id string, err error) {
-	types, rels, err := p.indexes()
-	if err != nil {
-		return "", err
-	}
-	main := p.book.Package.Main
-	target := unused(wanted, func(name string) bool { return p.book.Package.Has(path.Join(path.Dir(main), name)) })
-	id = unused("rId1", func(id string) bool { return p.book.Rels.ByID(id).ID != "" || slices.Contains(p.ids, id) })
-	p.ids = append(p.ids, id)
-	name := path.Join(path.Dir(main), target)
-	_, relNamespace := p.namespaces()
-
-	p.whole[name] = []byte(opc.Declaration + root)
-	for override := range types.All("ct:Override") {
-		if strings.EqualFold(override.Attr("PartName"), "/"+name) { // left from a part that is gone
-			p.edit(opc.ContentTypesPart, types, override.Replace(""))
+	for name, ids := range unused {
+		if len(ids) > 0 {
+			p.Draft.Unrelate(name, ids...)
 		}
 	}
-	p.edit(opc.ContentTypesPart, types, types.Append(fmt.Sprintf(`<%s PartName="/%s" ContentType="%s"/>`,
-		types.Qualify("Override"), xmltree.Escape(name), ContentType(kind))))
-	p.edit(opc.RelsPart(main), rels, rels.Append(fmt.Sprintf(`<%s Id="%s" Type="%s/%s" Target="%s"/>`,
-		rels.Qualify("Relationship"), id, relNamespace, kind, target)))
-	return id, nil
+	return nil
 }
 
-// unused is the name, with another number if it is taken.
-func unused(name string, taken func(string) bool) string {
-	extension := path.Ext(name)
-	stem := strings.TrimSuffix(strings.TrimSuffix(name, extension), "1")
-	for n := 2; taken(name); n++ {
-		name = fmt.Sprint(stem, n, extension)
+func (p *Patch) setRows(sheet *book.Sheet, rows string) {
+	if p.part(Frame(sheet)).hasRows = true; rows != "" {
+		p.Edit(Frame(sheet), sheet.Frame.Child("x:sheetData").Append(rows))
 	}
-	return name
 }
 
-// AddSheet adds an empty sheet after the others. A patch that does so can do nothing else.
+// Strict reports whether the workbook is in the strict variant of the format.
+func (p *Patch) Strict() bool {
+	return strings.Contains(p.Book.Root.StartTag(), strictPrefix+"spreadsheetml")
+}
+
+// Namespace spells one such as "drawingml/chart" as the workbook's variant does.
+func (p *Patch) Namespace(name string) string {
+	if p.Strict() {
+		return strictPrefix + name
+	}
+	return "http://schemas.openxmlformats.org/" + strings.Replace(name, "/", "/2006/", 1)
+}
+
+// AddPart adds an XML part to the workbook's folder, with another number in its name
+// if that is taken. It returns the name, and the id by which from refers to it.
+func (p *Patch) AddPart(from, kind, wanted, contentType, root string) (name, id string) {
+	if name = path.Join(path.Dir(p.Main().Name), wanted); p.Draft.Has(name) {
+		stem := strings.TrimSuffix(strings.TrimSuffix(name, ".xml"), "1")
+		name = p.Draft.FreeName(strings.ReplaceAll(stem, "%", "%%") + "%d.xml")
+	}
+	p.Draft.AddXML(name, contentType, root)
+	return name, p.Draft.Relate(from, kind, name)
+}
+
+// AddSheet adds an empty sheet after the others.
 func (p *Patch) AddSheet(name string) error {
-	sheets := p.book.Root.Child("x:sheets")
+	sheets := p.Book.Root.Child("x:sheets")
 	if sheets == nil {
-		return opc.Damaged(p.book.Package.Main, fmt.Errorf("it has no list for sheet %q to join", name))
+		return opc.Damaged(p.Main().Name, fmt.Errorf("it has no list for sheet %q to join", name))
 	}
-	namespace, relNamespace := p.namespaces()
-	id, err := p.addPart("worksheet", "worksheets/sheet1.xml", `<worksheet xmlns="`+namespace+`"><sheetData/></worksheet>`)
-	if err != nil {
-		return err
-	}
+	_, id := p.AddPart(p.Main().Name, "worksheet", "worksheets/sheet1.xml", ContentType("worksheet"),
+		`<worksheet xmlns="`+p.Namespace("spreadsheetml/main")+`"><sheetData/></worksheet>`)
 	number := 1
 	for sheet := range sheets.Children() {
 		number = max(number, sheet.Int("sheetId", 0)+1)
 	}
-	p.edit(p.book.Package.Main, p.book.Root, sheets.Append(fmt.Sprintf(`<%s xmlns:r="%s" name="%s" sheetId="%d" r:id="%s"/>`,
-		sheets.Qualify("sheet"), relNamespace, book.Escape(name), number, id)))
+	p.Edit(p.Main(), sheets.Append(fmt.Sprintf(`<%s xmlns:r="%s" name="%s" sheetId="%d" r:id="%s"/>`,
+		sheets.Qualify("sheet"), p.Namespace("officeDocument/relationships"), book.Escape(name), number, id)))
 	return nil
 }
 
 // DropCalculationOrder removes Excel's list of the cells with formulas, which it
 // makes again. It takes a workbook for damaged if a listed cell has none.
-func (p *Patch) DropCalculationOrder() error {
-	chain := p.book.Rels.First("calcChain")
-	if chain.ID == "" {
-		return nil
+func (p *Patch) DropCalculationOrder() {
+	if chain := p.Book.Rels.First("calcChain"); chain.ID != "" {
+		p.Draft.Unrelate(p.Main().Name, chain.ID)
 	}
-	types, rels, err := p.indexes()
-	if err != nil {
-		return err
-	}
-	p.whole[chain.Target] = nil
-	for n := range types.Children() {
-		if strings.EqualFold(n.Attr("PartName"), "/"+chain.Target) {
-			p.edit(opc.ContentTypesPart, types, n.Replace(""))
-		}
-	}
-	for n := range rels.Children() {
-		if n.Attr("Id") == chain.ID {
-			p.edit(opc.RelsPart(p.book.Package.Main), rels, n.Replace(""))
-		}
-	}
-	return nil
 }
 
 // CalculateOnOpening asks the next spreadsheet program to calculate every formula.
 func (p *Patch) CalculateOnOpening() {
-	root, part := p.book.Root, p.book.Package.Main
+	root := p.Book.Root
 	if settings := root.Child("x:calcPr"); settings != nil {
 		if !settings.Bool("fullCalcOnLoad") {
-			p.edit(part, root, setAttr(settings, "fullCalcOnLoad", "1"))
+			p.Edit(p.Main(), SetAttr(settings, "fullCalcOnLoad", "1"))
 		}
 		return
 	}
@@ -185,34 +219,5 @@ func (p *Patch) CalculateOnOpening() {
 			before = n
 		}
 	}
-	p.edit(part, root, before.After("<"+root.Qualify("calcPr")+` fullCalcOnLoad="1"/>`))
-}
-
-// setAttr is the edit that gives an element's attribute an escaped value.
-func setAttr(n *xmltree.Node, name, value string) xmltree.Edit {
-	edit := n.Before(withAttr(n.StartTag(), name, value))
-	edit.End += len(n.StartTag())
-	return edit
-}
-
-// withAttr gives an attribute of the first tag of some well-formed XML an escaped value.
-func withAttr(xml, name, value string) string {
-	xml = withoutAttr(xml, name)
-	at := strings.IndexAny(xml, " \t\r\n/>")
-	return xml[:at] + " " + name + `="` + value + `"` + xml[at:]
-}
-
-// withoutAttr removes an attribute from the first tag of some well-formed XML.
-func withoutAttr(xml, name string) string {
-	for at := strings.IndexAny(xml, " \t\r\n>"); ; {
-		opening := at + strings.IndexAny(xml[at:], `"'>`)
-		if xml[opening] == '>' {
-			return xml
-		}
-		end := opening + 2 + strings.IndexByte(xml[opening+1:], xml[opening])
-		if strings.Trim(xml[at:opening], " \t\r\n=") == name {
-			return xml[:at] + xml[end:]
-		}
-		at = end
-	}
+	p.Edit(p.Main(), before.After("<"+root.Qualify("calcPr")+` fullCalcOnLoad="1"/>`))
 }

@@ -10,14 +10,19 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
 )
 
-// findOutdated asks for every formula that reads an edited cell, however
-// indirectly, and for those of which there is no telling what they read.
-func (c *calculation) findOutdated() {
+// findOutdated asks for some formulas, for every one that reads them or an edited cell,
+// however indirectly, and for those of which there is no telling what they read.
+func (c *calculation) findOutdated(outdated []formula.Place) {
 	c.readers = readerIndex{bands: map[band][]*reader{}, tall: map[formula.Range]*reader{}}
 	changed := slices.Collect(maps.Keys(c.edits))
 	for at, anchor := range c.vacated {
 		if _, edited := c.edits[anchor]; edited {
 			changed = append(changed, at)
+		}
+	}
+	for _, at := range outdated {
+		if _, edited := c.edits[at]; !edited {
+			changed = c.outdate(at, changed)
 		}
 	}
 	for index, sheet := range c.book.Sheets {

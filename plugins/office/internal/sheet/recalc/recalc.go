@@ -3,6 +3,7 @@
 package recalc
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/calc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 )
 
 // timeLimit bounds one calculation. What is not reached by then is stale.
@@ -45,13 +47,42 @@ type Spill struct {
 }
 
 // After gives the results that the edits change, those of new formulas included.
-// A new formula means what it would if it were typed into today's Excel.
-func After(ctx context.Context, b *book.Book, scope *formula.Scope, edits map[formula.Place]Content) Outcome {
+// A new formula means what it would if it were typed into today's Excel. Formulas
+// can also be named that are outdated for another reason.
+func After(ctx context.Context, b *book.Book, scope *formula.Scope, edits map[formula.Place]Content, outdated ...formula.Place) Outcome {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	c := newCalculation(ctx, b, scope, edits)
-	c.findOutdated()
+	c.findOutdated(outdated)
 	return c.run()
+}
+
+// Outdated gives those of some formulas that would not get their saved result again.
+// What depends only on the others can then keep its own, even if it could not be calculated.
+func Outdated(ctx context.Context, b *book.Book, scope *formula.Scope, doubted []formula.Place) (outdated []formula.Place) {
+	if len(doubted) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	c := newCalculation(ctx, b, scope, nil)
+	for _, at := range doubted {
+		c.outdate(at, nil)
+	}
+	for at, v := range c.run().Results {
+		j := cmp.Or(c.owners[at], c.owners[c.vacated[at]])
+		if saved := b.Sheets[at.Sheet].Value(at.Ref); !same(v, saved) || v.Kind == book.None && at == j.at {
+			outdated = append(outdated, j.at)
+		}
+	}
+	return outdated
+}
+
+// same compares numbers by the digits that a spreadsheet shows.
+func same(a, b book.Value) bool {
+	x, okX := a.Float()
+	y, okY := b.Float()
+	return a == b || okX && okY && numfmt.Plain(x) == numfmt.Plain(y)
 }
 
 // Evaluator gives a function for the values of a formula that stands in no cell,
