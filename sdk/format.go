@@ -29,6 +29,10 @@ type Format struct {
 	// that Read heeds [ReadRequest.ShowChanges] and Edit heeds [Tracking]. Paddock
 	// refuses a request that asks for either of a format that does not say so.
 	TakesTemplates, TracksChanges bool
+	// Text says that the files are plain text, of which Read gives a view. They are
+	// edited, patched and appended to as any text is, in the place of Edit, and
+	// read_file shows their source if it is given an encoding.
+	Text bool
 }
 
 // ReadRequest holds the arguments of read_file.
@@ -152,6 +156,11 @@ type Edited struct {
 // methods fail with [Unsupported] and say how to switch it on.
 func (c *Call) HasFormat(path string) bool {
 	return slices.Contains(c.env.GetFormatExtensions(), strings.ToLower(filepath.Ext(path)))
+}
+
+// HasTextFormat is like [Call.HasFormat], for the formats that set [Format.Text].
+func (c *Call) HasTextFormat(path string) bool {
+	return slices.Contains(c.env.GetTextExtensions(), strings.ToLower(filepath.Ext(path)))
 }
 
 // Note adds text to the end of the reply, if the call succeeds. It is how a

@@ -87,7 +87,7 @@ func (p *Plugin) manifest() (*wire.Manifest, error) {
 		m.Formats = append(m.Formats, &wire.Format{
 			Name: f.Name, Extensions: f.Extensions,
 			Reads: f.Read != nil, Writes: f.Write != nil, Edits: f.Edit != nil,
-			TakesTemplates: f.TakesTemplates, TracksChanges: f.TracksChanges,
+			TakesTemplates: f.TakesTemplates, TracksChanges: f.TracksChanges, Text: f.Text,
 		})
 	}
 	if problems != nil {

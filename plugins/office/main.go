@@ -1,4 +1,4 @@
-// Command paddock-office is the Paddock plugin for Word, Excel, PowerPoint and PDF files.
+// Command paddock-office is the Paddock plugin for office documents, PDF files and mail.
 package main
 
 import (
@@ -6,6 +6,8 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/guard"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/mail"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/odf"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/query"
@@ -36,6 +38,14 @@ func plugin(g guard.Guard) *sdk.Plugin {
 			g.Format(sheet.Format(converted)),
 			g.Format(slides.Type.Format(converted)),
 			g.Format(pdf.Format(converted)),
+			g.Format(mail.Format(converted)),
+			g.Format(readOnly(".odt", odf.Text.Format(converted), ".docx")),
+			g.Format(readOnly(".dotx", word.Type.Format(converted), ".docx")),
+			g.Format(readOnly(".odp", odf.Presentation.Format(converted), ".pptx")),
+			g.Format(readOnly(".potx", slides.Type.Format(converted), ".pptx")),
+			g.Format(readOnly(".ods", sheet.Format(converted), ".xlsx")),
+			g.Format(readOnly(".xls", sheet.Format(converted), ".xlsx")),
+			g.Format(readOnly(".xltx", sheet.Format(converted), ".xlsx")),
 		},
 	}
 }

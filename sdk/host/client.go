@@ -60,6 +60,7 @@ type Call struct {
 	Settings         json.RawMessage
 	OutsideSandbox   bool
 	FormatExtensions []string
+	TextExtensions   []string // those of FormatExtensions whose files are text
 	Limits           sdk.Limits
 	Services         Services
 	Progress         func(message string) // may be nil
@@ -178,6 +179,7 @@ func (c *Call) environment() *wire.Environment {
 		Settings:            c.Settings,
 		OutsideSandbox:      c.OutsideSandbox,
 		FormatExtensions:    c.FormatExtensions,
+		TextExtensions:      c.TextExtensions,
 		MaxOutputChars:      int64(c.Limits.MaxOutputChars),
 		WaitMs:              c.Limits.Wait.Milliseconds(),
 		CommandTimeoutMs:    c.Limits.CommandTimeout.Milliseconds(),

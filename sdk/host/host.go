@@ -76,7 +76,7 @@ type FormatSpec struct {
 	Extensions           []string
 	Reads, Writes, Edits bool
 
-	TakesTemplates, TracksChanges bool
+	TakesTemplates, TracksChanges, Text bool
 }
 
 func manifestFrom(m *wire.Manifest) (Manifest, error) {
@@ -102,7 +102,7 @@ func manifestFrom(m *wire.Manifest) (Manifest, error) {
 	for _, f := range m.GetFormats() {
 		manifest.Formats = append(manifest.Formats, FormatSpec{
 			Name: f.GetName(), Extensions: f.GetExtensions(), Reads: f.GetReads(), Writes: f.GetWrites(), Edits: f.GetEdits(),
-			TakesTemplates: f.GetTakesTemplates(), TracksChanges: f.GetTracksChanges(),
+			TakesTemplates: f.GetTakesTemplates(), TracksChanges: f.GetTracksChanges(), Text: f.GetText(),
 		})
 	}
 	return manifest, nil

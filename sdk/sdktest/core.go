@@ -42,6 +42,9 @@ func (c *core) call() *host.Call {
 	}
 	for _, format := range c.manifest.Formats {
 		call.FormatExtensions = append(call.FormatExtensions, format.Extensions...)
+		if format.Text {
+			call.TextExtensions = append(call.TextExtensions, format.Extensions...)
+		}
 	}
 	call.Services.ServeFiles(c)
 	call.Services.ServeDocuments(c)

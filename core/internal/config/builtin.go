@@ -26,6 +26,12 @@ func Builtins() []Builtin {
 // Program is the name of the plugin's program, which lies beside paddock.
 func (b Builtin) Program() string { return "paddock-" + b.Name }
 
+// Yields reports whether another plugin may take over an extension that this one
+// has a format for. It may for all but the plugin's own Extensions.
+func (b Builtin) Yields(extension string) bool {
+	return b.Name != "" && !slices.Contains(b.Extensions, extension)
+}
+
 // FindBuiltin returns the built-in plugin of that name, or the zero value.
 func FindBuiltin(name string) Builtin {
 	for _, b := range Builtins() {

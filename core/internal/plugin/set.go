@@ -155,7 +155,9 @@ func (p *Plugin) claim(owners map[string]string) error {
 	}
 	for _, format := range p.Manifest.Formats {
 		for _, extension := range format.Extensions {
-			names = append(names, "extension "+extension)
+			if !p.Builtin.Yields(extension) {
+				names = append(names, "extension "+extension)
+			}
 		}
 	}
 	for _, name := range names {

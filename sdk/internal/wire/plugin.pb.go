@@ -385,6 +385,7 @@ type Format struct {
 	Edits          bool                   `protobuf:"varint,5,opt,name=edits,proto3" json:"edits,omitempty"`
 	TakesTemplates bool                   `protobuf:"varint,6,opt,name=takes_templates,json=takesTemplates,proto3" json:"takes_templates,omitempty"`
 	TracksChanges  bool                   `protobuf:"varint,7,opt,name=tracks_changes,json=tracksChanges,proto3" json:"tracks_changes,omitempty"`
+	Text           bool                   `protobuf:"varint,8,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -464,6 +465,13 @@ func (x *Format) GetTakesTemplates() bool {
 func (x *Format) GetTracksChanges() bool {
 	if x != nil {
 		return x.TracksChanges
+	}
+	return false
+}
+
+func (x *Format) GetText() bool {
+	if x != nil {
+		return x.Text
 	}
 	return false
 }
@@ -790,6 +798,7 @@ type Environment struct {
 	CommandTimeoutMs    int64                  `protobuf:"varint,8,opt,name=command_timeout_ms,json=commandTimeoutMs,proto3" json:"command_timeout_ms,omitempty"`
 	CommandTimeoutMaxMs int64                  `protobuf:"varint,9,opt,name=command_timeout_max_ms,json=commandTimeoutMaxMs,proto3" json:"command_timeout_max_ms,omitempty"`
 	Patient             bool                   `protobuf:"varint,10,opt,name=patient,proto3" json:"patient,omitempty"`
+	TextExtensions      []string               `protobuf:"bytes,11,rep,name=text_extensions,json=textExtensions,proto3" json:"text_extensions,omitempty"` // those of format_extensions whose files are text
 	unknownFields       protoimpl.UnknownFields
 	sizeCache           protoimpl.SizeCache
 }
@@ -892,6 +901,13 @@ func (x *Environment) GetPatient() bool {
 		return x.Patient
 	}
 	return false
+}
+
+func (x *Environment) GetTextExtensions() []string {
+	if x != nil {
+		return x.TextExtensions
+	}
+	return nil
 }
 
 type Request struct {
@@ -1110,7 +1126,7 @@ const file_plugin_proto_rawDesc = "" +
 	"open_world\x18\x06 \x01(\bR\topenWorld\x12\x1a\n" +
 	"\bunlisted\x18\a \x01(\bR\bunlisted\x12\x1c\n" +
 	"\tunhurried\x18\b \x01(\bR\tunhurried\x12*\n" +
-	"\x11may_leave_sandbox\x18\t \x01(\bR\x0fmayLeaveSandbox\"\xd0\x01\n" +
+	"\x11may_leave_sandbox\x18\t \x01(\bR\x0fmayLeaveSandbox\"\xe4\x01\n" +
 	"\x06Format\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1e\n" +
 	"\n" +
@@ -1120,7 +1136,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x06writes\x18\x04 \x01(\bR\x06writes\x12\x14\n" +
 	"\x05edits\x18\x05 \x01(\bR\x05edits\x12'\n" +
 	"\x0ftakes_templates\x18\x06 \x01(\bR\x0etakesTemplates\x12%\n" +
-	"\x0etracks_changes\x18\a \x01(\bR\rtracksChanges\"y\n" +
+	"\x0etracks_changes\x18\a \x01(\bR\rtracksChanges\x12\x12\n" +
+	"\x04text\x18\b \x01(\bR\x04text\"y\n" +
 	"\vCoreMessage\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x18.paddock.plugin.v1.StartH\x00R\x05start\x120\n" +
 	"\x05reply\x18\x02 \x01(\v2\x18.paddock.plugin.v1.ReplyH\x00R\x05replyB\x06\n" +
@@ -1138,7 +1155,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\bforeseen\x18\x05 \x01(\v2\x1b.paddock.plugin.v1.ForeseenR\bforeseen\"V\n" +
 	"\bForeseen\x124\n" +
 	"\arequest\x18\x01 \x01(\v2\x1a.paddock.plugin.v1.RequestR\arequest\x12\x14\n" +
-	"\x05reply\x18\x02 \x01(\fR\x05reply\"\xee\x02\n" +
+	"\x05reply\x18\x02 \x01(\fR\x05reply\"\x97\x03\n" +
 	"\vEnvironment\x12\x10\n" +
 	"\x03dir\x18\x01 \x01(\tR\x03dir\x12\x1b\n" +
 	"\tcache_dir\x18\x02 \x01(\tR\bcacheDir\x12\x1a\n" +
@@ -1150,7 +1167,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x12command_timeout_ms\x18\b \x01(\x03R\x10commandTimeoutMs\x123\n" +
 	"\x16command_timeout_max_ms\x18\t \x01(\x03R\x13commandTimeoutMaxMs\x12\x18\n" +
 	"\apatient\x18\n" +
-	" \x01(\bR\apatient\"=\n" +
+	" \x01(\bR\apatient\x12'\n" +
+	"\x0ftext_extensions\x18\v \x03(\tR\x0etextExtensions\"=\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x0e\n" +
 	"\x02op\x18\x02 \x01(\tR\x02op\x12\x12\n" +

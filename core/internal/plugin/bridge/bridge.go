@@ -110,7 +110,7 @@ func foreseePath(inner *host.Call, fileService *files.Service, arguments []byte)
 func (b *bridge) callOf(call *dispatch.Call, p *plugin.Plugin, fileService *files.Service) *host.Call {
 	inner := &host.Call{
 		Dir: call.Dir, CacheDir: p.CacheDir(), Settings: p.Config.Settings,
-		FormatExtensions: b.formats.extensions, Limits: call.Limits(), Progress: call.Progress,
+		FormatExtensions: b.formats.extensions, TextExtensions: b.formats.text, Limits: call.Limits(), Progress: call.Progress,
 	}
 	inner.Services.ServeFiles(fileService)
 	inner.Services.ServeMachine(machine{call.Scope, p.Config.Access})

@@ -19,6 +19,7 @@ import (
 type formats struct {
 	owners     map[string]format
 	extensions []string
+	text       []string // those of the formats whose files are text
 }
 
 type format struct {
@@ -28,7 +29,7 @@ type format struct {
 
 func formatsOf(plugins []*plugin.Plugin) formats {
 	owners := map[string]format{}
-	for _, p := range plugins { // the built-in ones come first
+	for _, p := range plugins { // The built-in ones come first, so another takes what they yield.
 		specs := p.Manifest.Formats
 		if !p.Loaded() {
 			specs = []host.FormatSpec{{Extensions: p.Builtin.Extensions}}
@@ -39,7 +40,8 @@ func formatsOf(plugins []*plugin.Plugin) formats {
 			}
 		}
 	}
-	return formats{owners, slices.Sorted(maps.Keys(owners))}
+	all := slices.Sorted(maps.Keys(owners))
+	return formats{owners, all, slices.DeleteFunc(slices.Clone(all), func(extension string) bool { return !owners[extension].Text })}
 }
 
 // documents passes one plugin's requests on to another's formats. It is a

@@ -39,6 +39,9 @@ var mediaKinds = []binaryKind{
 		"a command may be able to make it"},
 }
 
+// isOpaque reports whether a file is a document that only its format can change.
+func isOpaque(c *sdk.Call, name string) bool { return c.HasFormat(name) && !c.HasTextFormat(name) }
+
 // refuseByName returns an error if a file is named for a binary format, which
 // text would only pose as. A plugin's [sdk.Format] has to be tried first.
 func refuseByName(name string) error {

@@ -92,7 +92,7 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 		format text.Format
 	)
 	switch tracking := (sdk.Tracking{TrackChanges: in.TrackChanges, Author: in.Author}); {
-	case c.HasFormat(name):
+	case isOpaque(c, name):
 		edited, err = list.applyToDocument(ctx, c, name, tracking)
 	case tracking.Demanded():
 		err = notADocument("track_changes", name)
@@ -125,7 +125,7 @@ func editFile(ctx context.Context, c *sdk.Call, in editArgs) (string, error) {
 // loadForEdit leaves the size of a document for its format to judge.
 func loadForEdit(ctx context.Context, c *sdk.Call, path string) (data []byte, name string, err error) {
 	data, name, err = load(ctx, c, path)
-	if errors.Is(err, sdk.TooLarge) && c.HasFormat(name) {
+	if errors.Is(err, sdk.TooLarge) && isOpaque(c, name) {
 		data, err = c.ReadFile(ctx, name)
 	}
 	return data, name, err

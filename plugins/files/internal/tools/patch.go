@@ -153,7 +153,7 @@ func (p *patcher) plan(ctx context.Context, file patch.File, later []patch.File)
 		return e
 	case file.Op != patch.Modify && file.Op != patch.Delete && to.exists:
 		return sdk.Errorf(sdk.AlreadyExists, "the patch makes %s, which already exists", to.path)
-	case len(file.Hunks) > 0 && p.c.HasFormat(to.path):
+	case len(file.Hunks) > 0 && isOpaque(p.c, to.path):
 		return sdk.Errorf(sdk.Unsupported, "%s is a document, and cannot be patched", to.path).
 			WithHint("edit_file and write_file work on documents")
 	case file.Op == patch.Add, len(file.Hunks) > 0 && file.Op != patch.Delete:

@@ -34,7 +34,7 @@ type readArgs struct {
 	Sheet    string `json:"sheet,omitempty" jsonschema:"Sheet name"`
 	Range    string `json:"range,omitempty" jsonschema:"Cells, with formulas: A1:C9"`
 	AsImage  bool   `json:"as_image,omitempty" jsonschema:"Draw the one PDF page in pages"`
-	Encoding string `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk"`
+	Encoding string `json:"encoding,omitempty" jsonschema:"If guessed wrong: gbk; shows an .eml's source"`
 
 	ShowChanges bool `json:"show_changes,omitempty" jsonschema:"Word's tracked changes"`
 }
@@ -119,7 +119,7 @@ func read(ctx context.Context, c *sdk.Call, in readArgs, imageRoom int) (view, e
 		return view{}, suggest(ctx, c, in.Path, err)
 	}
 	defer f.Close()
-	if c.HasFormat(f.Name()) {
+	if isOpaque(c, f.Name()) || c.HasFormat(f.Name()) && in.Encoding == "" {
 		return readDocument(ctx, c, f.Name(), in, imageRoom)
 	}
 	start, err := head(f)

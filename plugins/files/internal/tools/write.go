@@ -101,10 +101,10 @@ func prepareWrite(ctx context.Context, c *sdk.Call, kind sdk.ChangeKind, file fi
 		return w, sdk.Errorf(sdk.AlreadyExists, "%s already exists, and is a folder", info.Path)
 	case w.existed && stat.IsDir(), strings.HasSuffix(file.Path, "/"):
 		return w, sdk.Errorf(sdk.InvalidArgument, "%s names a folder, not a file", info.Path)
-	case c.HasFormat(w.Path) && kind == sdk.Append:
+	case isOpaque(c, w.Path) && kind == sdk.Append:
 		return w, sdk.Errorf(sdk.Unsupported, "%s is a document, and cannot be appended to", w.Path).
 			WithHint("edit it, or write all of it again with mode=overwrite")
-	case c.HasFormat(w.Path):
+	case c.HasFormat(w.Path) && kind != sdk.Append:
 		w.Data, err = c.ComposeDocument(ctx, sdk.WriteRequest{Path: w.Path, Content: file.Content, Template: template})
 	case template != "":
 		err = cmp.Or(refuseByName(w.Path), notADocument("template", w.Path))

@@ -40,6 +40,9 @@ func (d *Draft) Paragraph(text string) { d.add(proseChunk, "", text) }
 // Quote adds a paragraph of quotation, unless it is blank.
 func (d *Draft) Quote(text string) { d.add(proseChunk, "> ", text) }
 
+// Quotation adds another draft as a quotation, with its blocks as they are.
+func (d *Draft) Quotation(other *Draft) { d.add(asideChunk, "> ", strings.Join(other.Lines(), "\n")) }
+
 // Heading adds a heading on one line, unless it is blank.
 func (d *Draft) Heading(level int, text string) {
 	d.add(headingChunk, "###### "[6-min(max(level, 1), 6):], OneLine(text))

@@ -17,6 +17,9 @@ const (
 	Word Kind = iota
 	Workbook
 	Slides
+	OpenText
+	OpenSpreadsheet
+	OpenPresentation
 )
 
 var kinds = [...]struct {
@@ -29,6 +32,10 @@ var kinds = [...]struct {
 	Word:     {"a Word document", ".docx", ".doc", []string{"wordprocessingml", "ms-word"}, []string{"WordDocument"}},
 	Workbook: {"an Excel workbook", ".xlsx", ".xls", []string{"spreadsheetml", "ms-excel"}, []string{"Workbook", "Book"}},
 	Slides:   {"a PowerPoint presentation", ".pptx", ".ppt", []string{"presentationml", "ms-powerpoint"}, []string{"PowerPoint Document"}},
+
+	OpenText:         {name: "an OpenDocument text", extension: ".odt", mediaTypes: []string{"opendocument.text"}},
+	OpenSpreadsheet:  {name: "an OpenDocument spreadsheet", extension: ".ods", mediaTypes: []string{"opendocument.spreadsheet"}},
+	OpenPresentation: {name: "an OpenDocument presentation", extension: ".odp", mediaTypes: []string{"opendocument.presentation"}},
 }
 
 func (k Kind) String() string { return kinds[k].name }
@@ -87,7 +94,12 @@ func compoundFileError(data []byte, want Kind) error {
 	// The wanted kind goes first, because a document can embed the others.
 	for _, k := range []Kind{want, Word, Slides, Workbook} {
 		for _, stream := range kinds[k].oldStreams {
-			if hasStream(data, stream) {
+			switch {
+			case !hasStream(data, stream):
+			case k == Workbook:
+				return sdk.Errorf(sdk.Unsupported, "the file is %s in the old binary format (.xls), which is read only under that extension", k).
+					WithHint("to read it, %s; to edit it, %s", renameTo(".xls"), saveAs(k))
+			default:
 				return sdk.Errorf(sdk.Unsupported, "the file is %s in the old binary format (%s), which is not supported", k, kinds[k].oldExtension).
 					WithHint("%s", saveAs(k))
 			}
@@ -113,18 +125,37 @@ func hasStream(data []byte, name string) bool {
 
 // noMainPart explains a zip archive that leads to no document.
 func (p *Package) noMainPart(want Kind) error {
-	switch {
-	case p.Has("mimetype") && p.Has("content.xml"):
-		return mislabelled(want, "an OpenDocument file", saveAs(want))
-	case p.Has(ContentTypesPart):
+	if p.Has(ContentTypesPart) || p.Has(manifestPart) {
 		return sdk.Errorf(sdk.Unsupported, "the document is damaged: its main part is missing")
 	}
 	return mislabelled(want, "a zip archive of something else", renameTo(".zip"))
 }
 
-// checkKind refuses a package that declares itself to be another kind.
-func (p *Package) checkKind(want Kind) error {
-	declared := p.ContentType(p.Main)
+// The parts that an OpenDocument file has in the place of relationships and content types.
+const contentPart, mediaTypePart, manifestPart = "content.xml", "mimetype", "META-INF/manifest.xml"
+
+// checkOpenDocument refuses an OpenDocument file that is encrypted, or is not what is wanted.
+func (p *Package) checkOpenDocument(want Kind) error {
+	// Neither part is needed to read it.
+	manifest, _ := p.Bytes(manifestPart)
+	declared, _ := p.Bytes(mediaTypePart)
+	if bytes.Contains(manifest, []byte(":encryption-data")) {
+		return passwordError()
+	}
+	if err := checkKind(string(declared), want); err != nil {
+		return err
+	}
+	switch {
+	case !p.Has(contentPart):
+		return p.noMainPart(want)
+	case want < OpenText:
+		return mislabelled(want, "an OpenDocument file", saveAs(want))
+	}
+	return nil
+}
+
+// checkKind refuses a package whose media type is that of another kind.
+func checkKind(declared string, want Kind) error {
 	if strings.Contains(declared, "sheet.binary") {
 		return mislabelled(want, "a binary workbook (.xlsb)", saveAs(Workbook))
 	}

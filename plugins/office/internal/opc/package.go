@@ -1,5 +1,6 @@
 // Package opc opens and rewrites the zip packages that hold Word, Excel and
-// PowerPoint documents. Its errors are [sdk.Error] values, fit for a model.
+// PowerPoint documents, and opens OpenDocument's. Its errors are [sdk.Error]
+// values, fit for a model.
 package opc
 
 import (
@@ -90,10 +91,14 @@ func (p *Package) findMain(want Kind) error {
 	if p.Main = rels.First("officeDocument").Target; p.Main == "" {
 		p.Main = p.Declared(".main+xml")
 	}
+	if p.Main == "" && (p.Has(contentPart) || p.Has(mediaTypePart) && p.Has(manifestPart)) {
+		p.Main = contentPart
+		return p.checkOpenDocument(want)
+	}
 	if !p.Has(p.Main) {
 		return p.noMainPart(want)
 	}
-	return p.checkKind(want)
+	return checkKind(p.ContentType(p.Main), want)
 }
 
 // key is the same for every spelling of a part's name.

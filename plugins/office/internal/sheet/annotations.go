@@ -3,7 +3,6 @@ package sheet
 import (
 	"cmp"
 	"strings"
-	"unicode"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
@@ -16,17 +15,7 @@ import (
 // annotations gives what a sheet shows besides its cells' values. A range gets
 // only what belongs to its cells.
 func annotations(b *book.Book, sheet *book.Sheet, s selection) ([]string, error) {
-	if sheet.Frame == nil {
-		return nil, nil
-	}
-	rels, err := b.Package.Rels(sheet.Part)
-	if err != nil {
-		return nil, err
-	}
-	a := annotator{
-		Source: &drawing.Source{Reading: &drawing.Reading{Package: b.Package}, Name: sheet.Part, Root: sheet.Frame, Rels: rels},
-		area:   s.area,
-	}
+	a := annotator{Source: &drawing.Source{Reading: &drawing.Reading{Package: b.Package}, Name: sheet.Part, Root: sheet.Frame}, area: s.area}
 	var merged notes.List
 	for _, area := range sheet.Merged() {
 		if s.area.Contains(area.From) {
@@ -34,6 +23,15 @@ func annotations(b *book.Book, sheet *book.Sheet, s selection) ([]string, error)
 		}
 	}
 	a.out.Paragraph(merged.String())
+	if sheet.Extras != nil {
+		a.extras(sheet.Extras, s.ranged)
+	}
+	if sheet.Frame == nil {
+		return a.out.Lines(), a.Err
+	}
+	if a.Rels, a.Err = b.Package.Rels(sheet.Part); a.Err != nil {
+		return nil, a.Err
+	}
 	a.links()
 	a.comments(b)
 	if !s.ranged {
@@ -51,8 +49,13 @@ type annotator struct {
 
 // note adds a line about the cells that n refers to, if they were asked for.
 func (a *annotator) note(n *xmltree.Node, kind, author, text string) {
-	area, ok := a1.ParseArea(n.Attr("ref"))
-	if !ok || !a.area.Contains(area.From) || strings.TrimSpace(text) == "" {
+	if area, ok := a1.ParseArea(n.Attr("ref")); ok {
+		a.noteOn(area, kind, author, text)
+	}
+}
+
+func (a *annotator) noteOn(area a1.Area, kind, author, text string) {
+	if !a.area.Contains(area.From) || strings.TrimSpace(text) == "" {
 		return
 	}
 	if author != "" && !strings.HasPrefix(text, author) {
@@ -63,6 +66,22 @@ func (a *annotator) note(n *xmltree.Node, kind, author, text string) {
 	a.Spend(len(author) + len(text))
 	if a.Err == nil {
 		a.out.Item(0, "", kind+" on "+area.String()+author+": "+markdown.OneLine(text))
+	}
+}
+
+// extras does for a sheet from another format what the methods below do.
+func (a *annotator) extras(e *book.Extras, ranged bool) {
+	for _, kind := range []string{"Link", "Comment"} {
+		for _, n := range e.Notes {
+			if n.Kind == kind {
+				a.noteOn(n.Area, kind, n.Author, n.Text)
+			}
+		}
+	}
+	if !ranged {
+		a.out.Append(&e.Drawn)
+		a.margin("Header: ", e.Header)
+		a.margin("Footer: ", e.Footer)
 	}
 }
 
@@ -132,39 +151,15 @@ func (a *annotator) margins() {
 		if strings.HasSuffix(n.Local(), "Footer") {
 			label = "Footer: "
 		}
-		// LibreOffice gives every sheet a footer with just the page number.
-		if text := marginText(n.Text()); text != "" && text != "Page" && !seen[label+text] {
+		if text := book.MarginText(n.Text()); !seen[label+text] {
 			seen[label+text] = true
-			a.out.Paragraph(label + text)
+			a.margin(label, text)
 		}
 	}
 }
 
-// marginText drops the codes for position, font, colour and fields: &C&"Arial"&12Page &P.
-func marginText(coded string) string {
-	var text strings.Builder
-	for {
-		plain, rest, _ := strings.Cut(coded, "&")
-		text.WriteString(plain)
-		switch {
-		case rest == "":
-			return strings.Join(strings.Fields(text.String()), " ")
-		case rest[0] == '"':
-			_, coded, _ = strings.Cut(rest[1:], `"`)
-		case rest[0] == 'K':
-			coded = rest[min(len(rest), len("KFF0000")):]
-		case unicode.IsDigit(rune(rest[0])):
-			coded = strings.TrimLeftFunc(rest, unicode.IsDigit)
-		case rest[0] == '&':
-			text.WriteByte('&')
-			coded = rest[1:]
-		case rest[0] >= 'A' && rest[0] <= 'Z':
-			if strings.IndexByte("LCR", rest[0]) >= 0 {
-				text.WriteByte(' ')
-			}
-			coded = rest[1:]
-		default:
-			coded = rest
-		}
+func (a *annotator) margin(label, text string) {
+	if text != "" && text != "Page" { // LibreOffice gives every sheet a footer with just the page number.
+		a.out.Paragraph(label + text)
 	}
 }

@@ -45,6 +45,9 @@ func EditTool(g guard.Guard) sdk.Tool {
 			}
 			if extension := strings.ToLower(filepath.Ext(file.Path)); extension == ".csv" || extension == ".tsv" {
 				return "", sdk.Errorf(sdk.Unsupported, "%s is text, not an Excel workbook", file.Path).WithHint("use edit_file")
+			} else if IsWorkbook(file.Path) && extension != ".xlsx" && extension != ".xlsm" {
+				return "", sdk.Errorf(sdk.Unsupported, "%s: Paddock reads %s files, but cannot edit them", file.Path, extension).
+					WithHint("ask the user to save it as .xlsx")
 			}
 			if err := c.Lock(ctx, file.Path); err != nil {
 				return "", err

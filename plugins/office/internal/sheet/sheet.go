@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/compose"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/recalc"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -42,26 +40,12 @@ func Format(converted *cache.Cache) sdk.Format {
 	}
 }
 
-// Open gives the workbook in data for reading, with the results of its formulas.
-func Open(ctx context.Context, converted *cache.Cache, data []byte) (*book.Book, error) {
-	return cache.Get(converted, data, today(), func() (*book.Book, error) {
-		b, err := book.Open(ctx, data)
-		if err != nil {
-			return nil, err
-		}
-		return b, recalc.Complete(ctx, b)
-	})
-}
-
-// today is part of a cache key, since a result that the file lacks may depend on it.
-func today() string { return time.Now().Format(time.DateOnly) }
-
 func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRequest) (sdk.Excerpt, error) {
 	if r.Pages != "" || r.AsImage {
 		return sdk.Excerpt{}, sdk.Errorf(sdk.InvalidArgument, "pages and as_image do not apply to a workbook").
 			WithHint("choose cells with sheet and range")
 	}
-	b, err := Open(ctx, converted, data)
+	b, err := Open(ctx, converted, r.Path, data)
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}
@@ -69,7 +53,7 @@ func read(ctx context.Context, converted *cache.Cache, data []byte, r sdk.ReadRe
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}
-	l, err := cache.Get(converted, data, fmt.Sprint(today(), s), func() (*layout, error) { return layOut(ctx, b, s) })
+	l, err := cache.Get(converted, data, fmt.Sprint(variant(r.Path), s), func() (*layout, error) { return layOut(ctx, b, s) })
 	if err != nil {
 		return sdk.Excerpt{}, err
 	}

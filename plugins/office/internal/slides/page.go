@@ -8,6 +8,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/numeral"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/readorder"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
@@ -36,22 +37,30 @@ func (p page) group(titles, footers *markdown.Draft, group *xmltree.Node) *markd
 	transform := group.Child("p:grpSpPr", "a:xfrm")
 	for i, b := range blocks {
 		if transform.Bool("flipH") != p.rightToLeft {
-			blocks[i].x = extent{-b.x.to, -b.x.from}
+			blocks[i].X = b.X.Mirrored()
 		}
 		if transform.Bool("flipV") {
-			blocks[i].y = extent{-b.y.to, -b.y.from}
+			blocks[i].Y = b.Y.Mirrored()
 		}
 	}
-	var out markdown.Draft
-	for _, b := range readingOrder(blocks, 0) {
-		out.Append(b.text)
+	return readorder.Join(blocks)
+}
+
+// placed is a block where a transform puts it.
+func placed(text *markdown.Draft, transform *xmltree.Node) readorder.Block {
+	number := func(child, name string) float64 { return float64(transform.Child(child).Int(name, 0)) }
+	width, height := number("a:ext", "cx"), number("a:ext", "cy")
+	x, y := number("a:off", "x")+width/2, number("a:off", "y")+height/2
+	const degree = 60_000
+	if turn := (transform.Int("rot", 0)/degree%180 + 180) % 180; turn >= 45 && turn < 135 {
+		width, height = height, width
 	}
-	return &out
+	return readorder.Block{Text: text, X: readorder.Extent{From: x - width/2, To: x + width/2}, Y: readorder.Extent{From: y - height/2, To: y + height/2}}
 }
 
 // shapes gives a block for each shape that says something, but for titles and footers.
-func (p page) shapes(titles, footers *markdown.Draft, parent *xmltree.Node) []block {
-	var blocks []block
+func (p page) shapes(titles, footers *markdown.Draft, parent *xmltree.Node) []readorder.Block {
+	var blocks []readorder.Block
 	for n := range parent.Children() {
 		identity, ph := n.First().Child("p:cNvPr"), placeholder(n)
 		if p.Err != nil || identity.Bool("hidden") || p.background && ph != nil {

@@ -13,6 +13,9 @@ func conventionalPrefix(uri string) string {
 		uri = name
 	} else if name, ok := strings.CutPrefix(uri, "http://schemas.microsoft.com/office/"); ok {
 		uri = "ms/" + name
+	} else if name, ok := strings.CutPrefix(uri, "urn:oasis:names:tc:opendocument:xmlns:"); ok {
+		name, _, _ = strings.Cut(name, ":")
+		return name // such as "text", "table" or "drawing"
 	}
 	if strings.HasPrefix(uri, "ms/drawing/") && strings.HasSuffix(uri, "/chartex") {
 		return "cx" // Each new kind of chart has a dated namespace of its own.

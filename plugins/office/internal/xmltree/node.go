@@ -197,14 +197,28 @@ func (n *Node) Text() string {
 		return Unescape(n.doc.source[n.inner:n.innerEnd])
 	}
 	var text strings.Builder
-	at := n.inner
-	for c := range n.Children() {
-		text.WriteString(Unescape(n.doc.source[at:c.start]))
+	for before, c := range n.Content() {
+		text.WriteString(before)
 		text.WriteString(c.Text())
-		at = c.end
 	}
-	text.WriteString(Unescape(n.doc.source[at:n.innerEnd]))
 	return text.String()
+}
+
+// Content yields, in order, each stretch of character data with the child that
+// follows it. The last comes with nil.
+func (n *Node) Content() iter.Seq2[string, *Node] {
+	return func(yield func(string, *Node) bool) {
+		if n == nil {
+			return
+		}
+		at := n.inner
+		for c := n.first; c != nil; at, c = c.end, c.next {
+			if !yield(Unescape(n.doc.source[at:c.start]), c) {
+				return
+			}
+		}
+		yield(Unescape(n.doc.source[at:n.innerEnd]), nil)
+	}
 }
 
 // XML is the element as the source has it.

@@ -25,6 +25,8 @@ type Sheet struct {
 	// EmptyTexts lists, in order, the cells that look blank but hold "". Only
 	// formulas can tell the difference.
 	EmptyTexts []a1.Ref
+	// Extras is nil unless the sheet comes from a [Builder], and so has no Part or Frame.
+	Extras *Extras
 
 	runs map[a1.Ref][]Run
 }
@@ -109,7 +111,7 @@ func (f *Formula) At(ref a1.Ref) string {
 }
 
 // IsGrid reports whether the sheet has cells, which a chart sheet does not.
-func (s *Sheet) IsGrid() bool { return s.Frame.Child("x:sheetData") != nil }
+func (s *Sheet) IsGrid() bool { return s.Extras != nil || s.Frame.Child("x:sheetData") != nil }
 
 // RowsIn gives the stored rows that cross the area.
 func (s *Sheet) RowsIn(a a1.Area) []Row {
@@ -161,6 +163,9 @@ func (s *Sheet) Value(ref a1.Ref) Value {
 
 // Merged lists the areas whose cells are shown as one.
 func (s *Sheet) Merged() []a1.Area {
+	if s.Extras != nil {
+		return s.Extras.Merged
+	}
 	var areas []a1.Area
 	for n := range s.Frame.Child("x:mergeCells").Children() {
 		if a, ok := a1.ParseArea(n.Attr("ref")); ok {

@@ -1,0 +1,51 @@
+package xls
+
+// functions holds the worksheet functions by their numbers in [MS-XLS]. A formula
+// gives the count of arguments only where that can vary, and it is then 0 here.
+var functions = map[int]struct {
+	name      string
+	arguments int
+}{
+	0: {"COUNT", 0}, 1: {"IF", 0}, 2: {"ISNA", 1}, 3: {"ISERROR", 1}, 4: {"SUM", 0}, 5: {"AVERAGE", 0}, 6: {"MIN", 0},
+	7: {"MAX", 0}, 8: {"ROW", 0}, 9: {"COLUMN", 0}, 10: {"NA", 0}, 11: {"NPV", 0}, 12: {"STDEV", 0}, 13: {"DOLLAR", 0},
+	14: {"FIXED", 0}, 15: {"SIN", 1}, 16: {"COS", 1}, 17: {"TAN", 1}, 18: {"ATAN", 1}, 19: {"PI", 0}, 20: {"SQRT", 1},
+	21: {"EXP", 1}, 22: {"LN", 1}, 23: {"LOG10", 1}, 24: {"ABS", 1}, 25: {"INT", 1}, 26: {"SIGN", 1}, 27: {"ROUND", 2},
+	28: {"LOOKUP", 0}, 29: {"INDEX", 0}, 30: {"REPT", 2}, 31: {"MID", 3}, 32: {"LEN", 1}, 33: {"VALUE", 1}, 34: {"TRUE", 0},
+	35: {"FALSE", 0}, 36: {"AND", 0}, 37: {"OR", 0}, 38: {"NOT", 1}, 39: {"MOD", 2}, 40: {"DCOUNT", 3}, 41: {"DSUM", 3},
+	42: {"DAVERAGE", 3}, 43: {"DMIN", 3}, 44: {"DMAX", 3}, 45: {"DSTDEV", 3}, 46: {"VAR", 0}, 47: {"DVAR", 3}, 48: {"TEXT", 2},
+	49: {"LINEST", 0}, 50: {"TREND", 0}, 51: {"LOGEST", 0}, 52: {"GROWTH", 0}, 56: {"PV", 0}, 57: {"FV", 0}, 58: {"NPER", 0},
+	59: {"PMT", 0}, 60: {"RATE", 0}, 61: {"MIRR", 3}, 62: {"IRR", 0}, 63: {"RAND", 0}, 64: {"MATCH", 0}, 65: {"DATE", 3},
+	66: {"TIME", 3}, 67: {"DAY", 1}, 68: {"MONTH", 1}, 69: {"YEAR", 1}, 70: {"WEEKDAY", 0}, 71: {"HOUR", 1}, 72: {"MINUTE", 1},
+	73: {"SECOND", 1}, 74: {"NOW", 0}, 75: {"AREAS", 1}, 76: {"ROWS", 1}, 77: {"COLUMNS", 1}, 78: {"OFFSET", 0}, 82: {"SEARCH", 0},
+	83: {"TRANSPOSE", 1}, 86: {"TYPE", 1}, 97: {"ATAN2", 2}, 98: {"ASIN", 1}, 99: {"ACOS", 1}, 100: {"CHOOSE", 0},
+	101: {"HLOOKUP", 0}, 102: {"VLOOKUP", 0}, 105: {"ISREF", 1}, 109: {"LOG", 0}, 111: {"CHAR", 1}, 112: {"LOWER", 1},
+	113: {"UPPER", 1}, 114: {"PROPER", 1}, 115: {"LEFT", 0}, 116: {"RIGHT", 0}, 117: {"EXACT", 2}, 118: {"TRIM", 1},
+	119: {"REPLACE", 4}, 120: {"SUBSTITUTE", 0}, 121: {"CODE", 1}, 124: {"FIND", 0}, 125: {"CELL", 0}, 126: {"ISERR", 1},
+	127: {"ISTEXT", 1}, 128: {"ISNUMBER", 1}, 129: {"ISBLANK", 1}, 130: {"T", 1}, 131: {"N", 1}, 140: {"DATEVALUE", 1},
+	141: {"TIMEVALUE", 1}, 142: {"SLN", 3}, 143: {"SYD", 4}, 144: {"DDB", 0}, 148: {"INDIRECT", 0}, 162: {"CLEAN", 1},
+	163: {"MDETERM", 1}, 164: {"MINVERSE", 1}, 165: {"MMULT", 2}, 167: {"IPMT", 0}, 168: {"PPMT", 0}, 169: {"COUNTA", 0},
+	183: {"PRODUCT", 0}, 184: {"FACT", 1}, 189: {"DPRODUCT", 3}, 190: {"ISNONTEXT", 1}, 193: {"STDEVP", 0}, 194: {"VARP", 0},
+	195: {"DSTDEVP", 3}, 196: {"DVARP", 3}, 197: {"TRUNC", 0}, 198: {"ISLOGICAL", 1}, 199: {"DCOUNTA", 3}, 204: {"USDOLLAR", 0},
+	205: {"FINDB", 0}, 206: {"SEARCHB", 0}, 207: {"REPLACEB", 4}, 208: {"LEFTB", 0}, 209: {"RIGHTB", 0}, 210: {"MIDB", 3},
+	211: {"LENB", 1}, 212: {"ROUNDUP", 2}, 213: {"ROUNDDOWN", 2}, 214: {"ASC", 1}, 215: {"DBCS", 1}, 216: {"RANK", 0},
+	219: {"ADDRESS", 0}, 220: {"DAYS360", 0}, 221: {"TODAY", 0}, 222: {"VDB", 0}, 227: {"MEDIAN", 0}, 228: {"SUMPRODUCT", 0},
+	229: {"SINH", 1}, 230: {"COSH", 1}, 231: {"TANH", 1}, 232: {"ASINH", 1}, 233: {"ACOSH", 1}, 234: {"ATANH", 1}, 235: {"DGET", 3},
+	244: {"INFO", 1}, 247: {"DB", 0}, 252: {"FREQUENCY", 2}, 261: {"ERROR.TYPE", 1}, 269: {"AVEDEV", 0}, 270: {"BETADIST", 0},
+	271: {"GAMMALN", 1}, 272: {"BETAINV", 0}, 273: {"BINOMDIST", 4}, 274: {"CHIDIST", 2}, 275: {"CHIINV", 2}, 276: {"COMBIN", 2},
+	277: {"CONFIDENCE", 3}, 278: {"CRITBINOM", 3}, 279: {"EVEN", 1}, 280: {"EXPONDIST", 3}, 281: {"FDIST", 3}, 282: {"FINV", 3},
+	283: {"FISHER", 1}, 284: {"FISHERINV", 1}, 285: {"FLOOR", 2}, 286: {"GAMMADIST", 4}, 287: {"GAMMAINV", 3}, 288: {"CEILING", 2},
+	289: {"HYPGEOMDIST", 4}, 290: {"LOGNORMDIST", 3}, 291: {"LOGINV", 3}, 292: {"NEGBINOMDIST", 3}, 293: {"NORMDIST", 4},
+	294: {"NORMSDIST", 1}, 295: {"NORMINV", 3}, 296: {"NORMSINV", 1}, 297: {"STANDARDIZE", 3}, 298: {"ODD", 1}, 299: {"PERMUT", 2},
+	300: {"POISSON", 3}, 301: {"TDIST", 3}, 302: {"WEIBULL", 4}, 303: {"SUMXMY2", 2}, 304: {"SUMX2MY2", 2}, 305: {"SUMX2PY2", 2},
+	306: {"CHITEST", 2}, 307: {"CORREL", 2}, 308: {"COVAR", 2}, 309: {"FORECAST", 3}, 310: {"FTEST", 2}, 311: {"INTERCEPT", 2},
+	312: {"PEARSON", 2}, 313: {"RSQ", 2}, 314: {"STEYX", 2}, 315: {"SLOPE", 2}, 316: {"TTEST", 4}, 317: {"PROB", 0},
+	318: {"DEVSQ", 0}, 319: {"GEOMEAN", 0}, 320: {"HARMEAN", 0}, 321: {"SUMSQ", 0}, 322: {"KURT", 0}, 323: {"SKEW", 0},
+	324: {"ZTEST", 0}, 325: {"LARGE", 2}, 326: {"SMALL", 2}, 327: {"QUARTILE", 2}, 328: {"PERCENTILE", 2}, 329: {"PERCENTRANK", 0},
+	330: {"MODE", 0}, 331: {"TRIMMEAN", 2}, 332: {"TINV", 2}, 336: {"CONCATENATE", 0}, 337: {"POWER", 2}, 342: {"RADIANS", 1},
+	343: {"DEGREES", 1}, 344: {"SUBTOTAL", 0}, 345: {"SUMIF", 0}, 346: {"COUNTIF", 2}, 347: {"COUNTBLANK", 1}, 350: {"ISPMT", 4},
+	351: {"DATEDIF", 3}, 352: {"DATESTRING", 1}, 353: {"NUMBERSTRING", 2}, 354: {"ROMAN", 0}, 358: {"GETPIVOTDATA", 0},
+	359: {"HYPERLINK", 0}, 360: {"PHONETIC", 1}, 361: {"AVERAGEA", 0}, 362: {"MAXA", 0}, 363: {"MINA", 0}, 364: {"STDEVPA", 0},
+	365: {"VARPA", 0}, 366: {"STDEVA", 0}, 367: {"VARA", 0}, 368: {"BAHTTEXT", 1}, 369: {"THAIDAYOFWEEK", 1}, 370: {"THAIDIGIT", 1},
+	371: {"THAIMONTHOFYEAR", 1}, 372: {"THAINUMSOUND", 1}, 373: {"THAINUMSTRING", 1}, 374: {"THAISTRINGLENGTH", 1},
+	375: {"ISTHAIDIGIT", 1}, 376: {"ROUNDBAHTDOWN", 1}, 377: {"ROUNDBAHTUP", 1}, 378: {"THAIYEAR", 1}, 379: {"RTD", 0},
+}
