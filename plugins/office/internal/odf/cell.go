@@ -61,7 +61,7 @@ func (s *spreadsheet) cell(tc *xmltree.Node, at a1.Ref, styleName string) book.C
 		c.Value = book.BoolValue(strings.EqualFold(tc.Attr("boolean-value"), "true") || tc.Bool("boolean-value"))
 	case kind == "date": // before the days that a workbook can count
 		c.Value = book.Value{Kind: book.Text, Text: cmp.Or(strings.Replace(tc.Attr("date-value"), "T", " ", 1), text)}
-	case kind != "" || tc.Child("text:p") != nil:
+	case tc.Child("text:p") != nil || strings.Contains(tc.StartTag(), ":string-value="):
 		c.Value, c.Runs = book.Value{Kind: book.Text, Text: cmp.Or(text, tc.Attr("string-value"))}, runs
 	}
 	c.Value.Text = s.Keep(c.Value.Text)
@@ -106,44 +106,4 @@ func number(tc *xmltree.Node, kind string) (x float64, code string, ok bool) {
 		return x, numfmt.Elapsed + ":ss", !math.IsInf(x, 0)
 	}
 	return 0, "", false
-}
-
-var (
-	formulaPrefix = regexp.MustCompile(`^(\w+:)?=?`)
-	formulaToken  = regexp.MustCompile(`"[^"]*"|\[(?:'[^']*'|[^\]'])*\]|[;|~]|COM\.MICROSOFT\.`)
-	referenceEnd  = regexp.MustCompile(`(?:\0((?:'[^']*'#?\0)*[^.':]*)\.)?([^:]+)`)
-)
-
-// excelFormula respells a formula, such as of:=SUM([.A1:.A9];[$Costs.B2]), as Excel does.
-func excelFormula(stored string) string {
-	prefix := formulaPrefix.FindString(stored)
-	if stored = stored[len(prefix):]; strings.HasPrefix(prefix, "msoxl:") {
-		return stored
-	}
-	return formulaToken.ReplaceAllStringFunc(stored, func(token string) string {
-		switch token[0] {
-		case '"':
-			return token
-		case '[':
-			return excelReference(token[1 : len(token)-1])
-		case ';', '~':
-			return ","
-		case '|':
-			return ";"
-		}
-		return ""
-	})
-}
-
-func excelReference(reference string) string {
-	var sheets, cells []string
-	for _, end := range referenceEnd.FindAllStringSubmatch(reference, 2) {
-		if cells = append(cells, end[2]); end[1] != "" && (sheets == nil || sheets[0] != end[1]) {
-			sheets = append(sheets, end[1])
-		}
-	}
-	if sheets == nil {
-		return strings.Join(cells, ":")
-	}
-	return strings.Join(sheets, ":") + "!" + strings.Join(cells, ":")
 }

@@ -124,7 +124,8 @@ func isSpace(r rune) bool { return r == ' ' || r == '\n' || r == '\t' || r == '\
 // characters adds character data, in which any stretch of white space is one
 // space, and none at the start of a paragraph.
 func (s *story) characters(data string, like piece) {
-	if data == "" {
+	if data == "" || s.verbatim {
+		s.add(data, like)
 		return
 	}
 	text := data

@@ -44,6 +44,7 @@ func Spreadsheet(ctx context.Context, data []byte) (*book.Book, error) {
 	}
 	defer content.Close()
 	s := &spreadsheet{story: d.story(d.content), Builder: book.NewBuilder(ctx), cellStyles: map[string]cellStyle{}}
+	s.verbatim = true
 	found := false
 	err = stream(content, func(n *xmltree.Node) error {
 		found = found || n.Name() == "office:spreadsheet"
@@ -151,6 +152,10 @@ func (s *spreadsheet) part(n *xmltree.Node) error {
 }
 
 func (s *spreadsheet) startSheet(n *xmltree.Node) {
+	if name := n.Attr("name"); strings.HasPrefix(name, "'") && strings.Contains(name, "'#") {
+		s.sheet = nil // It only keeps what formulas last saw of another file.
+		return
+	}
 	style := n.Attr("style-name")
 	s.sheet = s.AddSheet(n.Attr("name"), s.styles.setting("table", style, "display", "style:table-properties") == "false")
 	s.rows, s.columns = 0, s.columns[:0]

@@ -15,6 +15,8 @@ type story struct {
 	styles *styles
 	// base is the format that its paragraphs start from.
 	base format
+	// verbatim is set in a spreadsheet's cells, which keep their white space.
+	verbatim bool
 	lists
 	// open holds the comments on the text that is being read.
 	open []*comment

@@ -23,11 +23,11 @@ var english = literal.Notation{Decimal: '.', Grouping: literal.Assumed}
 
 // readTables gives the tables of a file, of which there is at least one.
 func readTables(ctx context.Context, c *sdk.Call, converted *cache.Cache, path string) ([]*table.Table, error) {
-	var read func(context.Context, *cache.Cache, []byte) ([]*table.Table, error)
+	var read func(ctx context.Context, converted *cache.Cache, path string, data []byte) ([]*table.Table, error)
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case slices.Contains([]string{".csv", ".tsv", ".tab", ".txt"}, extension):
 		read = delimitedTables
-	case slices.Contains(sheet.Format(nil).Extensions, extension):
+	case sheet.IsWorkbook(path):
 		read = workbookTables
 	}
 	data, err := opc.ReadFile(ctx, c, path)
@@ -36,14 +36,14 @@ func readTables(ctx context.Context, c *sdk.Call, converted *cache.Cache, path s
 	} else if read == nil {
 		return nil, sdk.Errorf(sdk.Unsupported, "%s is not a workbook, nor a CSV or TSV file", path).WithHint("read_file shows the tables in a document")
 	}
-	tables, err := read(ctx, converted, data)
+	tables, err := read(ctx, converted, path, data)
 	if tables = slices.DeleteFunc(tables, func(t *table.Table) bool { return t == nil }); err == nil && len(tables) == 0 {
 		err = sdk.Errorf(sdk.InvalidArgument, "%s is empty, so it has no table", path)
 	}
 	return tables, err
 }
 
-func delimitedTables(_ context.Context, converted *cache.Cache, data []byte) ([]*table.Table, error) {
+func delimitedTables(_ context.Context, converted *cache.Cache, _ string, data []byte) ([]*table.Table, error) {
 	r, err := cache.Get(converted, data, "", func() (*records, error) { return parseRecords(data) })
 	if err != nil {
 		return nil, err

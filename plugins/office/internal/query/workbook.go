@@ -14,8 +14,8 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 )
 
-func workbookTables(ctx context.Context, converted *cache.Cache, data []byte) ([]*table.Table, error) {
-	b, err := sheet.Open(ctx, converted, data)
+func workbookTables(ctx context.Context, converted *cache.Cache, path string, data []byte) ([]*table.Table, error) {
+	b, err := sheet.Open(ctx, converted, path, data)
 	if err != nil {
 		return nil, err
 	}

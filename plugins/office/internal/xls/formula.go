@@ -8,6 +8,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 )
 
 // The tokens of a formula, which is stored with its operators last. Those from
@@ -150,7 +151,7 @@ func (d *decompiler) operand(token int) string {
 	case ptgInt:
 		return strconv.Itoa(t.u16())
 	case ptgNum:
-		return book.NumberValue(t.float()).Text
+		return numfmt.Plain(t.float())
 	case ptgArray:
 		t.take(7)
 		return d.array()
@@ -202,7 +203,7 @@ func (d *decompiler) array() string {
 		for i := range items {
 			switch kind := r.u8(); kind {
 			case number:
-				items[i] = book.NumberValue(r.float()).Text
+				items[i] = numfmt.Plain(r.float())
 			case text:
 				items[i] = quoted(d.text(r, r.u16()))
 			case boolean, failure:
