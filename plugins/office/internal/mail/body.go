@@ -2,10 +2,9 @@ package mail
 
 import (
 	"mime"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/jhillyerd/enmime/v2"
 
@@ -64,29 +63,33 @@ func choose(alternatives []string) (best string) {
 	return best
 }
 
-var notWords = regexp.MustCompile(`\w+://\S+|[^\pL\pN]+`)
-
-func size(text string) int {
-	return len(notWords.ReplaceAllString(text, "")) + min(len(strings.TrimSpace(text)), 1)
+// size counts the letters of a text, leaving out addresses, and is 0 only if it is blank.
+func size(text string) (letters int) {
+	for word := range strings.FieldsSeq(text) {
+		word, _, _ = strings.Cut(word, "://")
+		letters = max(letters, 1)
+		for _, r := range word {
+			if unicode.IsLetter(r) {
+				letters++
+			}
+		}
+	}
+	return letters
 }
 
 func text(p *enmime.Part) (string, error) {
-	content := string(p.Content)
-	if !utf8.ValidString(content) {
-		content = decoded(p.Content)
-	}
-	content = strings.ReplaceAll(strings.TrimPrefix(content, "\uFEFF"), "\r\n", "\n")
+	source := strings.ReplaceAll(strings.TrimPrefix(decoded(content(p), p.Charset), "\uFEFF"), "\r\n", "\n")
 	if p.ContentType == htmlType {
-		page, err := htmltext.Read(content)
+		page, err := htmltext.Read(source)
 		if err != nil {
 			return "", err
 		}
 		return strings.Join(page.Lines(), "\n"), nil
 	}
 	if _, parameters, _ := mime.ParseMediaType(strings.ToLower(p.Header.Get("Content-Type"))); parameters["format"] == "flowed" {
-		return unflow(content, parameters["delsp"] == "yes"), nil
+		return unflow(source, parameters["delsp"] == "yes"), nil
 	}
-	return content, nil
+	return source, nil
 }
 
 // unflow joins the lines of a paragraph, which RFC 3676 ends with a space. The

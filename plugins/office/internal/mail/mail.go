@@ -71,26 +71,19 @@ func read(data []byte) ([]string, error) {
 	switch {
 	case !ok && bytes.IndexByte(data, 0) >= 0:
 		return nil, sdk.Errorf(sdk.Unsupported, "the file is binary, so it is not a mail message").
-			WithHint("if it is one of Outlook's .msg files, ask the user to save it as .eml")
+			WithHint("if it is one of Outlook's .msg files, ask the user to save it as .eml; UTF-16 without a BOM needs encoding=utf-16le or utf-16be")
 	case !ok:
-		return sdk.WrapLines(decoded(data)), nil
+		return sdk.WrapLines(decoded(data, "")), nil
 	}
 	text, err := message(source, 0)
 	return sdk.WrapLines(text), err
 }
 
-// decoded is text whose encoding nothing declares.
-func decoded(raw []byte) string {
-	e, _, _ := charset.Detect(bytes.NewReader(raw)) // Reading from memory does not fail.
-	return string(e.Decode(raw))
-}
-
 func parse(source []byte) (*enmime.Part, error) {
 	root, err := enmime.NewParser(
-		enmime.DisableCharacterDetection(true), // where a part declares its encoding
+		enmime.RawContent(true), // Its own decoding garbles undeclared UTF-8, and drops damaged attachments.
 		enmime.MultipartWOBoundaryAsSinglePart(true),
 		enmime.SkipMalformedParts(true),
-		enmime.SetReadPartErrorPolicy(enmime.AllowCorruptTextPartErrorPolicy),
 		enmime.MaxStoredPartErrors(100),
 	).ReadParts(bytes.NewReader(source))
 	if many, ok := errors.AsType[*enmime.TooManyPartsError](err); ok {
@@ -114,7 +107,7 @@ func message(source []byte, depth int) (string, error) {
 	}
 	sections := []string{headers(root), damage(root), text}
 	for _, p := range root.DepthMatchAll(isMessage) {
-		if inner, ok := headed(p.Content); ok && depth < deepest {
+		if inner, ok := headed(content(p)); ok && depth < deepest {
 			text, err := message(inner, depth+1)
 			if err != nil {
 				text = "(" + sdk.AsError(err).Message + ")"

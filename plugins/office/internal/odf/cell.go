@@ -61,8 +61,10 @@ func (s *spreadsheet) cell(tc *xmltree.Node, at a1.Ref, styleName string) book.C
 		c.Value = book.BoolValue(strings.EqualFold(tc.Attr("boolean-value"), "true") || tc.Bool("boolean-value"))
 	case kind == "date": // before the days that a workbook can count
 		c.Value = book.Value{Kind: book.Text, Text: cmp.Or(strings.Replace(tc.Attr("date-value"), "T", " ", 1), text)}
-	case tc.Child("text:p") != nil || strings.Contains(tc.StartTag(), ":string-value="):
-		c.Value, c.Runs = book.Value{Kind: book.Text, Text: cmp.Or(text, tc.Attr("string-value"))}, runs
+	case strings.Contains(tc.StartTag(), ":string-value="):
+		c.Value = book.Value{Kind: book.Text, Text: cmp.Or(tc.Attr("string-value"), text)}
+	case tc.Child("text:p") != nil:
+		c.Value, c.Runs = book.Value{Kind: book.Text, Text: text}, runs
 	}
 	c.Value.Text = s.Keep(c.Value.Text)
 	return c

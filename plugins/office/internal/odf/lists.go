@@ -117,11 +117,11 @@ func (s *story) headingLabel(n *xmltree.Node) marker {
 			return marker{}
 		}
 	}
-	start := -1
+	level, start := levelOf(n, "outline-level"), -1
 	if n.Bool("restart-numbering") {
-		start = n.Int("start-value", 1)
+		s.headings.started[level], start = false, n.Int("start-value", -1)
 	}
-	return marker{label: s.headings.next(s.styles.outline, levelOf(n, "outline-level"), start).label}
+	return marker{label: s.headings.next(s.styles.outline, level, start).label}
 }
 
 // next counts an item, whose number is start unless that is negative.

@@ -120,9 +120,8 @@ func digits(n *xmltree.Node) string {
 	if n.Bool("grouping") {
 		whole = strings.Repeat("#", max(4-len(whole), 0)) + whole
 		whole = whole[:len(whole)-3] + "," + whole[len(whole)-3:]
-	} else {
-		whole = withEmbeddedText(cmp.Or(whole, "#"), n)
 	}
+	whole = withEmbeddedText(cmp.Or(whole, "#"), n)
 	places := times("#", n, "decimal-places", 0)
 	least := len(places)
 	if strings.Contains(n.StartTag(), `:decimal-replacement=""`) {
@@ -140,7 +139,7 @@ func withEmbeddedText(whole string, n *xmltree.Node) string {
 	for text := range n.All("datastyle:embedded-text") {
 		position := min(text.Int("position", 0), most)
 		before[position] = literal(text.Text(), false)
-		whole = strings.Repeat("#", max(position-len(whole), 0)) + whole
+		whole = strings.Repeat("#", max(position+1-len(whole), 0)) + whole
 	}
 	var code strings.Builder
 	for i := range whole {

@@ -66,17 +66,15 @@ func Spreadsheet(ctx context.Context, data []byte) (*book.Book, error) {
 // in batches, as children of the root.
 func stream(content io.Reader, visit func(*xmltree.Node) error) error {
 	const batchSize = 256 << 10
-	var (
-		s     = xmltree.NewScanner(content)
-		batch strings.Builder
-	)
+	s := xmltree.NewScanner(content)
 	if !s.Next() {
 		return s.Err()
 	}
-	start, root := strings.Clone(s.Tag()), strings.Clone(s.Local())
-	end := "</" + strings.TrimRight(strings.Fields(start)[0][1:], ">") + ">"
+	start, root := s.Tag(), s.Local()
+	end := "</" + strings.Trim(strings.Fields(start)[0], "<>") + ">"
 	for !s.Ends(root) {
-		batch = strings.Builder{}
+		var batch strings.Builder
+		batch.Grow(batchSize + batchSize/4)
 		for batch.WriteString(start); batch.Len() < batchSize && !s.Ends(root); {
 			if !s.Next() {
 				return s.Err()
@@ -95,14 +93,15 @@ func stream(content io.Reader, visit func(*xmltree.Node) error) error {
 				}
 			}
 		}
-		tree, err := xmltree.Parse(batch.String() + end)
-		for n := range tree.Children() {
-			if err = visit(n); err != nil {
-				break
-			}
-		}
+		batch.WriteString(end)
+		tree, err := xmltree.Parse(batch.String())
 		if err != nil {
 			return err
+		}
+		for n := range tree.Children() {
+			if err := visit(n); err != nil {
+				return err
+			}
 		}
 	}
 	return s.Finish()
@@ -204,13 +203,8 @@ func (s *spreadsheet) row(n *xmltree.Node) error {
 			continue
 		}
 		filled = true
-		for ref := range area.All() {
-			if c.Formula != nil && ref != area.From {
-				c.Formula = &book.Formula{Text: c.Formula.Text, Origin: ref}
-			}
-			if err := s.Set(s.sheet, ref, c); err != nil {
-				return err
-			}
+		if err := s.Repeat(s.sheet, area, c); err != nil {
+			return err
 		}
 	}
 	if visibility := n.Attr("visibility"); filled && visibility != "" && visibility != "visible" {

@@ -267,7 +267,8 @@ func (d *decompiler) sheetName(index int) string {
 	return first + "!"
 }
 
-var plainSheet = regexp.MustCompile(`^(\[\d+\])?[\pL_][\pL\pN_]*(:[\pL_][\pL\pN_]*)?$`)
+// plainSheet matches what needs no quotes. They do no harm around the rest.
+var plainSheet = regexp.MustCompile(`^(\[\d+\])?[A-Za-z_]\w*(:[A-Za-z_]\w*)?$`)
 
 // names holds what formulas refer to by a number.
 type names struct {

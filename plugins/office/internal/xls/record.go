@@ -108,6 +108,11 @@ func (r *record) isBOF() bool {
 	return (r.kind == recBOF || r.kind == recBOF2 || r.kind == recBOF3 || r.kind == recBOF4) && len(r.data) >= 4 && len(r.data) <= 20
 }
 
+func startsWithBOF(stream []byte) bool {
+	first, ok := (&records{stream}).next()
+	return ok && first.isBOF()
+}
+
 // more reports whether anything is left, and moves on to the piece that has it.
 func (r *record) more() bool {
 	for len(r.data) == 0 && len(r.continued) > 0 {

@@ -128,6 +128,9 @@ func (s *sheetReader) set(r *record, read func() book.Content) {
 
 func (s *sheetReader) flush() {
 	if s.last.ref != (a1.Ref{}) {
+		if s.last.Value.Kind == book.None && s.last.Formula == nil {
+			s.last.Formula = &book.Formula{Origin: s.last.ref} // which shows that its result is not known
+		}
 		s.err = cmp.Or(s.err, s.Set(s.sheet, s.last.ref, s.last.Content))
 		s.last.ref = a1.Ref{}
 	}
@@ -165,7 +168,11 @@ func (s *sheetReader) readFormula(r *record) {
 	if s.version < 8 {
 		return
 	}
-	r.take(6)
+	const calculateOnLoad = 2
+	if r.u16()&calculateOnLoad != 0 && value == book.NumberValue(0) {
+		s.last.Value = book.Value{}
+	}
+	r.take(4)
 	size := r.u16()
 	if at(r.data, 0) != ptgExp {
 		s.last.Formula = s.formula(r, size, ref)

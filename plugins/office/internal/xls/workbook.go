@@ -21,7 +21,7 @@ import (
 type workbook struct {
 	*book.Builder
 	version  int               // of BIFF: 2, 3, 4, 5 or 8
-	codePage encoding.Encoding // of the text before BIFF8
+	codePage encoding.Encoding // of the text before BIFF8; nil until something tells
 	epoch    numfmt.Epoch
 
 	fonts   []book.Font
@@ -54,7 +54,7 @@ const (
 )
 
 func readWorkbook(ctx context.Context, stream []byte) (*book.Book, error) {
-	w := &workbook{Builder: book.NewBuilder(ctx), codePage: charmap.Windows1252, formats: map[int]string{}}
+	w := &workbook{Builder: book.NewBuilder(ctx), formats: map[int]string{}}
 	s := &records{stream}
 	bof, ok := s.next()
 	if !ok || !bof.isBOF() {
@@ -73,7 +73,7 @@ func readWorkbook(ctx context.Context, stream []byte) (*book.Book, error) {
 		if err := w.readGlobals(s, stream); err != nil {
 			return nil, err
 		}
-	default:
+	default: // The file is one sheet.
 		w.sheets = []sheetEntry{{name: "Sheet1"}}
 	}
 
@@ -82,7 +82,10 @@ func readWorkbook(ctx context.Context, stream []byte) (*book.Book, error) {
 		if entry.module {
 			continue
 		}
-		s := &records{stream[min(entry.start, len(stream)):]}
+		// Where a program has written the wrong place, the sheet follows the last.
+		if rest := stream[min(entry.start, len(stream)):]; startsWithBOF(rest) {
+			s.rest = rest
+		}
 		unread -= len(s.rest)
 		if err := w.readSheet(s, w.AddSheet(entry.name, entry.hidden)); err != nil {
 			return nil, fmt.Errorf("sheet %q cannot be read: %w", entry.name, err)
@@ -178,7 +181,11 @@ func (w *workbook) readFont(r *record) {
 	flags := r.u16()
 	r.take(4)
 	script := r.u16()
-	r.take(4)
+	r.take(2)
+	if page := scriptPages[r.u8()]; page != 0 && w.codePage == nil {
+		w.codePage = codePage(page)
+	}
+	r.take(1)
 	font := book.Font{Strike: flags&struck != 0, Superscript: script == raised, Subscript: script == lowered}
 	if name := w.text(r, r.u8()); drawing.IsSymbolFont(name) {
 		font.Symbols = name
@@ -213,7 +220,7 @@ func (w *workbook) text(r *record, length int) string {
 	if w.version == 8 {
 		return decode(r.rich(length).units)
 	}
-	text, _ := w.codePage.NewDecoder().Bytes(r.take(length)) // A decoder replaces what it cannot read.
+	text, _ := cmp.Or[encoding.Encoding](w.codePage, charmap.Windows1252).NewDecoder().Bytes(r.take(length)) // A decoder replaces what it cannot read.
 	return string(text)
 }
 
@@ -248,5 +255,7 @@ func codePage(number int) encoding.Encoding {
 
 var (
 	otherPages = map[int]string{932: "shift_jis", 936: "gbk", 949: "euc-kr", 950: "big5", 10000: "macintosh", 10007: "x-mac-cyrillic", 32768: "macintosh", 65001: "utf-8"}
-	dosPages   = map[int]*charmap.Charmap{437: charmap.CodePage437, 850: charmap.CodePage850, 852: charmap.CodePage852, 866: charmap.CodePage866}
+	// scriptPages has the code page of each of a font's character sets, for a file that names none.
+	scriptPages = map[int]int{128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
+	dosPages    = map[int]*charmap.Charmap{437: charmap.CodePage437, 850: charmap.CodePage850, 852: charmap.CodePage852, 866: charmap.CodePage866}
 )

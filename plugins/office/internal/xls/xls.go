@@ -34,7 +34,7 @@ func Open(ctx context.Context, data []byte) (*book.Book, error) {
 
 // workbookStream copies the records, which stand alone or in a compound file.
 func workbookStream(data []byte) ([]byte, error) {
-	if first, ok := (&records{rest: data}).next(); ok && first.isBOF() {
+	if startsWithBOF(data) {
 		return bytes.Clone(data), nil
 	}
 	if !bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")) {

@@ -95,6 +95,25 @@ func (b *Builder) Set(s *Sheet, ref a1.Ref, c Content) error {
 	return b.count(1)
 }
 
+// Repeat fills each cell of an area alike. A formula's references do not move.
+func (b *Builder) Repeat(s *Sheet, area a1.Area, c Content) error {
+	if area.To.Row > a1.MaxRow || area.To.Col > a1.MaxCol {
+		return b.Set(s, area.To, c) // which refuses it
+	}
+	if b.items+area.Cells() > maxItems {
+		return b.count(area.Cells()) // which refuses it before it takes any memory
+	}
+	for ref := range area.All() {
+		if c.Formula != nil && ref != area.From {
+			c.Formula = &Formula{Text: c.Formula.Text, Origin: ref}
+		}
+		if err := b.Set(s, ref, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // HideRow marks a row as hidden.
 func (b *Builder) HideRow(s *Sheet, n int) { b.row(s, n).Hidden = true }
 
