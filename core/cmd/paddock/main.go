@@ -38,6 +38,7 @@ type cli struct {
 	Undo    undoCmd    `cmd:"" help:"Take a change back."`
 	Forget  forgetCmd  `cmd:"" help:"Drop a change for good, to free its space."`
 	Plugin  pluginCmd  `cmd:"" help:"List, write, add and remove plugins."`
+	UI      uiCmd      `cmd:"" name:"ui" help:"Open a page that shows what was done, and takes it back."`
 	Relay   relayCmd   `cmd:"" help:"Serve a local page for a chat that has no tools."`
 	Version versionCmd `cmd:"" help:"Print the version."`
 }

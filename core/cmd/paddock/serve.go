@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/app"
 	"github.com/paddock-mcp/paddock/core/internal/server"
 	"github.com/paddock-mcp/paddock/core/internal/version"
+	"github.com/paddock-mcp/paddock/core/internal/web"
 )
 
 type serveCmd struct{}
@@ -39,6 +40,6 @@ func (serveCmd) Run(ctx context.Context, f *flags) error {
 	if err := core.Settings.Current().Err; err != nil {
 		log.Error("nothing runs until the settings are mended", "error", err)
 	}
-	s := server.Server{Dispatcher: core.Dispatcher, Version: version.Version, Instructions: core.Instructions(), Log: log}
+	s := server.Server{Dispatcher: core.Dispatcher, Version: version.Version, Instructions: core.Instructions(), Card: web.Card(), Log: log}
 	return s.Serve(ctx, in, out)
 }

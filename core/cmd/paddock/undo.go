@@ -15,6 +15,7 @@ type historyCmd struct {
 	Path     string `placeholder:"PATH" json:"path,omitempty" help:"Show only the changes to this file or folder."`
 	Since    string `placeholder:"TIME" json:"since,omitempty" help:"List only the changes since then: 2h, today or a date."`
 	Limit    int    `short:"n" default:"20" json:"limit" help:"List this many changes."`
+	Offset   int    `placeholder:"N" json:"offset,omitempty" help:"Skip this many of the change's files."`
 }
 
 func (c *historyCmd) Run(ctx context.Context, f *flags) error {

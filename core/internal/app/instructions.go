@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,8 +16,11 @@ func (a *App) Instructions() string {
 	cfg := a.Settings.Current().Config
 
 	var b strings.Builder
-	fmt.Fprintf(&b, "Paddock gives you a terminal, files and office documents on the user's own machine. "+
-		"OS: %s. Shell: %s. Default folder: %s.\n\n", platform.Current().Name, cfg.Commands.Shell, cfg.DefaultCwd)
+	fmt.Fprintf(&b, "Paddock gives you %s on the user's own machine. OS: %s. ", offered(cfg), platform.Current().Name)
+	if cfg.Terminal().Enabled {
+		fmt.Fprintf(&b, "Shell: %s. ", cfg.Commands.Shell)
+	}
+	fmt.Fprintf(&b, "Default folder: %s.\n\n", cfg.DefaultCwd)
 	if cfg.Jail != "" {
 		fmt.Fprintf(&b, "You work in one folder: the file tools read and write only in %s. ", cfg.Jail)
 	} else {
@@ -35,4 +39,22 @@ func (a *App) Instructions() string {
 		b.WriteString(" A call that changes files reports an undo id, which the undo tool takes.")
 	}
 	return b.String()
+}
+
+// offered names the built-in kinds of tool that are on.
+func offered(cfg *config.Config) string {
+	var kinds []string
+	if cfg.Terminal().Enabled && cfg.Profile != config.ProfileReadonly {
+		kinds = append(kinds, "a terminal")
+	}
+	if cfg.Plugins["files"].Enabled {
+		kinds = append(kinds, "files")
+	}
+	if cfg.Plugins["office"].Enabled {
+		kinds = append(kinds, "office documents")
+	}
+	if last := len(kinds) - 1; last > 0 {
+		return strings.Join(kinds[:last], ", ") + " and " + kinds[last]
+	}
+	return cmp.Or(strings.Join(kinds, ""), "tools")
 }

@@ -58,6 +58,8 @@ const (
 // Start describes a call before anything has happened. Its text is masked and bounded here.
 type Start struct {
 	ID, Tool, Plugin, Client, Why string
+	// Dir is where the call's relative paths start.
+	Dir string
 	// Args is as the client sent it, valid or not.
 	Args json.RawMessage
 }
@@ -111,6 +113,7 @@ func (l *Log) Start(s Start) error {
 		Plugin string `json:"plugin"`
 		Client string `json:"client"`
 		Why    string `json:"why"`
+		Dir    string `json:"dir,omitempty"`
 		Digest string `json:"args_sha256"`
 		Args   any    `json:"args,omitempty"`
 	}{
@@ -119,6 +122,7 @@ func (l *Log) Start(s Start) error {
 		Plugin: s.Plugin,
 		Client: l.excerpt(s.Client, maxName),
 		Why:    l.excerpt(s.Why, maxSummary),
+		Dir:    s.Dir,
 		Digest: digest(args),
 	}
 	if !l.digestOnly {

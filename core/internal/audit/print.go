@@ -55,7 +55,7 @@ func (r Record) Format(colour bool) string {
 	switch r.Phase {
 	case PhaseStart:
 		l.add(bold, "→ "+r.Tool)
-		l.add(plain, r.arguments())
+		l.add(plain, r.Arguments())
 		if r.Why != "" {
 			l.add(faint, "why: "+r.Why)
 		}
@@ -106,8 +106,8 @@ func (r Record) formatExit(l *line) {
 	}
 }
 
-// arguments gives a command or a path bare, and the rest as name=value.
-func (r Record) arguments() string {
+// Arguments gives a start record's: a command or a path bare, and the rest as name=value.
+func (r Record) Arguments() string {
 	var args map[string]json.RawMessage
 	if r.Args == nil {
 		return "sha256:" + r.Digest[:min(len(r.Digest), 12)]

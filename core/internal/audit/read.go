@@ -25,6 +25,7 @@ type Record struct {
 	Plugin string          `json:"plugin"`
 	Client string          `json:"client"`
 	Why    string          `json:"why"`
+	Dir    string          `json:"dir"`
 	Digest string          `json:"args_sha256"`
 	Args   json.RawMessage `json:"args"`
 
@@ -178,10 +179,13 @@ func Tail(stateDir string, n int) ([]Record, *Reader, error) {
 	return records, reader, nil
 }
 
+// Read passes on the records that are new.
+func (r *Reader) Read(each func(Record)) error { return r.catchUp(parsed(each)) }
+
 // Follow passes on new records until ctx ends.
 func (r *Reader) Follow(ctx context.Context, each func(Record)) error {
 	for {
-		if err := r.catchUp(parsed(each)); err != nil {
+		if err := r.Read(each); err != nil {
 			return err
 		}
 		select {

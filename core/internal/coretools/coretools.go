@@ -16,7 +16,7 @@ func Tools(holder *settings.Holder, plugins func() []*plugin.Plugin) []dispatch.
 		checkCommandTool(),
 		listRulesTool(),
 		reloadTool(holder),
-		historyTool(),
+		historyTool(plugins),
 		undoTool(),
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
+	"github.com/paddock-mcp/paddock/core/internal/plugin/bridge"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -17,14 +20,28 @@ type historyInput struct {
 	Path     string `json:"path,omitempty" jsonschema:"Only this file or folder"`
 	Since    string `json:"since,omitempty" jsonschema:"2h, today or a date"`
 	Limit    int    `json:"limit,omitempty" jsonschema:"Changes to list" default:"20" min:"1" max:"1000"`
+	Offset   int    `json:"offset,omitempty" jsonschema:"With id: files to skip" min:"0"`
 }
 
-func historyTool() dispatch.Tool {
+// pageData is what history and undo give the activity page and the card.
+type pageData struct {
+	Home    string        `json:"home"`
+	Listing *undo.Listing `json:"listing,omitempty"`
+	Detail  *undo.Detail  `json:"detail,omitempty"`
+	Report  *undo.Report  `json:"report,omitempty"`
+}
+
+// maxShownDiff is how many bytes of one diff a page gets.
+const maxShownDiff = 100 << 10
+
+func historyTool(plugins func() []*plugin.Plugin) dispatch.Tool {
 	return dispatch.NewTool("history", "Show recent changes", "Recent file changes with their undo ids; with id, that change's files and diff.",
-		sdk.ReadOnly, history)
+		sdk.ReadOnly, func(ctx context.Context, call *dispatch.Call, in historyInput) (string, error) {
+			return history(call, in, bridge.SavedDocuments(ctx, call, plugins))
+		})
 }
 
-func history(_ context.Context, call *dispatch.Call, in historyInput) (_ string, err error) {
+func history(call *dispatch.Call, in historyInput, documents undo.Documents) (_ string, err error) {
 	query := undo.Query{Limit: in.Limit}
 	if in.Path != "" {
 		if query.Path, err = absolute(call, in.Path); err != nil {
@@ -34,15 +51,19 @@ func history(_ context.Context, call *dispatch.Call, in historyInput) (_ string,
 	if query.Since, err = parseSince(in.Since, time.Now()); err != nil {
 		return "", err
 	}
-	store := undo.Open(call.Config, call.Scope.Files)
+	store, home := undo.Open(call.Config, call.Scope.Files), policy.Real(call.Config.Home)
 	switch id := strings.TrimSpace(in.ID); {
 	case id != "":
-		detail, err := store.Show(undo.View{ID: id, AndLater: in.AndLater, Path: query.Path, Budget: call.Config.MaxOutputChars})
+		detail, err := store.Show(undo.View{
+			ID: id, AndLater: in.AndLater, Path: query.Path, Offset: in.Offset, Budget: call.Config.MaxOutputChars, Documents: documents,
+		})
+		call.Attach(pageData{Home: home, Detail: new(detail.Abridged(maxShownDiff))})
 		return detail.String(), err
 	case in.AndLater:
 		return "", sdk.Errorf(sdk.InvalidArgument, "and_later needs the id of the first change").WithHint("history without it lists the ids")
 	}
 	list, err := store.History(query)
+	call.Attach(pageData{Home: home, Listing: &list})
 	return list.String(), err
 }
 
@@ -107,5 +128,6 @@ func undoChange(ctx context.Context, call *dispatch.Call, in undoInput) (string,
 	report, summary, err := store.Undo(ctx, request)
 	call.Note(summary.Notes()...)
 	call.NoteUndo(summary.ID)
+	call.Attach(pageData{Home: policy.Real(call.Config.Home), Report: &report})
 	return report.String(), err
 }

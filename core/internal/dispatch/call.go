@@ -51,6 +51,7 @@ type Call struct {
 	notes         []string
 	secretSources []string
 	record        audit.End
+	data          []byte
 }
 
 func newCall(request Request, current *settings.Settings) *Call {
@@ -127,6 +128,16 @@ func (c *Call) Note(lines ...string) {
 	c.notes = appendNew(c.notes, lines)
 }
 
+// Attach gives the reply a struct as its [Reply].Data, if the caller wants that.
+func (c *Call) Attach(value any) {
+	if !c.request.WantsData {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.data, _ = json.Marshal(value) // a page can show the text instead
+}
+
 // NoteHow records where the call's work was done.
 func (c *Call) NoteHow(how audit.How) {
 	c.mu.Lock()
@@ -141,11 +152,11 @@ func (c *Call) NoteBlocked(what ...string) {
 	c.record.Blocked = appendNew(c.record.Blocked, what)
 }
 
-// NoteUndo records the undo id of the call's changes.
+// NoteUndo records the undo id of the call's changes, unless it is empty.
 func (c *Call) NoteUndo(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.record.Undo = id
+	c.record.Undo = cmp.Or(id, c.record.Undo)
 }
 
 // NoteExit records the status of a command that the call ran to its end.

@@ -47,6 +47,11 @@ type Request struct {
 	Dir string
 	// Patient says that the caller waits for as long as a command may run.
 	Patient bool
+	// Confirmed says that a person has been shown the call, and has said yes. That
+	// stands for the standard profile's confirmation, and for no approval.
+	Confirmed bool
+	// WantsData asks for [Reply].Data.
+	WantsData bool
 	// Progress, unless nil, passes a message on to the caller.
 	Progress func(message string)
 	// Ask, unless nil, puts a question to the user.
@@ -61,6 +66,8 @@ type Reply struct {
 	Failure sdk.Code
 	// Exit is the status of the command that the call ran to its end, if any.
 	Exit *int
+	// Data, unless nil, is what the text says as a JSON object, for a page to show.
+	Data json.RawMessage
 }
 
 // Dispatcher runs calls. It is safe for concurrent use.
@@ -86,7 +93,7 @@ func (d *Dispatcher) Call(ctx context.Context, request Request) Reply {
 	call.learnForLog()
 	err := call.Audit.Start(audit.Start{
 		ID: call.ID, Tool: request.Tool, Plugin: tool.Plugin, Client: request.Client,
-		Why: reasonIn(request.Arguments), Args: request.Arguments,
+		Why: reasonIn(request.Arguments), Dir: call.Dir, Args: request.Arguments,
 	})
 	if err != nil {
 		d.log.Error("cannot write the audit log", "error", err)
@@ -174,7 +181,7 @@ func (c *Call) admit(ctx context.Context, tool Tool) error {
 			return err
 		}
 	}
-	if tool.Effect == sdk.Destructive && c.Config.Profile == config.ProfileStandard {
+	if tool.Effect == sdk.Destructive && c.Config.Profile == config.ProfileStandard && !c.request.Confirmed {
 		if err := c.confirm(ctx); err != nil {
 			return err
 		}

@@ -37,6 +37,12 @@ func (c *Call) finish(result sdk.Result, err error) Reply {
 	}
 	reply := bound(result, notes, c.Config.MaxOutputChars)
 	reply.Exit = c.record.Exit
+	if c.data != nil && reply.Failure == "" {
+		text, _ := json.Marshal(reply.Text) // a string always encodes
+		if data := c.settings.Secrets.Text(string(c.data)); len(text)+len(data) <= maxReply {
+			reply.Data = json.RawMessage(data)
+		}
+	}
 	return reply
 }
 

@@ -32,7 +32,9 @@ type Server struct {
 	Dispatcher   *dispatch.Dispatcher
 	Version      string
 	Instructions string
-	Log          hclog.Logger
+	// Card is the page that a client with MCP Apps shows for history.
+	Card string
+	Log  hclog.Logger
 
 	client  mcpserver.SessionWithClientInfo // set before the first line is read
 	out     *requests
@@ -63,6 +65,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	core := mcpserver.NewMCPServer("paddock", s.Version,
 		mcpserver.WithToolCapabilities(false), mcpserver.WithInstructions(s.Instructions), mcpserver.WithHooks(hooks))
 	core.AddTool(mcp.NewTool(door), s.call)
+	s.offerCard(core, hooks)
 
 	stdio := mcpserver.NewStdioServer(core)
 	stdio.SetErrorLogger(s.Log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Warn}))
@@ -98,7 +101,11 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 func (s *Server) tools() []mcp.Tool {
 	tools := []mcp.Tool{}
 	for _, spec := range s.Dispatcher.List() {
-		tools = append(tools, toolOf(spec))
+		tool := toolOf(spec)
+		if spec.Name == cardTool && s.showsCards() {
+			tool.Meta = cardLink()
+		}
+		tools = append(tools, tool)
 	}
 	return tools
 }
@@ -122,6 +129,7 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 		prompt = s.prompts.resume(request.Params.MultiRoundTripParams)
 		call.Ask = prompt.ask
 	}
+	call.WantsData = s.showsCards()
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		progress := startProgress(s.out, meta.ProgressToken)
 		defer progress.stop()
@@ -137,6 +145,9 @@ func (s *Server) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.Ca
 func resultOf(reply dispatch.Reply) *mcp.CallToolResult {
 	result := mcp.NewToolResultText(reply.Text)
 	result.IsError = reply.Failure != ""
+	if reply.Data != nil {
+		result.Meta = mcp.NewMetaFromMap(map[string]any{dataKey: reply.Data})
+	}
 	for _, image := range reply.Images {
 		result.Content = append(result.Content, mcp.NewImageContent(base64.StdEncoding.EncodeToString(image.Data), image.MIME))
 	}

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -153,13 +154,18 @@ func (s *Store) keepTexts(dir string, c *record.Change) {
 			return
 		}
 		data, ok := s.readPresent(fc.After)
-		if _, _, isText := decode(data); !ok || !isText {
+		if _, _, isText := decode(data); !ok || !isText && !mayBeDocument(data) {
 			continue
 		}
 		if name := "after-" + strconv.Itoa(i); os.WriteFile(filepath.Join(dir, name), data, 0o600) == nil {
 			fc.After.Blob, left = name, left-record.Cost(fc.After.Size)
 		}
 	}
+}
+
+// mayBeDocument knows PDF, and the ZIP that holds an office document.
+func mayBeDocument(data []byte) bool {
+	return bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("%PDF-"))
 }
 
 // readPresent returns the content that a state describes, if its file still has it.

@@ -12,10 +12,10 @@ import (
 // maxListed is how many files of one change are named.
 const maxListed = 100
 
-// Files names the first of a change's files, git's own last.
+// Files names some of a change's files, git's own last.
 type Files struct {
 	Listed []File `json:"listed"`
-	// More counts the file changes that are not listed, and Count the paths of them all.
+	// More counts the file changes after those, and Count the paths of them all.
 	More  int `json:"more,omitempty"`
 	Count int `json:"count"`
 }
@@ -49,7 +49,8 @@ type Side struct {
 	Target string    `json:"target,omitempty"` // of a link
 }
 
-func filesOf(changes []record.FileChange) Files {
+// filesOf lists the file changes from an offset on. rest holds those, less git's own.
+func filesOf(changes []record.FileChange, offset int) (files Files, rest []record.FileChange) {
 	var own, gits []record.FileChange
 	for _, fc := range record.Notable(changes) {
 		if inGit(fc.Path()) {
@@ -58,13 +59,14 @@ func filesOf(changes []record.FileChange) Files {
 			own = append(own, fc)
 		}
 	}
-	files := Files{Count: record.Count(changes)}
+	files.Count = record.Count(changes)
+	own, gits = own[min(offset, len(own)):], gits[min(max(offset-len(own), 0), len(gits)):]
 	listed := slices.Concat(own, gits[:min(len(gits), namedInNote)])
 	for _, fc := range listed[:min(len(listed), maxListed)] {
 		files.Listed = append(files.Listed, File{actionOf(fc), sideOf(fc.Before), sideOf(fc.After)})
 	}
 	files.More = len(own) + len(gits) - len(files.Listed)
-	return files
+	return files, own
 }
 
 // inGit reports whether path is one of git's own files, which nobody reads.

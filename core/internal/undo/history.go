@@ -38,8 +38,12 @@ type Entry struct {
 	Sample []string `json:"sample,omitempty"`
 	// Undone is nil while the whole change stands.
 	Undone *Undone `json:"undone,omitempty"`
+	// Root is the deepest path that holds all that changed.
+	Root string `json:"root"`
+	// Bytes is about what forgetting it would free. Only [Store.Cached] measures that.
+	Bytes int64 `json:"bytes,omitempty"`
 
-	dir, root string
+	dir string
 }
 
 // Undone names the undo that took a change back.
@@ -49,7 +53,7 @@ type Undone struct {
 }
 
 func entryOf(head record.Head) Entry {
-	return Entry{ID: head.ID, At: head.At, Tool: head.Tool, Summary: head.Summary, Why: head.Why, Files: head.Files, Sample: head.Sample, root: head.Root}
+	return Entry{ID: head.ID, At: head.At, Tool: head.Tool, Summary: head.Summary, Why: head.Why, Files: head.Files, Sample: head.Sample, Root: head.Root}
 }
 
 // A Listing is the answer to a [Query].
@@ -70,12 +74,13 @@ func (s *Store) recent() iter.Seq2[Entry, error] {
 				yield(Entry{}, err)
 				return
 			}
-			head, err := record.ReadHead(s.folder(c))
+			dir := s.folder(c)
+			head, bytes, err := s.cache.head(dir, c.cost)
 			if err != nil {
 				continue
 			}
 			entry := entryOf(head)
-			entry.dir, entry.Undone = s.folder(c), undoneByID.visit(head)
+			entry.dir, entry.Bytes, entry.Undone = dir, bytes, undoneByID.visit(head)
 			if s.visible(head) && !yield(entry, nil) {
 				return
 			}
@@ -122,7 +127,7 @@ func (s *Store) History(q Query) (Listing, error) {
 		if err != nil || entry.At.Before(q.Since) {
 			return list, err
 		}
-		if paths != nil && !entry.touches(paths) {
+		if paths != nil && !s.cache.touches(entry, paths) {
 			continue
 		}
 		if list.More = len(list.Entries) == q.Limit; list.More {
@@ -143,10 +148,10 @@ func spellings(path string) []string {
 
 // touches reads the whole record only if the head cannot tell.
 func (e Entry) touches(paths []string) bool {
-	if slices.ContainsFunc(paths, func(path string) bool { return policy.Within(e.root, path) }) {
+	if slices.ContainsFunc(paths, func(path string) bool { return policy.Within(e.Root, path) }) {
 		return true
 	}
-	if !slices.ContainsFunc(paths, func(path string) bool { return policy.Within(path, e.root) }) {
+	if !slices.ContainsFunc(paths, func(path string) bool { return policy.Within(path, e.Root) }) {
 		return false
 	}
 	change, err := record.Read(e.dir)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -14,8 +15,21 @@ import (
 	"github.com/paddock-mcp/paddock/sdk/charset"
 )
 
-// maxDiffed is the size of the largest file that gets a diff.
-const maxDiffed = 4 << 20
+const (
+	// maxDiffed and maxDocument are the sizes of the largest text file and document that get a diff.
+	maxDiffed   = 4 << 20
+	maxDocument = record.MaxHashed
+	// maxDocuments is how many documents one answer compares, as each may take a second.
+	maxDocuments = 3
+)
+
+// Documents reads the files that hold text without being text.
+type Documents interface {
+	// Has reports whether a file of that name is such a document.
+	Has(path string) bool
+	// Text converts a version of one.
+	Text(path string, data []byte) (string, error)
+}
 
 // A View asks for the files and diffs of one change.
 type View struct {
@@ -24,8 +38,12 @@ type View struct {
 	AndLater bool
 	// Path, unless empty, leaves out all but that file or folder. It is absolute.
 	Path string
+	// Offset is how many of the files to skip.
+	Offset int
 	// Budget is about how many bytes the diffs may bring the answer to.
 	Budget int
+	// Documents, unless nil, has them compared by their text.
+	Documents Documents
 }
 
 // A Detail is the answer to a [View].
@@ -58,6 +76,22 @@ type Diff struct {
 	WhyNot  string `json:"why_not,omitempty"`
 	// Guessed are the encodings that were not certain, the earlier first.
 	Guessed []string `json:"guessed,omitempty"`
+	// Document says that the lines are a document's text, and not the file's bytes.
+	Document bool `json:"document,omitempty"`
+	// MoreLines counts those that [Detail.Abridged] has cut from the end of Unified.
+	MoreLines int `json:"more_lines,omitempty"`
+}
+
+// Abridged returns d with no diff longer than limit bytes.
+func (d Detail) Abridged(limit int) Detail {
+	d.Diffs = slices.Clone(d.Diffs)
+	for i := range d.Diffs {
+		if diff := &d.Diffs[i]; len(diff.Unified) > limit {
+			end := strings.LastIndexByte(diff.Unified[:limit], '\n') + 1
+			diff.Unified, diff.MoreLines = diff.Unified[:end], strings.Count(diff.Unified[end:], "\n")
+		}
+	}
+	return d
 }
 
 // Show describes a change: its files, and as many diffs as fit.
@@ -71,24 +105,36 @@ func (s *Store) Show(v View) (Detail, error) {
 	paths := spellings(v.Path)
 	wanted := func(fc record.FileChange) bool { return paths == nil || concerns(fc, paths) }
 	wantedPath := func(path string) bool { return wanted(record.FileChange{After: &record.State{Path: path}}) }
-	changes := slices.DeleteFunc(c.FileChanges, func(fc record.FileChange) bool { return !wanted(fc) })
-	d := Detail{Span: c.Span, Entry: s.entry(c.parts[0].Head), Watched: c.Watched, Files: filesOf(changes), Gaps: s.gapsOf(c.Change, wantedPath)}
+	files, changes := filesOf(slices.DeleteFunc(c.FileChanges, func(fc record.FileChange) bool { return !wanted(fc) }), v.Offset)
+	d := Detail{Span: c.Span, Entry: s.entry(c.parts[0].Head), Watched: c.Watched, Files: files, Gaps: s.gapsOf(c.Change, wantedPath)}
 	trails := c.interrupted(wantedPath)
 	for _, trail := range trails[:min(len(trails), maxConflicts)] {
 		d.Interrupted = append(d.Interrupted, Interruption{trail.Paths[len(trail.Paths)-1], trail.Interrupted})
 	}
-	left, secrets := v.Budget-len(d.String()), mask.New(s.home)
-	for _, fc := range changes {
-		switch {
-		case fc.Survives() || !fc.Before.Is(disk.File) && !fc.After.Is(disk.File) || inGit(fc.Path()):
-		case left <= 0:
-			d.MoreDiffs++
-		default:
-			diff := s.diff(c.dir, fc, secrets)
-			d.Diffs, left = append(d.Diffs, diff), left-len(diff.String())
-		}
-	}
+	d.Diffs, d.MoreDiffs = s.diffs(c.dir, changes, v.Budget-len(d.String()), v.Documents)
 	return d, nil
+}
+
+// diffs compares as many of the files as fit in a budget, and counts the others.
+func (s *Store) diffs(dir string, changes []record.FileChange, budget int, documents Documents) (diffs []Diff, more int) {
+	secrets, documentsLeft := mask.New(s.home), maxDocuments
+	for _, fc := range changes {
+		if fc.Survives() || !fc.Before.Is(disk.File) && !fc.After.Is(disk.File) {
+			continue
+		}
+		var reader Documents
+		if documents != nil && documents.Has(fc.Path()) {
+			reader = documents
+			documentsLeft--
+		}
+		if budget <= 0 || reader != nil && documentsLeft < 0 {
+			more++
+			continue
+		}
+		diff := s.diff(dir, fc, secrets, reader)
+		diffs, budget = append(diffs, diff), budget-len(diff.String())
+	}
+	return diffs, more
 }
 
 // entry is [entryOf] with the mark of a later undo.
@@ -105,17 +151,17 @@ func (s *Store) entry(head record.Head) Entry {
 }
 
 // diff is masked here, because only the store has the secrets that a file once held.
-func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker) Diff {
-	d := Diff{Path: fc.Path()}
+// reader is nil unless the file is a document.
+func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker, reader Documents) Diff {
+	d := Diff{Path: fc.Path(), Document: reader != nil}
 	var names, texts [2]string
 	for i, side := range []*record.State{fc.Before, fc.After} {
 		if names[i] = "/dev/null"; !side.Is(disk.File) {
 			continue
 		}
-		data, whyNot := s.content(dir, side, fc.After)
-		text, guess, ok := decode(data)
-		if whyNot != "" || !ok {
-			return Diff{Path: d.Path, WhyNot: cmp.Or(whyNot, "not text")}
+		text, guess, whyNot := s.text(dir, side, fc, reader)
+		if whyNot != "" {
+			return Diff{Path: d.Path, WhyNot: whyNot}
 		}
 		if names[i], texts[i] = show(side.Path), text; guess != "" {
 			d.Guessed = slices.Compact(append(d.Guessed, guess))
@@ -129,15 +175,39 @@ func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker) Dif
 	return d
 }
 
+// text returns the text of one side of a file change, or else why not. guess is as for [decode].
+func (s *Store) text(dir string, side *record.State, fc record.FileChange, reader Documents) (text, guess, whyNot string) {
+	limit := int64(maxDiffed)
+	if reader != nil {
+		limit = maxDocument
+	}
+	data, whyNot := s.content(dir, side, fc.After, limit)
+	if len(data) == 0 || whyNot != "" {
+		return "", "", whyNot
+	}
+	if reader != nil {
+		text, err := reader.Text(fc.Path(), data)
+		if err != nil {
+			return "", "", show(err.Error())
+		}
+		return text, "", ""
+	}
+	text, guess, ok := decode(data)
+	if !ok {
+		return "", "", "not text"
+	}
+	return text, guess, ""
+}
+
 // content returns the content of a state of the file change that ends in after, or else why not.
-func (s *Store) content(dir string, state, after *record.State) (data []byte, whyNot string) {
+func (s *Store) content(dir string, state, after *record.State, limit int64) (data []byte, whyNot string) {
 	var ok bool
 	switch {
 	case !s.coverage.Readable(state.Path) || state.InAfter() && !s.coverage.Readable(after.Path):
 		return nil, "the fence denies it"
 	case state.Size == 0:
 		return nil, ""
-	case state.Size > maxDiffed:
+	case state.Size > limit:
 		return nil, "too large"
 	case state.Form != record.Whole:
 		saved, err := state.Bytes(dir, cmp.Or(after, state).Path)

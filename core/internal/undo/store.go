@@ -73,6 +73,7 @@ type Store struct {
 	home     string
 	jail     string
 	coverage *coverage.Coverage
+	cache    *cache // see [Store.Cached]
 }
 
 // Open returns the store in cfg's state folder. It creates nothing.

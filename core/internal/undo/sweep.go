@@ -75,6 +75,9 @@ func (s *Store) expire(folder string, info os.FileInfo) {
 	}
 }
 
+// Size is the bytes that the store takes up.
+func (s *Store) Size() int64 { return s.room().Usage().Bytes }
+
 // Forget drops a change for good, and returns the bytes that this frees.
 func (s *Store) Forget(id string) (freed int64, err error) {
 	s.Sweep()

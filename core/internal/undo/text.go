@@ -113,6 +113,9 @@ func (d Diff) String() string {
 	if len(d.Guessed) > 0 {
 		out.add("[paddock: the encoding of %s was guessed: %s]", show(d.Path), strings.Join(d.Guessed, ", then "))
 	}
+	if d.Document {
+		out.add("[paddock: %s is compared by its text]", show(d.Path))
+	}
 	switch {
 	case d.WhyNot != "":
 		out.add("%s: no diff (%s)", show(d.Path), d.WhyNot)

@@ -201,8 +201,9 @@ func asUndoError(err error) error {
 }
 
 func (s *Store) report(c *span, plan *restore.Plan, dryRun bool, respelled []Respelling) Report {
+	files, _ := filesOf(plan.FileChanges(), 0)
 	return Report{
-		Span: c.Span, DryRun: dryRun, Files: filesOf(plan.FileChanges()), Gaps: s.gapsOf(c.Change, plan.Chosen),
+		Span: c.Span, DryRun: dryRun, Files: files, Gaps: s.gapsOf(c.Change, plan.Chosen),
 		Staying: plan.Staying, ObjectsLeft: plan.ObjectsLeft, Rewritten: plan.Rewritten, Respelled: respelled,
 	}
 }

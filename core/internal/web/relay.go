@@ -1,118 +1,45 @@
-// Package web serves a local page through which a person carries calls between
-// Paddock and a chat that has no tools. It is one of the doors to the dispatcher.
-//
-// Fenced commands can reach loopback, and so can any web page. The two routes
-// therefore need a token that only the person has, and every request must come
-// by this server's own name.
 package web
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
-	"embed"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"time"
+	"sync"
 
 	"github.com/paddock-mcp/paddock/core/internal/dispatch"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/host"
 )
 
-//go:embed page
-var embedded embed.FS
+// keptCalls is how many finished calls wait for a page that was reloaded.
+const keptCalls = 16
 
-// Relay is a server that listens on loopback.
-type Relay struct {
-	dispatcher *dispatch.Dispatcher
-	summary    string
-	listener   net.Listener
-	token      string
-	server     *http.Server
+type relay struct {
+	dispatcher      *dispatch.Dispatcher
+	folder, summary string
+
+	mu    sync.Mutex
+	calls []*namedCall // oldest first
 }
 
-// Listen binds a port, any free one if it is 0. summary tells a chat the rules.
-func Listen(port int, dispatcher *dispatch.Dispatcher, summary string) (*Relay, error) {
-	listener, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another with --port", err)
-	}
-	page, err := fs.Sub(embedded, "page")
-	if err != nil {
-		return nil, err
-	}
-	r := &Relay{dispatcher: dispatcher, summary: summary, listener: listener, token: rand.Text()}
-	routes := http.NewServeMux()
-	routes.Handle("GET /", http.FileServerFS(page))
-	routes.Handle("GET /manifest.json", r.withToken(r.manifest))
-	routes.Handle("POST /call", r.withToken(r.call))
-	r.server = &http.Server{Handler: r.ownPageOnly(routes), ReadHeaderTimeout: 10 * time.Second}
-	return r, nil
+// A namedCall is one to which the page gave an id, so that it can stop it, or come back for its result.
+type namedCall struct {
+	id     string
+	stop   context.CancelFunc
+	done   chan struct{}
+	result result
 }
 
-// URL is the page's address. It holds the token.
-func (r *Relay) URL() string { return "http://" + r.listener.Addr().String() + "/#token=" + r.token }
-
-// WriteRedirect writes a private file into dir that leads a browser to the page,
-// so that the token need not be in the browser's arguments, which others can read.
-func (r *Relay) WriteRedirect(dir string) (path string, err error) {
-	path = filepath.Join(dir, fmt.Sprintf("relay-%d.html", r.port()))
-	text := fmt.Sprintf(`<!doctype html><meta http-equiv="refresh" content="0; url=%s"><title>Paddock relay</title>`, r.URL())
-	return path, os.WriteFile(path, []byte(text), 0o600)
-}
-
-// Serve answers until ctx ends. Calls that are still running are then cancelled,
-// and get a moment to reach the log.
-func (r *Relay) Serve(ctx context.Context) error {
-	r.server.BaseContext = func(net.Listener) context.Context { return ctx }
-	failed := make(chan error, 1)
-	go func() { failed <- r.server.Serve(r.listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	moment, cancel := context.WithTimeout(context.WithoutCancel(ctx), 1500*time.Millisecond)
-	defer cancel()
-	_ = r.server.Shutdown(moment) // a browser's spare connection may outlast it
-	return nil
-}
-
-func (r *Relay) port() int { return r.listener.Addr().(*net.TCPAddr).Port }
-
-func (r *Relay) ownPageOnly(next http.Handler) http.Handler {
-	hosts := []string{fmt.Sprint("127.0.0.1:", r.port()), fmt.Sprint("localhost:", r.port())}
-	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		origins := request.Header.Values("Origin")
-		if !slices.Contains(hosts, request.Host) || len(origins) > 0 && !slices.Equal(origins, []string{"http://" + request.Host}) {
-			http.Error(w, "the relay answers only its own page", http.StatusForbidden)
-			return
-		}
-		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Cache-Control", "no-store")
-		next.ServeHTTP(w, request)
-	})
-}
-
-func (r *Relay) withToken(next http.HandlerFunc) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(request.Header.Get("Authorization")), []byte("Bearer "+r.token)) != 1 {
-			http.Error(w, "open the address that paddock relay printed, with its token", http.StatusUnauthorized)
-			return
-		}
-		next(w, request)
-	})
+// Relay is the site through which a person carries calls between Paddock and a chat that
+// has no tools. They work in folder, and summary tells the chat the rules.
+func Relay(dispatcher *dispatch.Dispatcher, folder, summary string) Site {
+	r := &relay{dispatcher: dispatcher, folder: folder, summary: summary}
+	return Site{"relay", map[string]http.HandlerFunc{
+		"GET /manifest.json": r.manifest,
+		"POST /call":         r.call,
+		"GET /call":          r.await,
+		"DELETE /call":       r.stop,
+	}}
 }
 
 type tool struct {
@@ -123,11 +50,12 @@ type tool struct {
 	Destructive bool         `json:"destructive"`
 }
 
-func (r *Relay) manifest(w http.ResponseWriter, _ *http.Request) {
+func (r *relay) manifest(w http.ResponseWriter, _ *http.Request) {
 	manifest := struct {
 		Summary string `json:"summary"`
+		Folder  string `json:"folder"`
 		Tools   []tool `json:"tools"`
-	}{Summary: r.summary}
+	}{Summary: r.summary, Folder: r.folder}
 	for _, spec := range r.dispatcher.List() {
 		manifest.Tools = append(manifest.Tools, tool{spec.Name, spec.Doc, spec.Input, spec.Effect == sdk.ReadOnly, spec.Effect == sdk.Destructive})
 	}
@@ -139,31 +67,85 @@ type result struct {
 	OK    bool    `json:"ok"`
 	Data  *string `json:"data,omitempty"`
 	Error string  `json:"error,omitempty"`
+	Exit  *int    `json:"exit,omitempty"`
 }
 
-func (r *Relay) call(w http.ResponseWriter, request *http.Request) {
-	var call struct {
-		Tool string          `json:"tool"`
-		Args json.RawMessage `json:"args"`
-	}
-	body, err := io.ReadAll(io.LimitReader(request.Body, dispatch.MaxRequest+1))
-	if err == nil && len(body) > dispatch.MaxRequest {
-		err = dispatch.ErrTooLarge
-	} else if err = errors.Join(err, json.Unmarshal(body, &call)); err != nil {
-		err = sdk.Errorf(sdk.InvalidArgument, "the call is not valid: %v", err).WithHint(`send one JSON object: {"tool": "…", "args": {…}}`)
-	}
-	reply := r.dispatcher.Call(request.Context(), dispatch.Request{Tool: call.Tool, Arguments: call.Args, Fault: err, Client: "relay"})
+func relayResult(tool string, reply dispatch.Reply) result {
 	if reply.Failure != "" {
-		writeJSON(w, result{Tool: call.Tool, Error: reply.Text})
-		return
+		return result{Tool: tool, Error: reply.Text}
 	}
 	if len(reply.Images) > 0 {
 		reply.Text += "\n[paddock: the relay carries no images; ask the user to attach the file]"
 	}
-	writeJSON(w, result{Tool: call.Tool, OK: true, Data: &reply.Text})
+	return result{Tool: tool, OK: true, Data: &reply.Text, Exit: reply.Exit}
 }
 
-func writeJSON[T any](w http.ResponseWriter, value T) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // the page has gone, if this fails
+// call runs a call. One with an id goes on when its request is given up.
+func (r *relay) call(w http.ResponseWriter, request *http.Request) {
+	call, query := readCall(request, "relay"), request.URL.Query()
+	call.Confirmed = query.Has("confirmed")
+	if !query.Has("id") {
+		writeJSON(w, relayResult(call.Tool, r.dispatcher.Call(request.Context(), call)))
+		return
+	}
+	ctx, stop := context.WithCancel(whileServing(request))
+	defer stop()
+	named := &namedCall{id: query.Get("id"), stop: stop, done: make(chan struct{})}
+	if r.add(named) { // a browser repeats a request whose connection has dropped
+		named.result = relayResult(call.Tool, r.dispatcher.Call(ctx, call))
+		close(named.done)
+	}
+	r.await(w, request)
+}
+
+// add reports false if there is a call with that id already.
+func (r *relay) add(call *namedCall) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.index(call.id) >= 0 {
+		return false
+	}
+	if i := slices.IndexFunc(r.calls, (*namedCall).over); i >= 0 && len(r.calls) >= keptCalls {
+		r.calls = slices.Delete(r.calls, i, i+1)
+	}
+	r.calls = append(r.calls, call)
+	return true
+}
+
+func (r *relay) index(id string) int {
+	return slices.IndexFunc(r.calls, func(c *namedCall) bool { return c.id == id })
+}
+
+func (c *namedCall) over() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// find returns the call that a request names, or answers that there is none.
+func (r *relay) find(w http.ResponseWriter, request *http.Request) *namedCall {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if i := r.index(request.URL.Query().Get("id")); i >= 0 {
+		return r.calls[i]
+	}
+	http.Error(w, "the relay has no such call", http.StatusNotFound)
+	return nil
+}
+
+func (r *relay) await(w http.ResponseWriter, request *http.Request) {
+	if call := r.find(w, request); call != nil {
+		<-call.done
+		writeJSON(w, call.result)
+	}
+}
+
+func (r *relay) stop(w http.ResponseWriter, request *http.Request) {
+	if call := r.find(w, request); call != nil {
+		call.stop()
+		writeJSON(w, struct{}{})
+	}
 }

@@ -107,7 +107,7 @@ func foreseePath(inner *host.Call, fileService *files.Service, arguments []byte)
 }
 
 // callOf returns what a tool and a format have in common.
-func (b *bridge) callOf(call *dispatch.Call, p *plugin.Plugin, fileService *files.Service) *host.Call {
+func (b *bridge) callOf(call *dispatch.Call, p *plugin.Plugin, fileService host.Files) *host.Call {
 	inner := &host.Call{
 		Dir: call.Dir, CacheDir: p.CacheDir(), Settings: p.Config.Settings,
 		FormatExtensions: b.formats.extensions, TextExtensions: b.formats.text, Limits: call.Limits(), Progress: call.Progress,

@@ -4,14 +4,24 @@ const END = "HUMAN-MCP END";
 
 const marker = (kind, name) => `HUMAN-MCP ${kind}${name ? `[${name}]` : ""}`;
 
-export const resultBlock = (result) => `${marker("RESULT")}\n${JSON.stringify(result)}\n${END}`;
+const GREETING = "You can use tools on my computer through a relay";
+
+// It is no JSON, so it never runs, whoever quotes it.
+const shape = (name) => `${marker("CALL", name)}\n{"tool": "<its name>", "args": {<its arguments>}}\n${END}`;
+
+export const resultBlock = ({ tool, ok, data, error }) => `${marker("RESULT")}\n${JSON.stringify({ tool, ok, data, error })}\n${END}`;
+
+// Names what was pasted, if it is something that the page had given out for the chat. A result can hold a file, and that a call.
+export function meantForChat(text) {
+  if (text.trimStart().startsWith(GREETING)) return "the primer";
+  if (text.trimStart().startsWith(marker("RESULT"))) return "a result";
+}
 
 // Returns the call in a chat's answer, as {tool, args, json}. Throws an Error
 // whose message tells the chat how to mend its block.
 export function parseCall(text, name) {
-  const shape = `${marker("CALL", name)}\n{"tool": "…", "args": {…}}\n${END}`;
   const fail = (problem) => {
-    throw new Error(`invalid_argument: ${problem}\nhint: send one block like this:\n${shape}`);
+    throw new Error(`invalid_argument: ${problem}\nhint: send one block like this:\n${shape(name)}`);
   };
 
   // Prose may mention the marker, so it counts only if an object follows.
@@ -55,35 +65,40 @@ function objectLength(text) {
   return -1;
 }
 
+// The relay works in one folder, whose fence nothing widens. It carries only text, and confirms by a click.
+const USELESS_TOOLS = ["request_access"];
+const USELESS_ARGUMENTS = ["outside_sandbox", "confirm_token", "as_image"];
+
 export function primer({ summary, tools }, name) {
-  return `You can use tools on my computer through a relay: I carry your calls to it by hand, and its results back.
+  const commands = tools.some((tool) => tool.name === "run");
+  const useful = tools.filter((tool) => !USELESS_TOOLS.includes(tool.name) && (commands || tool.name !== "check_command"));
+  return `${GREETING}: I carry your calls to it by hand, and its results back. It carries only text.
 
 ${summary}
 
-To call a tool, write exactly one block like this in a code fence, then stop and wait for me:
+To call a tool, write exactly one block like this in a code fence, with one valid JSON object in it. Then stop and wait for me.
 
-${marker("CALL", name)}
-{"tool": "read_file", "args": {"path": "README.md"}}
-${END}
+${shape(name)}
 
 I will answer with one of these. Never write a result yourself.
 
-${resultBlock({ tool: "read_file", ok: true, data: "…" })}
+${resultBlock({ tool: "<its name>", ok: true, data: "…" })}
 
-${resultBlock({ tool: "read_file", ok: false, error: "…" })}
+${resultBlock({ tool: "<its name>", ok: false, error: "…" })}
 
 The tools, with * on required arguments:
 
-${tools.map(describeTool).join("\n\n")}
+${useful.map(describeTool).join("\n\n")}
 `;
 }
 
 function describeTool({ name, description, inputSchema, destructive }) {
-  return [`${name}${destructive ? " (I must allow each call)" : ""}: ${description}`, ...describeArguments(inputSchema, "  ")].join("\n");
+  const promise = description.replace(" an image,", "").replace(/ Use outside_sandbox[^.]*\./, "");
+  return [`${name}${destructive ? " (I must allow each call)" : ""}: ${promise}`, ...describeArguments(inputSchema, "  ")].join("\n");
 }
 
 function describeArguments({ properties = {}, required = [] }, indent) {
-  return Object.entries(properties).flatMap(([name, p]) => {
+  return Object.entries(properties).filter(([name]) => !USELESS_ARGUMENTS.includes(name)).flatMap(([name, p]) => {
     const type = p.enum?.join("|") ?? (p.items ? `list of ${p.items.type}` : p.type);
     const preset = "default" in p ? `, default ${p.default}` : "";
     const line = `${indent}${name}${required.includes(name) ? "*" : ""} (${type}${preset}): ${p.description}`;
