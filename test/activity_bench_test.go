@@ -41,20 +41,20 @@ func BenchmarkActivityPage(b *testing.B) {
 		})
 	}
 
-	// The longest time for which the page cannot answer a key, from opening the change to its preview.
+	// The times that the page is busy for over 50 ms, from opening the change to its preview.
 	browser := m.Browser()
 	b.Run("Browser", func(b *testing.B) {
 		tab := browser.Open(b, ui.url())
 		tab.Sees("summary | the large change")
-		tab.Eval(`window.longest = 0, new PerformanceObserver((list) => longest = Math.max(longest, ...list.getEntries().map((e) => e.duration))).observe({type: "longtask"})`)
+		tab.Eval(`window.stalls = 0, new PerformanceObserver((list) => stalls += list.getEntries().length).observe({type: "longtask"})`)
 		tab.Click("summary | the large change")
 		tab.Click("button | Next files")
 		tab.Sees(".pager | 101–200 of 50,000")
 		tab.Click("button.undo")
 		tab.Sees("button | Undo 50,000 files")
-		longest, err := strconv.ParseFloat(tab.Eval(`longest`), 64)
+		stalls, err := strconv.ParseFloat(tab.Eval(`stalls`), 64)
 		rig.Must(b, err)
-		b.ReportMetric(longest, "ms/longest-task")
+		b.ReportMetric(stalls, "stalls")
 		b.ReportMetric(0, "ns/op")
 	})
 }

@@ -102,7 +102,7 @@ func testActivity(t *testing.T, b *rig.Browser) {
 	tab.Press("ArrowRight")
 	rows(5)
 	tab.TabTo("#folder")
-	tab.Press("ArrowDown")
+	tab.Press("~")
 	tab.Await(`$("#folder").selectedOptions[0].text == "~/app"`)
 	rows(3)
 
@@ -166,7 +166,7 @@ func testRequests(t *testing.T, b *rig.Browser) {
 	tab.Sees(".badge | Asked you", ".badge | Outside the fence")
 
 	askForAccess(s, "~/.profile", "to refuse").Fails("approval_required")
-	tab.Sees(".request | write: ~/.profile")
+	tab.Sees(".request | write: " + m.Path(".profile"))
 	tab.Click("button | Deny")
 	tab.Sees("#answer | Denied")
 	askForAccess(s, "~/.zshrc", "for good").Fails("approval_required")
@@ -217,7 +217,7 @@ func testALongHistory(t *testing.T, b *rig.Browser) {
 	tab.Click("#older")
 	tab.Sees("#range | 101–200 of 10,001", "#days > :first-child .rows > :first-child | call 9901.")
 	tab.Await(`all(".row").length == 100`)
-	tab.TabTo("#day")
-	tab.Press("ArrowDown", "ArrowDown", "ArrowDown")
-	tab.Await(`$("#day").selectedIndex == 3 && all("#days h2").map((e) => e.textContent) == $("#day").selectedOptions[0].text`)
+	tab.Focused("#days")
+	tab.Press("Shift+Tab", "y")
+	tab.Await(`$("#day").selectedIndex > 0 && all("#days h2").map((e) => e.textContent) == $("#day").selectedOptions[0].text`)
 }

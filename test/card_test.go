@@ -111,7 +111,7 @@ func testTheCard(t *testing.T, b *rig.Browser) {
 	tab.Press("Shift+Tab", "Enter")
 	tab.Sees(".badge | Undone")
 	m.Lacks(markup)
-	tab.Await(`modelContext.includes("undid change") && [...called] == "history,undo" && faults.length == 0`)
+	tab.Await(`delivered && modelContext.includes("undid change") && [...called] == "history,undo" && faults.length == 0`)
 
 	light := tab.Eval(`getComputedStyle(document.body).color`)
 	tab.Eval(`bridge.setHostContext({theme: "dark"})`)
@@ -120,6 +120,8 @@ func testTheCard(t *testing.T, b *rig.Browser) {
 
 	tab.Go(card(fmt.Sprintf(`{"id": %q}`, edit)))
 	tab.Sees("del | one", "ins | two")
+	tab.Await(`delivered`)
 	tab.Go(card(`{"id": "nothing"}`))
 	tab.Sees("#message | no change has the id")
+	tab.Await(`delivered`)
 }

@@ -98,7 +98,7 @@ func testTheRelayByKeyboard(t *testing.T, b *rig.Browser) {
 
 	tab.TabTo("#copy-primer")
 	tab.Press("Enter")
-	tab.Sees("#copy-primer | Copied")
+	tab.Await(`navigator.clipboard.readText().then((text) => text.includes("HUMAN-MCP CALL"))`)
 	primer := tab.Eval(`navigator.clipboard.readText()`)
 	for part, want := range map[string]bool{
 		m.Path("work"): true, "\nedit_file": true, "old_string": true,

@@ -140,7 +140,7 @@ func (tab *Tab) click(count int) {
 // Press presses keys in turn, such as "a", "Enter", "Shift+Tab" and "Control+v".
 func (tab *Tab) Press(keys ...string) {
 	tab.t.Helper()
-	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "ArrowRight": 39, "ArrowDown": 40}
+	codes := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "ArrowRight": 39}
 	for _, key := range keys {
 		event := Args{"type": "keyDown"}
 		if key == "Control+v" {

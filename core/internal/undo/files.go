@@ -61,7 +61,10 @@ func filesOf(changes []record.FileChange, offset int) (files Files, rest []recor
 	}
 	files.Count = record.Count(changes)
 	own, gits = own[min(offset, len(own)):], gits[min(max(offset-len(own), 0), len(gits)):]
-	listed := slices.Concat(own, gits[:min(len(gits), namedInNote)])
+	listed := slices.Concat(own, gits)
+	if offset == 0 { // a few of git's will do, unless more are asked for
+		listed = listed[:len(own)+min(len(gits), namedInNote)]
+	}
 	for _, fc := range listed[:min(len(listed), maxListed)] {
 		files.Listed = append(files.Listed, File{actionOf(fc), sideOf(fc.Before), sideOf(fc.After)})
 	}

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -89,5 +90,26 @@ func TestFormatOneStillOpens(t *testing.T) {
 	w.must(os.RemoveAll(dir))
 	if _, err := w.show("abc123", 1); !errors.Is(err, sdk.NotFound) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestALargeChangeIsShownInParts(t *testing.T) {
+	w := newWorld(t)
+	id := w.run(func(j *job) {
+		for i := range maxListed + 2 {
+			j.write(fmt.Sprintf("%03d", i), "one\ntwo\nthree\n")
+		}
+	}).ID
+	d, err := w.Show(View{ID: id, Offset: maxListed, Budget: 1e4})
+	w.must(err)
+	if len(d.Files.Listed) != 2 || d.Files.More != 0 || len(d.Diffs) != 2 || d.Diffs[0].Path != w.path("100") {
+		t.Fatalf("the last part is %+v", d)
+	}
+	whole := d.Diffs[0].Unified
+	if cut := d.Abridged(len(whole) - len("o\n+three\n")).Diffs[0]; !strings.HasSuffix(cut.Unified, "+one\n") || cut.MoreLines != 2 || d.Diffs[0].Unified != whole {
+		t.Errorf("abridged, it is %+v", cut)
+	}
+	if d, err = w.Show(View{ID: id, Offset: 1000}); err != nil || len(d.Files.Listed) > 0 {
+		t.Errorf("past the end it is %+v, %v", d, err)
 	}
 }

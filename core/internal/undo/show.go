@@ -70,7 +70,9 @@ type Interruption struct {
 
 // A Diff is how one file's text changed.
 type Diff struct {
-	Path string `json:"path"`
+	// Path and Action tell which [File] it is for: one may have been moved onto another.
+	Path   string `json:"path"`
+	Action Action `json:"action"`
 	// Unified has its secrets masked. It is empty if no line differs, or else for the reason in WhyNot.
 	Unified string `json:"unified,omitempty"`
 	WhyNot  string `json:"why_not,omitempty"`
@@ -153,7 +155,7 @@ func (s *Store) entry(head record.Head) Entry {
 // diff is masked here, because only the store has the secrets that a file once held.
 // reader is nil unless the file is a document.
 func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker, reader Documents) Diff {
-	d := Diff{Path: fc.Path(), Document: reader != nil}
+	d := Diff{Path: fc.Path(), Action: actionOf(fc), Document: reader != nil}
 	var names, texts [2]string
 	for i, side := range []*record.State{fc.Before, fc.After} {
 		if names[i] = "/dev/null"; !side.Is(disk.File) {
@@ -161,7 +163,7 @@ func (s *Store) diff(dir string, fc record.FileChange, secrets *mask.Masker, rea
 		}
 		text, guess, whyNot := s.text(dir, side, fc, reader)
 		if whyNot != "" {
-			return Diff{Path: d.Path, WhyNot: whyNot}
+			return Diff{Path: d.Path, Action: d.Action, WhyNot: whyNot}
 		}
 		if names[i], texts[i] = show(side.Path), text; guess != "" {
 			d.Guessed = slices.Compact(append(d.Guessed, guess))

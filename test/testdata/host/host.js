@@ -36,6 +36,7 @@ bridge.oninitialized = async () => {
   // Claude desktop passes on only the content of this result.
   const { content, isError } = await ask("tools/call", { name: "history", arguments: input });
   await bridge.sendToolResult({ content, isError });
+  window.delivered = true;
 };
 
 await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));

@@ -35,6 +35,8 @@ const (
 	Asked Outcome = "asked"
 	// Job is a command that was still running when its call ended.
 	Job Outcome = "job"
+	// Stopped is a job or session that a signal ended.
+	Stopped Outcome = "stopped"
 	// Unknown is a call whose end was never logged, as when its server was killed.
 	Unknown Outcome = "unknown"
 )
@@ -115,8 +117,7 @@ func (cs *calls) add(r audit.Record) {
 	case r.Phase == audit.PhaseEnd:
 		call.end(r)
 	case r.Phase == audit.PhaseJob:
-		call.jobEnded = true
-		call.exited(r.Exit)
+		call.endJob(r)
 	}
 }
 
@@ -187,6 +188,15 @@ func (c *Call) end(r audit.Record) {
 		c.Outcome = Job
 	default:
 		c.exited(r.Exit)
+	}
+}
+
+// endJob may come before end.
+func (c *Call) endJob(r audit.Record) {
+	const bySignal = 128
+	c.jobEnded = true
+	if c.exited(r.Exit); r.Exit != nil && *r.Exit > bySignal {
+		c.Outcome = Stopped
 	}
 }
 

@@ -99,6 +99,8 @@ func TestOutcomes(t *testing.T) {
 	w.call("asked", "run", `{}`, audit.End{Result: audit.Refused, Code: "approval_required"})
 	w.call("job", "run", `{}`, audit.End{Result: audit.OK})
 	w.call("failed as a job", "run", `{}`, audit.End{Result: audit.OK})
+	w.start("stopped", "session_start", `{}`)
+	w.must(errors.Join(w.log.Job("stopped", "server", 130), w.log.End(audit.End{ID: "stopped", Result: audit.OK})))
 	w.start("running", "run", `{}`)
 	w.page(Query{})
 	w.must(w.log.Job("failed as a job", "run-1", 2))

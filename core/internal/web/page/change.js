@@ -49,11 +49,10 @@ function fileLabel({ action, before, after }, home, backwards) {
   ];
 }
 
-// A diff that did not come with the change is asked for when the file is opened.
+// A diff that did not come with the change is asked for when the file is opened, if fetchDiff is given.
 function fileView(file, home, diff, fetchDiff, open) {
   const label = fileLabel(file, home);
-  const hasContent = diff || (["created", "deleted", "modified"].includes(file.action) && [file.before, file.after].some((side) => side?.kind === "file"));
-  if (!hasContent) return h("li", h("div.file", label));
+  if (!diff && !fetchDiff) return h("li", h("div.file", label));
 
   const counts = h("span.counts");
   const content = h("div.content");
@@ -71,7 +70,7 @@ function fileView(file, home, diff, fetchDiff, open) {
     try {
       if (!diff) {
         fill(content, h("p.note", "Comparing…"));
-        diff = (await fetchDiff()) ?? { why_not: "it is not kept for reading" };
+        diff = (await fetchDiff()) ?? (file.action === "moved" ? {} : { why_not: "it is one of git's own files" });
         count();
       }
       fill(content, diffView(diff, lines));
@@ -95,33 +94,35 @@ function gapNotes({ listed = [], more }, home) {
 // Lists the files that history gives for some arguments, a hundred at a time.
 function filesView(source, args) {
   const element = h("div.files", { tabIndex: -1 }, h("p.note", "Loading…"));
-  async function show(offset, pageSize) {
+  // offsets are those of the pages so far.
+  async function show(offsets) {
+    const offset = offsets.at(-1);
     try {
       const { detail, home } = await dataOf(source, "history", { ...args, offset });
-      const { files, diffs = [], span, gaps, watched } = detail;
+      const { files, diffs = [], more_diffs: moreDiffs, span, gaps, watched } = detail;
       const listed = files.listed ?? [];
-      pageSize ??= listed.length;
       const views = listed.map((file) => {
         const { path } = file.after ?? file.before;
-        const among = (list = []) => list.find((diff) => diff.path === path);
-        const fetchDiff = async () => among((await dataOf(source, "history", { ...args, path })).detail.diffs);
-        return fileView(file, home, among(diffs), fetchDiff, files.count <= FEW_FILES);
+        const among = (list = []) => list.find((diff) => diff.path === path && diff.action === file.action);
+        const mayHaveDiff = moreDiffs && file.action !== "mode" && [file.before, file.after].some((side) => side?.kind === "file");
+        const fetchDiff = async () => among((await dataOf(source, "history", { ...args, path, offset: 0 })).detail.diffs);
+        return fileView(file, home, among(diffs), mayHaveDiff && fetchDiff, files.count <= FEW_FILES);
       });
-      const turn = (label, to) => button(".small", label, () => show(to, pageSize).then(() => element.focus()));
+      const turn = (label, to) => button(".small", label, () => show(to).then(() => element.focus()));
       const number = (n) => n.toLocaleString("en");
       fill(element,
         span.later && h("p.note", `This change and the ${span.later} after it, taken together.`),
         h("ul", views),
         (offset > 0 || files.more) && h("p.pager",
           h("span.quiet", `${number(offset + 1)}–${number(offset + listed.length)} of ${number(offset + listed.length + (files.more ?? 0))}`),
-          offset > 0 && turn("Previous files", Math.max(offset - pageSize, 0)), files.more && turn("Next files", offset + listed.length)),
+          offset > 0 && turn("Previous files", offsets.slice(0, -1)), files.more && turn("Next files", [...offsets, offset + listed.length])),
         watched && h("p.note", `This is what any program changed meanwhile in ${watched.map((path) => tilde(path, home)).join(", ")}.`),
         gapNotes(gaps, home));
     } catch (error) {
-      fill(element, problem(error.message), h("p.pager", button(".small", "Try again", () => show(offset, pageSize))));
+      fill(element, problem(error.message), h("p.pager", button(".small", "Try again", () => show(offsets))));
     }
   }
-  show(0);
+  show([0]);
   return element;
 }
 

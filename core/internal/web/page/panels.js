@@ -36,13 +36,13 @@ function settle() {
 
 const accessLines = (access, home) => Object.entries(access).flatMap(([verb, items]) => items.map((item) => `${verb}: ${tilde(item, home).replaceAll("\n", "\\n")}`));
 
-// The request is shown whole: nobody should approve a part that they did not see.
+// The request is shown whole, and as it is: nobody should approve a part that they did not see.
 function requestView(page, { id, tool, what, reason, access, asked }) {
-  const { titles, home } = page.state;
+  const { titles } = page.state;
   const reply = (selector, label, verb, outcome) => button(selector, label, () => answer(page, verb, id, outcome));
   return h("article.request.panel",
     h("h2", icon("alert"), access ? "Claude asks for more access" : `Claude asks for your approval: ${titles[tool] ?? tool}`, h("time", timeOf(asked))),
-    h("pre", tilde(what, home)),
+    h("pre", what),
     h("p.note", `Paddock asks because ${reason}.`),
     h("div.buttons",
       reply("", "Deny", "deny", "Denied."),

@@ -7,6 +7,7 @@ import { badge, button, fill, h, icon, size, tilde, timeOf } from "./dom.js";
 const OUTCOMES = {
   running: ["plain", "clock", "Running"],
   job: ["plain", "clock", "Running", "It goes on in the background."],
+  stopped: ["plain", "stop", "Stopped"],
   failed: ["bad", "cross", "Failed"],
   refused: ["bad", "stop", "Refused"],
   asked: ["warn", "alert", "Asked you", "It did not run, because it needed your yes."],
