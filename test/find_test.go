@@ -1,6 +1,7 @@
 package test
 
 import (
+	"archive/zip"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/paddock-mcp/paddock/test/rig"
 )
@@ -70,18 +72,48 @@ func BenchmarkGroupedSum(b *testing.B) {
 			fmt.Fprintf(&text, "%d,Customer %d,Region %d,2024-03-%02d,%d.25,%d,%d.5,7,web,yes\n", n, n%9973, n%8, 1+n%28, n%4, n%20, n%90)
 		}
 		m.Put("data.csv", text.String())
-		writer := m.Start()
-		writer.Call("write_file", rig.Args{"path": "data.xlsx", "content": text.String()}).OK()
-		writer.Close()
-		for _, file := range [][2]string{{"data.csv", "data"}, {"data.xlsx", "Sheet1"}} {
-			b.Run(fmt.Sprint(rows, "/", file[0]), func(b *testing.B) {
+		m.Put("data.xlsx", workbookOf(b, text.String()))
+		for _, file := range []string{"data.csv", "data.xlsx"} {
+			b.Run(fmt.Sprint(rows, "/", file), func(b *testing.B) {
 				onFreshServers(b, m, func(s *rig.Server) {
-					s.Call("query_table", rig.Args{"path": file[0], "sql": "select Region, sum(Amount) from " + file[1] + " group by 1"}).
+					s.Call("query_table", rig.Args{"path": file, "sql": "select Region, sum(Amount) from data group by 1"}).
 						OK().Has("| Region 4 | " + strconv.FormatFloat(float64(rows)/8/4, 'f', -1, 64) + " |")
 				})
 			})
 		}
 	}
+}
+
+// workbookOf has the sheet "data", with the cells of plain CSV. It may be longer than write_file takes.
+func workbookOf(b *testing.B, csv string) string {
+	const (
+		ooxml = "http://schemas.openxmlformats.org/"
+		main  = ` xmlns="` + ooxml + `spreadsheetml/2006/main" xmlns:r="` + ooxml + `officeDocument/2006/relationships"`
+		rels  = `<Relationships xmlns="` + ooxml + `package/2006/relationships">` +
+			`<Relationship Id="a" Type="` + ooxml + `officeDocument/2006/relationships/%s" Target="%s"/></Relationships>`
+	)
+	var rows, file strings.Builder
+	for line := range strings.Lines(csv) {
+		rows.WriteString("<row>")
+		for field := range strings.SplitSeq(strings.TrimSpace(line), ",") {
+			if strings.Trim(field, "0123456789.") == "" {
+				rows.WriteString("<c><v>" + field + "</v></c>")
+			} else {
+				rows.WriteString(`<c t="inlineStr"><is><t>` + field + "</t></is></c>")
+			}
+		}
+		rows.WriteString("</row>")
+	}
+	archive := zip.NewWriter(&file)
+	rig.Must(b, archive.AddFS(fstest.MapFS{
+		"[Content_Types].xml": {Data: []byte(`<Types xmlns="` + ooxml + `package/2006/content-types"/>`)},
+		"_rels/.rels":         {Data: fmt.Appendf(nil, rels, "officeDocument", "book.xml")},
+		"_rels/book.xml.rels": {Data: fmt.Appendf(nil, rels, "worksheet", "data.xml")},
+		"book.xml":            {Data: []byte(`<workbook` + main + `><sheets><sheet name="data" sheetId="1" r:id="a"/></sheets></workbook>`)},
+		"data.xml":            {Data: []byte(`<worksheet` + main + `><sheetData>` + rows.String() + `</sheetData></worksheet>`)},
+	}))
+	rig.Must(b, archive.Close())
+	return file.String()
 }
 
 // onFreshServers times work that no cache has seen. On Linux it also reports the
