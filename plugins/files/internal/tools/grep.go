@@ -71,6 +71,9 @@ func (s searcher) grep(ctx context.Context, c *sdk.Call, in grepArgs) (string, e
 
 	if stat, err := os.Stat(info.Real); err == nil && !stat.IsDir() {
 		search.Open = func(path string) (*os.File, error) { return c.Open(ctx, path) }
+		if in.Encoding != "" && c.HasTextFormat(info.Path) { // its source, as in read_file
+			search.Documents = nil
+		}
 		found := search.Run(timed, slices.Values([]string{info.Path}))
 		if len(found.Binary) > 0 {
 			return "", notText(info.Path)

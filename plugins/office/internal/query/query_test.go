@@ -92,7 +92,7 @@ func TestATableAsPeopleSaveItGivesTheSameAnswer(t *testing.T) {
 		"american dates":  {respelled("2024-03-09", "3/9/2024", "2024-12-25", "12/25/2024"), ""},
 		"european dates":  {respelled("2024-03-09", "09/03/2024", "2024-12-25", "25/12/2024"), ""},
 		"dates in words":  {respelled("2024-03-09", "9 Mar 2024"), ""},
-		"decimal commas":  {respelled("1234.5", "1.234,5", "-2000", "-2.000", "Lee,", "Lee,", ",", ";", ".", ",", "2024-03-09", "09.03.2024"), ""},
+		"decimal commas":  {respelled("1234.5", "1.234,5", "-2000", "-2.000", ",", ";", ".", ",", "2024-03-09", "09.03.2024"), ""},
 		"tabs, unquoted":  {respelled(`"Lee, Ann"`, "Lee, Ann", ",", "\t"), ""},
 		"a signed amount": {respelled("1234.5", "+1234.5"), ""},
 	}
@@ -118,8 +118,10 @@ func TestDataThatResemblesSomethingElseIsKept(t *testing.T) {
 		{"Region,2023,2024\nNorth,1,2\nSouth,3,4\n", `select sum("2024") from data`, "6", ""},
 		{"Shop,1,2,3\nNorth,7,2,9\nSouth,3,4,1\n", `select sum("2") from data`, "6", ""},
 		{"Ann,12.5\nBob,3\nCy,1\n", "select sum(B) from data", "16.5", "no header row"},
+		{"Ann,1984\nBob,1991\n", "select count(*) from data", "2", "no header row"},
 		{"Exported by,Ann\n\nItem,Cost\nTea,3\nJam,4\n", "select sum(Cost) from data", "7", "1 row above"},
 		{"a,A,a_2,\n1,2,3,4\n", "select a, A_3, a_2, D from data", "1|2|3|4", "row 2 goes on past the header"},
+		{"Item,Date\nTea,45360\n", "select date(Date + 2415018.5) from data", "2024-03-09", "may be a spreadsheet's dates"},
 		{"Item,Cost\n", "select count(*), sum(Cost) from data", "0|", ""},
 		{"\"Net\n\"\"amount\"\"\",x'); --\n1,2\n", `select "Net ""amount""", "x'); --" from data`, "1|2", ""},
 	} {
@@ -138,6 +140,8 @@ func TestAColumnIsTypedByAllOfItsValues(t *testing.T) {
 		{"536365 536366 C536379", "536365|integer; 536366|integer; C536379|text", "text among its numbers"},
 		{"1 n/a #DIV/0!", "1|integer; |null; |null", `NULL for "n/a" in row 3, and 1 more`},
 		{"NA DE -", "NA|text; DE|text; -|text", ""},
+		{"North NORTH North. North", "North|text; NORTH|text", `"North" is also "NORTH" in row 3, and 1 more`},
+		{"-1,5 0,125 -0", "-1.5|real; 0.125|real; 0|real", ""},
 		{"TRUE false", "1|integer; 0|integer", ""},
 		{"$5 €6", "5|integer; 6|integer", "mixes currencies"},
 		{"1.234 2.500", "1.234|text; 2.500|text", "the decimal mark is unclear"},

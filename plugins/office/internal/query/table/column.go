@@ -94,7 +94,7 @@ func (t Type) convert(v Value, n literal.Notation) Value {
 	switch {
 	case v.Kind == Null || v.Kind == Missing:
 		return Value{}
-	case v.Kind == Text || t == Texts:
+	case v.Kind == Text || t == Texts || t == Moments:
 		return Value{Kind: Text, Text: Normalize(v.String())}
 	}
 	return v
@@ -113,6 +113,8 @@ type survey struct {
 	fractions               bool
 	code, unit              string // the last number format seen, and the first currency
 	otherUnits              tally
+	serials                 tally // numbers that would be dates of our time to a spreadsheet
+	spellings               spellings
 }
 
 // A tally counts cells, and remembers the first.
@@ -141,10 +143,14 @@ func (s *survey) add(row int, written Value) {
 		s.numbers.add(row, written)
 		s.fractions = s.fractions || v.Number != math.Trunc(v.Number) || math.Abs(v.Number) > 1<<53
 		s.addUnit(row, written, how.Code)
+		if v.Number >= 20_000 && v.Number < 60_000 {
+			s.serials.add(row, written)
+		}
 	case Moment:
 		s.moments.add(row, written)
 	case Text:
 		s.texts.add(row, written)
+		s.spellings.add(row, written)
 	case Missing:
 		if written.Kind == Missing {
 			s.errors.add(row, written)
@@ -204,6 +210,9 @@ func (s *survey) notes(t Type) (notes []string) {
 			tell(s.marks, "is text, since the decimal mark is unclear: %v; convert it with replace()")
 			tell(s.orders, "is text, since the order of day and month is unclear: %v; rearrange it with substr()")
 		}
+		if others := s.spellings.others; others.count > 0 {
+			notes = append(notes, fmt.Sprintf("has other spellings of a value, which SQL tells apart: %q is also %v", s.spellings.usual.Brief(), others))
+		}
 		return notes
 	case Moments:
 		tell(s.texts, "has text among its dates: %v")
@@ -211,6 +220,9 @@ func (s *survey) notes(t Type) (notes []string) {
 	default:
 		tell(s.texts, "has text among its numbers, which compares as greater than any: %v")
 		tell(s.moments, "has dates among its numbers: %v")
+		if name := strings.ToLower(s.Name); s.serials.count == s.numbers.count && (strings.Contains(name, "date") || strings.Contains(name, "datum")) {
+			tell(s.serials, "has numbers that may be a spreadsheet's dates: %v; date(x + 2415018.5) converts them")
+		}
 	}
 	tell(s.missing, "has NULL for %v")
 	tell(s.assumed, "was read with a thousands separator: %v")

@@ -77,22 +77,25 @@ func heads(r row, below []row) bool {
 	return slices.ContainsFunc(r.cells, func(c Cell) bool { return c.Kind == Text && kindOf(c.Col, below) != Text })
 }
 
-// isData reports whether a first row is like the rows below it. Years and numbers
-// that count up from column to column are names.
+// isData reports whether a first row is like the rows below it. Years, and numbers
+// that count up from column to column, are names unless the next row has the same.
 func isData(r row, below []row) bool {
-	values := slices.DeleteFunc(slices.Clone(r.cells), func(c Cell) bool { return !isValue(c) })
-	if len(values) == 0 || heads(r, below) {
+	unlike := func(c Cell) bool { return isValue(c) && kindOf(c.Col, below) != c.Kind }
+	if !slices.ContainsFunc(r.cells, isValue) || heads(r, below) || slices.ContainsFunc(r.cells, unlike) {
 		return false
 	}
-	years, counting := true, len(values) > 1
+	return !isScale(r) || isScale(below[0])
+}
+
+// isScale reports whether the values in a row are years, or count up.
+func isScale(r row) bool {
+	values := slices.DeleteFunc(slices.Clone(r.cells), func(c Cell) bool { return !isValue(c) })
+	years, counting := len(values) > 0, len(values) > 1
 	for i, c := range values {
-		if kindOf(c.Col, below) != c.Kind {
-			return false
-		}
 		years = years && c.Number == math.Trunc(c.Number) && c.Number >= 1900 && c.Number <= 2100
 		counting = counting && c.Kind == Number && c.Number == values[0].Number+float64(i)
 	}
-	return !years && !counting
+	return years || counting
 }
 
 // givesUnits reports whether a row has nothing but brackets, or text above numbers and dates.

@@ -168,7 +168,9 @@ func (a *adder) match(data []int, r row) bool {
 	sums, numbers := 0, 0
 	for _, c := range r.cells {
 		if c.Number != 0 {
-			near := func(sum float64) bool { return math.Abs(sum-c.Number) <= min(0.011, math.Abs(sum)/1000)+math.Abs(sum)/1e12 }
+			near := func(sum float64) bool {
+				return math.Abs(sum-c.Number) <= min(0.011, math.Abs(sum)/1000)+math.Abs(sum)/1e12
+			}
 			if numbers++; near(a.all[c.Col]) || near(a.group[c.Col]) {
 				sums++
 			}

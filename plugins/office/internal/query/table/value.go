@@ -40,6 +40,10 @@ func interpret(v Value, n literal.Notation) (Value, literal.Literal) {
 	if v.Kind != Text {
 		return v, literal.Literal{}
 	}
+	if isPlain(v.Text, n.Decimal) {
+		x, _ := strconv.ParseFloat(strings.Replace(v.Text, ",", ".", 1), 64)
+		return Value{Kind: Number, Number: x}, literal.Literal{}
+	}
 	if slices.ContainsFunc(placeholders, func(p string) bool { return len(p) == len(v.Text) && strings.EqualFold(p, v.Text) }) {
 		return Value{Kind: Missing, Text: v.Text}, literal.Literal{}
 	}
@@ -64,6 +68,16 @@ func interpret(v Value, n literal.Notation) (Value, literal.Literal) {
 		}
 	}
 	return v, l
+}
+
+// isPlain recognises a number such as -12.5, which is the usual case and is much quicker to read.
+func isPlain(text string, decimal byte) bool {
+	const maxDigits = 15
+	digits := func(s string) bool {
+		return s != "" && !strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+	}
+	whole, fraction, fractional := strings.Cut(strings.TrimPrefix(text, "-"), string(decimal))
+	return len(text) <= maxDigits && digits(whole) && (whole[0] != '0' || whole == "0") && (!fractional || digits(fraction))
 }
 
 // isQuantity tells +5 and a fraction with many digits from a telephone number and a code.
