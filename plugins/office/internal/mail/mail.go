@@ -35,7 +35,9 @@ func Format(converted *cache.Cache) sdk.Format {
 				return sdk.Excerpt{}, err
 			}
 			lines, err := converted.Lines(data, "mail", func() ([]string, error) { return read(data) })
-			return r.Excerpt(lines), err
+			excerpt := r.Excerpt(lines)
+			excerpt.Unread = unread(lines)
+			return excerpt, err
 		},
 		Write: func(_ context.Context, _ *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
 			source := []byte(r.Content)

@@ -119,6 +119,7 @@ func TestDataThatResemblesSomethingElseIsKept(t *testing.T) {
 		{"Shop,1,2,3\nNorth,7,2,9\nSouth,3,4,1\n", `select sum("2") from data`, "6", ""},
 		{"Ann,12.5\nBob,3\nCy,1\n", "select sum(B) from data", "16.5", "no header row"},
 		{"Ann,1984\nBob,1991\n", "select count(*) from data", "2", "no header row"},
+		{"Shop,2024,,\n,Q1,Q2,Q3\nA,5,2,1\nB,3,4,1\n", "select Shop from data where Q2 = 4", "B", "1 row above"},
 		{"Exported by,Ann\n\nItem,Cost\nTea,3\nJam,4\n", "select sum(Cost) from data", "7", "1 row above"},
 		{"a,A,a_2,\n1,2,3,4\n", "select a, A_3, a_2, D from data", "1|2|3|4", "row 2 goes on past the header"},
 		{"Item,Date\nTea,45360\n", "select date(Date + 2415018.5) from data", "2024-03-09", "may be a spreadsheet's dates"},

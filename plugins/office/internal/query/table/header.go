@@ -14,6 +14,7 @@ type header struct {
 	above int    // the rows before the table
 	data  int    // the first row of data
 	names []Cell // nil if the table begins with its data
+	upper row    // the first row of a header of two, which has the names that the second lacks
 	units bool   // whether the row under the names gives units
 }
 
@@ -39,6 +40,9 @@ func findHeader(sample []row) header {
 		return header{above: at, data: at}
 	}
 	h := header{above: at, data: at + 1, names: sample[at].cells}
+	if at > 0 && len(sample[at-1].cells) > 1 && sample[at-1].number+1 == sample[at].number {
+		h.upper = sample[at-1]
+	}
 	if h.units = h.data < len(sample) && givesUnits(sample[h.data], sample[h.data+1:]); h.units {
 		h.data++
 	}
@@ -84,18 +88,20 @@ func isData(r row, below []row) bool {
 	if !slices.ContainsFunc(r.cells, isValue) || heads(r, below) || slices.ContainsFunc(r.cells, unlike) {
 		return false
 	}
-	return !isScale(r) || isScale(below[0])
+	years, counting := scale(r)
+	yearsBelow, countingBelow := scale(below[0])
+	return (!years || yearsBelow) && (!counting || countingBelow)
 }
 
-// isScale reports whether the values in a row are years, or count up.
-func isScale(r row) bool {
+// scale reports whether the values in a row are years, and whether they count up.
+func scale(r row) (years, counting bool) {
 	values := slices.DeleteFunc(slices.Clone(r.cells), func(c Cell) bool { return !isValue(c) })
-	years, counting := len(values) > 0, len(values) > 1
+	years, counting = len(values) > 0, len(values) > 1
 	for i, c := range values {
 		years = years && c.Number == math.Trunc(c.Number) && c.Number >= 1900 && c.Number <= 2100
 		counting = counting && c.Kind == Number && c.Number == values[0].Number+float64(i)
 	}
-	return years || counting
+	return years, counting
 }
 
 // givesUnits reports whether a row has nothing but brackets, or text above numbers and dates.

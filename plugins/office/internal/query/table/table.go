@@ -4,6 +4,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -89,7 +90,7 @@ func Find(name string, g Grid, usual literal.Notation) *Table {
 	if h.data < len(sample) {
 		first = sample[h.data].index
 	}
-	t.nameColumns(h.names, t.readBody(first, h.names))
+	t.nameColumns(h, t.readBody(first, h.names))
 	t.dropTotals()
 	return t
 }
@@ -197,29 +198,25 @@ func (t *Table) readBody(first int, names []Cell) (firstUse []int) {
 
 // nameColumns makes a column of each that has a name or data. One without a name
 // gets its letter, and a name that is taken gets a number.
-func (t *Table) nameColumns(names []Cell, firstUse []int) {
-	header, named := row{cells: names}, 0
-	if names != nil {
-		named = names[len(names)-1].Col + 1
+func (t *Table) nameColumns(h header, firstUse []int) {
+	named, given := 0, map[string]bool{}
+	for _, c := range h.names {
+		named, given[strings.ToLower(nameOf(c.Value))] = c.Col+1, true
 	}
-	given := map[string]bool{}
-	for _, c := range names {
-		given[strings.ToLower(nameOf(c.Value))] = true
-	}
-	taken, told := map[string]bool{}, names == nil
+	taken, told := map[string]bool{}, h.names == nil
 	for col := range max(named, len(firstUse)) {
-		base := nameOf(header.at(col))
+		base := nameOf(row{cells: h.names}.at(col))
 		own := base != ""
 		if !own && (col >= len(firstUse) || firstUse[col] == 0) {
 			continue
 		} else if !own {
-			base = a1.Column(col + 1)
+			base = cmp.Or(nameOf(h.upper.at(col)), a1.Column(col+1))
 		}
 		name := base
 		for n := 2; taken[strings.ToLower(name)] || given[strings.ToLower(name)] && (!own || name != base); n++ {
 			name = fmt.Sprint(base, "_", n)
 		}
-		if col >= named && !told { // A separator in an unquoted field shifts the rest of its row.
+		if col >= named && h.upper.at(col).Kind == Null && !told { // A separator in an unquoted field shifts the rest of its row.
 			t.notef("row %d goes on past the header, into column %q", firstUse[col], name)
 			told = true
 		}
