@@ -3,6 +3,7 @@
 package paged
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -20,6 +21,8 @@ type Type struct {
 	Extensions []string
 	Kind       opc.Kind
 	Read       retext.Reader
+	// Tracker is nil for a format that has no tracked changes.
+	Tracker *Tracker
 	// Choose gives the numbers, from 1, of the pages that a request asks for.
 	Choose func(r sdk.ReadRequest, count int) ([]int, error)
 	// Compose makes a new file.
@@ -27,6 +30,17 @@ type Type struct {
 	// Operations has what edit_document can do to such a file, by the name of each.
 	Operations map[string]Operator
 }
+
+// Tracker reads a format that has tracked changes.
+type Tracker struct {
+	// Show marks them in the text.
+	Show retext.Reader
+	// Edit gives the reader for an edit, which calls tracked with the author's name if it tracks the edit.
+	Edit func(t sdk.Tracking, tracked func(author string)) retext.Reader
+}
+
+// TrackedNote is the line of a reply that says so.
+func TrackedNote(author string) string { return "the changes are tracked under the name " + author }
 
 // Manuscript is what a new file is made from.
 type Manuscript struct {
@@ -45,6 +59,7 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 		Extensions: t.Extensions,
 
 		TakesTemplates: true,
+		TracksChanges:  t.Tracker != nil,
 		Read: func(ctx context.Context, c *sdk.Call, r sdk.ReadRequest) (sdk.Excerpt, error) {
 			data, err := opc.ReadFile(ctx, c, r.Path)
 			if err != nil {
@@ -67,7 +82,15 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 			if err != nil {
 				return sdk.Edited{}, err
 			}
-			return retext.Edit(data, t.Kind, t.Read, r.Edits)
+			if t.Tracker == nil {
+				return retext.Edit(data, t.Kind, t.Read, r.Edits)
+			}
+			var note string
+			edited, err := retext.Edit(data, t.Kind, t.Tracker.Edit(r.Tracking, func(author string) { note = TrackedNote(author) }), r.Edits)
+			if err == nil && note != "" && !bytes.Equal(edited.Data, data) {
+				err = c.Note(ctx, note)
+			}
+			return edited, err
 		},
 	}
 }
@@ -95,6 +118,9 @@ func loader(ctx context.Context, c *sdk.Call, path string) drawing.Loader {
 
 // Lines reads the pages of a file that a request asks for.
 func (t Type) Lines(data []byte, r sdk.ReadRequest, converted *cache.Cache) ([]string, error) {
+	if r.ShowChanges && t.Tracker != nil {
+		t.Name, t.Read = t.Name+" with changes", t.Tracker.Show
+	}
 	all, err := cache.Get(converted, data, t.Name, func() (pages, error) { return t.convert(data) })
 	if err != nil {
 		return nil, err

@@ -104,7 +104,9 @@ func (r *Revision) Note(format string, args ...any) {
 // Revise applies the operations to a file, each to the result of the last, and sets
 // r's draft. It reads the result back, so a file that it returns is one that opens.
 func (t Type) Revise(ctx context.Context, data []byte, r *Revision, operations []Operation) (edited sdk.Edited, err error) {
-	if r.Demanded() && t.Kind != opc.Word {
+	if t.Tracker != nil {
+		t.Read = t.Tracker.Show // or accepting a change would show no difference
+	} else if r.Demanded() {
 		return edited, sdk.Errorf(sdk.InvalidArgument, "track_changes does not apply to %s", t.Kind)
 	}
 	p, err := opc.Open(data, t.Kind)

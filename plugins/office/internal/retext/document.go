@@ -8,6 +8,7 @@ package retext
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
@@ -101,7 +102,7 @@ type Paragraph struct {
 	Tight bool
 	// Holds is set if the paragraph is needed without its text, as for a floating picture.
 	Holds bool
-	// Revised is set if it has tracked changes, and RunsOn if one deletes its mark.
+	// Revised is set if it has tracked changes or is to get some, and RunsOn if one deletes its mark.
 	Revised, RunsOn bool
 	// Locked, unless it is nil, is why the paragraph cannot be edited.
 	Locked error
@@ -150,6 +151,33 @@ func (d *Document) Mirror(mirror, original *xmltree.Node) {
 	d.originals[mirror] = original
 }
 
+// Twins gives the elements that stand, in each copy of some text, where n stands in the original.
+func (d *Document) Twins(n *xmltree.Node) []*xmltree.Node {
+	alike := func(within *xmltree.Node) []*xmltree.Node {
+		return slices.DeleteFunc(slices.Collect(within.Descendants(n.Name())), func(other *xmltree.Node) bool { return storedText(other) != storedText(n) })
+	}
+	var twins []*xmltree.Node
+	for mirror, original := range d.originals {
+		if original.Holds(n) {
+			if at, copies := slices.Index(alike(original), n), alike(mirror); at >= 0 && at < len(copies) {
+				twins = append(twins, copies[at])
+			}
+		}
+	}
+	slices.SortFunc(twins, func(a, b *xmltree.Node) int { return a.Start() - b.Start() })
+	return twins
+}
+
+func storedText(n *xmltree.Node) string {
+	var text strings.Builder
+	for t := range n.Walk() {
+		if t.Local() == "t" || t.Local() == "delText" {
+			text.WriteString(t.Text())
+		}
+	}
+	return text.String()
+}
+
 // mirrorOf is the element around a flow that is a copy, or nil.
 func (d *Document) mirrorOf(f *flow) *xmltree.Node {
 	n := f.paragraphs[0].Node
@@ -190,6 +218,22 @@ func (d *Document) Add(p *Paragraph) {
 		d.awaited[next] = f
 	}
 }
+
+// Paragraphs yields all that were added, a flow at a time.
+func (d *Document) Paragraphs() iter.Seq[*Paragraph] {
+	return func(yield func(*Paragraph) bool) {
+		for _, f := range d.flows {
+			for _, p := range f.paragraphs {
+				if !yield(p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Text is the paragraph's visible text.
+func (p *Paragraph) Text() string { return p.flow.text.String()[p.all()[0].start:p.Mark.start] }
 
 // all lists the pieces and the mark.
 func (p *Paragraph) all() []*Piece { return append(p.Pieces[:len(p.Pieces):len(p.Pieces)], &p.Mark) }

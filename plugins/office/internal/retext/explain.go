@@ -12,14 +12,15 @@ func ambiguous(old string, count int, shown string) error {
 		WithHint("add some of the text around it, or set replace_all")
 }
 
-func notFound(old []token, shown string) error {
+// notFound explains that an argument's text is nowhere in the document.
+func notFound(argument string, old []token, shown string) error {
 	const hint = "quote it exactly as read_file shows it, without the line numbers"
 	near := closest(old, shown)
 	if near == nil {
-		return sdk.Errorf(sdk.NotFound, "old_string is not in the document's text").WithHint(hint)
+		return sdk.Errorf(sdk.NotFound, "%s is not in the document's text", argument).WithHint(hint)
 	}
-	return sdk.Errorf(sdk.NotFound, "old_string is not in the document's text; the closest%s, as {-sent-}{+file+}:\n%s",
-		where(join(near), shown, 1), contrast(old, near)).WithHint(hint)
+	return sdk.Errorf(sdk.NotFound, "%s is not in the document's text; the closest%s, as {-sent-}{+file+}:\n%s",
+		argument, where(join(near), shown, 1), contrast(old, near)).WithHint(hint)
 }
 
 // where names up to so many lines that hold the start of the text.

@@ -21,8 +21,8 @@ func markerLength(line string, places []place) int {
 
 var counter = regexp.MustCompile(`\pN+|\b(?:[a-zA-Z]|[ivxlc]+|[IVXLC]+)\b|[一二三四五六七八九十百]+`)
 
-// shape is the same for the markers of one list, whatever their numbers.
-func shape(marker string) string {
+// Shape is the same for the markers of one list, whatever their numbers.
+func Shape(marker string) string {
 	return counter.ReplaceAllStringFunc(strings.Join(strings.Fields(marker), " "), func(number string) string {
 		if class(rune(number[0])) == '0' {
 			return "1"
@@ -43,7 +43,7 @@ func (q *quotation) oldMarker(indent, line string, places []place, inCell bool) 
 	}
 	first := places[slices.IndexFunc(places, func(p place) bool { return p.piece != nil })]
 	p := first.piece.paragraph
-	t := token{key: key{kind: marker, text: indentOf(indent, line, inCell) + shape(line[:length])}, flow: p.flow, start: first.at, end: first.at}
+	t := token{key: key{kind: marker, text: indentOf(indent, line, inCell) + Shape(line[:length])}, flow: p.flow, start: first.at, end: first.at}
 	if first.piece.Object && first.piece.Node != nil {
 		t.object = first.piece
 	}
@@ -84,7 +84,7 @@ func (q *quotation) newMarker(indent, line string, inCell bool) ([]token, int) {
 			continue
 		}
 		end := fields[len(fields)-1][1]
-		if shape(line[:end]) == wanted && (end > length || end == length && best.text != indent+wanted && m.text == indent+wanted) {
+		if Shape(line[:end]) == wanted && (end > length || end == length && best.text != indent+wanted && m.text == indent+wanted) {
 			best, length = m, end
 		}
 	}
@@ -92,7 +92,7 @@ func (q *quotation) newMarker(indent, line string, inCell bool) ([]token, int) {
 		return []token{{key: best.key, paragraph: best.paragraph}}, length
 	}
 	if m := markdownMarker.FindString(line); m != "" && !inCell {
-		return []token{{key: key{kind: marker, text: indent + shape(m)}}}, len(m)
+		return []token{{key: key{kind: marker, text: indent + Shape(m)}}}, len(m)
 	}
 	return nil, 0
 }

@@ -35,7 +35,7 @@ func (d *Document) replace(edit sdk.Replacement, tagged string) error {
 	quoted := shown.find(wanted, count, edit.All)
 	switch count = cmp.Or(len(quoted), count); {
 	case count == 0:
-		return notFound(wanted.tokens, shown.text)
+		return notFound("old_string", wanted.tokens, shown.text)
 	case count > 1 && !edit.All:
 		return ambiguous(edit.Old, count, shown.text)
 	case len(quoted) > 0:

@@ -54,6 +54,4 @@ func (c Change) StartTag(own bool) string {
 }
 
 // OpeningTag is an element's start tag, in the form that content can follow.
-func OpeningTag(n *xmltree.Node) string {
-	return strings.TrimSuffix(strings.TrimSuffix(n.StartTag(), ">"), "/") + ">"
-}
+func OpeningTag(n *xmltree.Node) string { return n.OpeningTag() }

@@ -60,9 +60,11 @@ func (w *rewriter) surveyBox(piece *retext.Piece) error {
 	}
 	control, state := boxControl(piece.Node), tick(piece)
 	switch {
-	case insertedByOther(piece.Node):
+	case state != "" && w.doc.mustTrack(piece.Node) && !w.doc.insertedByOther(piece.Node):
+		return cannotTrack("a check box's state")
+	case w.doc.insertedByOther(piece.Node):
 		return sdk.Errorf(sdk.InvalidArgument, "the check box is part of someone's tracked insertion, and a change to it would be stored under their name").
-			WithHint("accept the insertion in Word first")
+			WithHint("accept the insertion first, with edit_document")
 	case control != nil && !w.entered[control] && state == "": // It holds the paragraph, or its cell.
 		return sdk.Errorf(sdk.InvalidArgument, "this check box can only be changed to ☒ or ☐")
 	case control != nil:
@@ -77,7 +79,7 @@ func (w *rewriter) surveyBox(piece *retext.Piece) error {
 // leaves reports whether an element is a check box that goes, or its content.
 func (w *rewriter) leaves(n *xmltree.Node) bool {
 	state, changed := w.boxes[cmp.Or(boxControl(n), n)]
-	return changed && state == ""
+	return changed && state == "" && !w.doc.tracks
 }
 
 // aroundBox writes text that was added to a check box: its mark inside, and the rest beside it.
@@ -110,7 +112,7 @@ func (w *rewriter) aroundBox(piece *retext.Piece, s retext.Segment, path []*xmlt
 		beside(after)
 		return
 	}
-	w.WriteString(retext.OpeningTag(piece.Node) + properties(piece.Node.Child("w:ffData"), func(n *xmltree.Node) string {
+	w.WriteString(piece.Node.OpeningTag() + properties(piece.Node.Child("w:ffData"), func(n *xmltree.Node) string {
 		if n.Name() == "w:checkBox" {
 			return withState(n, state)
 		}

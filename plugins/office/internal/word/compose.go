@@ -3,160 +3,150 @@ package word
 import (
 	_ "embed"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
-	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
-	"github.com/paddock-mcp/paddock/sdk"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
-var (
-	//go:embed parts/styles.xml
-	stylesXML string
-	//go:embed parts/footer.xml
-	footerXML string
-)
+//go:embed parts/footer.xml
+var footerXML string
 
-const (
-	mainPart      = "word/document.xml"
-	footnotesPart = "word/footnotes.xml"
-	mediaTypes    = "application/vnd.openxmlformats-officedocument.wordprocessingml."
-
-	namespaces = `xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="` + opc.RelNamespace + `"` +
-		` xmlns:wp="http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing" xmlns:a="` + drawing.Namespace + `"` +
-		` xmlns:pic="http://schemas.openxmlformats.org/drawingml/2006/picture"`
-)
-
-// The page is A4. Lengths are in twentieths of a point.
-const (
-	pageWidth, pageHeight, margin = 11906, 16838, 1304
-	textWidth                     = pageWidth - 2*margin
-	indentStep                    = 560
-)
-
-// composer builds a new document.
-type composer struct {
-	pkg      opc.Builder
-	pictures map[string]drawing.Picture
-	// part and xml are the story being written.
-	part string
-	xml  *strings.Builder
-
-	anchors   map[string]string // bookmarks, by the fragment that links to a heading
-	bookmarks map[*markdown.Block]string
-	lists     map[int]int // numbering ids, by list
-	restarts  strings.Builder
-	lastID    int // of bookmarks and pictures
-
-	notes     map[int][]markdown.Block
-	noteIDs   map[int]int // of the notes that are written
-	footnotes strings.Builder
-	// noteOpening is set until a note's own number has been written.
-	noteOpening bool
-}
-
+// compose makes a new file: its template, or our own, with another body.
 func compose(m paged.Manuscript) ([]byte, error) {
-	blocks, macroEnabled, load := m.Blocks, m.Macros, m.Load
-	c := composer{
-		part: mainPart, xml: new(strings.Builder),
-		lists: map[int]int{}, notes: map[int][]markdown.Block{}, noteIDs: map[int]int{},
+	template, err := m.Template, error(nil)
+	if template == nil {
+		if template, err = ownTemplate(); err != nil {
+			return nil, err
+		}
 	}
-	var err error
-	if c.pictures, err = drawing.StorePictures(&c.pkg, "word", blocks, load); err != nil {
+	d, _, err := view{}.open(template, new(retext.Document))
+	if err != nil {
+		return nil, fmt.Errorf("template: %w", err)
+	}
+	pkg, sections, root := template.Draft(), d.mainSection(), d.main.Root
+	if err := clearTemplate(pkg, d, sections, m.Macros); err != nil {
+		return nil, fmt.Errorf("template: %w", err)
+	}
+	clear(d.counts) // Its notes are gone.
+	c := newComposer(d, pkg, m.Load)
+	c.place = place{part: pkg.Main, root: root, models: d.modelsOfTemplate(), takesNotes: true}
+	body := "<w:body>" + c.sections(c.prepare(m.Blocks), sections) + "</w:body>"
+	splice(pkg, pkg.Main, root, root.Replace(root.With(root.Child("w:background").XML()+body)))
+	if err := c.finish(); err != nil {
 		return nil, err
 	}
-	var body []markdown.Block
-	for _, b := range blocks {
-		switch {
-		case len(b.Align) > maxSpan:
-			return nil, sdk.Errorf(sdk.InvalidArgument, "a table has %d columns; Word allows %d", len(b.Align), maxSpan)
-		case b.Kind == markdown.Comment:
-		case b.Note > 0:
-			c.notes[b.Note] = append(c.notes[b.Note], b)
-		default:
-			body = append(body, b)
-		}
-	}
-	c.nameHeadings(body)
-	c.blocks(body)
-	c.assemble(macroEnabled)
-	c.pkg.Describe(m.Properties, time.Now())
-	return c.pkg.Bytes()
-}
-
-func (c *composer) printf(format string, args ...any) { fmt.Fprintf(c.xml, format, args...) }
-
-func (c *composer) nextID() int {
-	c.lastID++
-	return c.lastID
-}
-
-// addPart adds a part whose name, content type and relationship all come from one word.
-func (c *composer) addPart(kind, xml string) (id string) {
-	name := "word/" + kind + ".xml"
-	c.pkg.AddXML(name, mediaTypes+kind+"+xml", xml)
-	return c.pkg.Relate(mainPart, kind, name)
-}
-
-func (c *composer) assemble(macroEnabled bool) {
-	c.printf(`<w:sectPr><w:footerReference w:type="default" r:id="%s"/><w:pgSz w:w="%d" w:h="%d"/>`+
-		`<w:pgMar w:top="%[4]d" w:right="%[4]d" w:bottom="%[4]d" w:left="%[4]d" w:header="624" w:footer="624" w:gutter="0"/></w:sectPr>`,
-		c.addPart("footer", footerXML), pageWidth, pageHeight, margin)
 	mediaType := mediaTypes + "document.main+xml"
-	if macroEnabled {
+	if m.Macros {
 		mediaType = "application/vnd.ms-word.document.macroEnabled.main+xml"
 	}
-	c.pkg.AddXML(mainPart, mediaType, "<w:document "+namespaces+"><w:body>"+c.xml.String()+"</w:body></w:document>")
-	c.pkg.Relate("", "officeDocument", mainPart)
-	c.addPart("styles", stylesXML)
-	c.addPart("numbering", c.numberingXML())
+	pkg.Declare(pkg.Main, mediaType)
+	pkg.Describe(m.Properties, time.Now())
+	return pkg.Save()
+}
 
-	var separators string
-	if len(c.noteIDs) > 0 {
-		separators = `<w:footnotePr><w:footnote w:id="-1"/><w:footnote w:id="0"/></w:footnotePr>`
-		c.addPart("footnotes", "<w:footnotes "+namespaces+">"+
-			`<w:footnote w:type="separator" w:id="-1"><w:p><w:r><w:separator/></w:r></w:p></w:footnote>`+
-			`<w:footnote w:type="continuationSeparator" w:id="0"><w:p><w:r><w:continuationSeparator/></w:r></w:p></w:footnote>`+
-			c.footnotes.String()+"</w:footnotes>")
+// ownTemplate is an empty document of A4 pages, which are numbered.
+func ownTemplate() (*opc.Package, error) {
+	var b opc.Builder
+	add := func(kind, xml string) (id string) {
+		b.AddXML("word/"+kind+".xml", mediaTypes+kind+"+xml", xml)
+		return b.Relate(mainPart, kind, "word/"+kind+".xml")
 	}
+	b.AddXML(mainPart, mediaTypes+"document.main+xml", "<w:document"+declarations(nil, "w", "r", "wp", "a", "pic")+"><w:body><w:sectPr>"+
+		`<w:footerReference w:type="default" r:id="`+add("footer", footerXML)+`"/><w:pgSz w:w="11906" w:h="16838"/>`+
+		`<w:pgMar w:top="1304" w:right="1304" w:bottom="1304" w:left="1304" w:header="624" w:footer="624" w:gutter="0"/></w:sectPr></w:body></w:document>`)
+	b.Relate("", "officeDocument", mainPart)
+	add("styles", stylesXML)
 	// Without this setting, Word opens the file in Compatibility Mode.
-	c.addPart("settings", "<w:settings "+namespaces+">"+separators+
+	add("settings", "<w:settings"+declarations(nil, "w")+">"+
 		`<w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat></w:settings>`)
+	data, err := b.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	return opc.Open(data, opc.Word)
 }
 
-// All bulleted lists share one numbering. Each numbered list has its own, so that it starts afresh.
-const bulletList = 1
-
-func (c *composer) listID(item *markdown.Item, level int) int {
-	if !item.Ordered {
-		return bulletList
+// clearTemplate leaves only what makes the look of a document. A template may be someone's
+// old contract, and none of its text, notes, comments or data must show up in the new file.
+func clearTemplate(pkg *opc.Draft, d *document, sections *sectioning, macros bool) error {
+	kept := []string{"styles", "stylesWithEffects", "numbering", "settings", "theme", "fontTable", "footnotes", "endnotes"}
+	if macros {
+		kept = append(kept, "vbaProject", "keyMapCustomizations")
 	}
-	if c.lists[item.List] == 0 {
-		c.lists[item.List] = bulletList + 1 + len(c.lists)
-		fmt.Fprintf(&c.restarts, `<w:num w:numId="%d"><w:abstractNumId w:val="1"/>`+
-			`<w:lvlOverride w:ilvl="%d"><w:startOverride w:val="%d"/></w:lvlOverride></w:num>`, c.lists[item.List], level, item.Start)
-	}
-	return c.lists[item.List]
-}
-
-func (c *composer) numberingXML() string {
-	var xml strings.Builder
-	xml.WriteString("<w:numbering " + namespaces + ">")
-	for id, format := range []string{"bullet", "decimal"} {
-		fmt.Fprintf(&xml, `<w:abstractNum w:abstractNumId="%d"><w:multiLevelType w:val="multilevel"/>`, id)
-		for level := range listLevels {
-			text := fmt.Sprintf("%%%d.", level+1)
-			if format == "bullet" {
-				text = []string{"•", "–"}[level%2]
-			}
-			fmt.Fprintf(&xml, `<w:lvl w:ilvl="%d"><w:start w:val="1"/><w:numFmt w:val="%s"/><w:lvlText w:val="%s"/><w:lvlJc w:val="left"/>`+
-				`<w:pPr><w:ind w:left="%d" w:hanging="420"/></w:pPr></w:lvl>`, level, format, text, (level+1)*indentStep)
+	needed := sections.references + overlay(sections.model, nil, map[string]string{"w:headerReference": "", "w:footerReference": ""}) + d.main.Root.Child("w:background").XML()
+	var ids []string
+	for _, r := range d.main.Rels.List() {
+		if !slices.Contains(kept, r.Type) && !refersTo(needed, r.ID) {
+			ids = append(ids, r.ID)
 		}
-		xml.WriteString("</w:abstractNum>")
 	}
-	fmt.Fprintf(&xml, `<w:num w:numId="%d"><w:abstractNumId w:val="0"/></w:num>%s</w:numbering>`, bulletList, c.restarts.String())
-	return xml.String()
+	pkg.Unrelate(pkg.Main, ids...)
+	isNote := func(n *xmltree.Node) bool { return n.Attr("type") == "" || n.Attr("type") == "normal" }
+	isPrivate := func(n *xmltree.Node) bool {
+		return slices.Contains([]string{"attachedTemplate", "mailMerge", "trackRevisions", "documentProtection", "writeProtection", "docVars", "docId"}, n.Local())
+	}
+	for kind, goes := range map[string]func(*xmltree.Node) bool{"footnotes": isNote, "endnotes": isNote, "settings": isPrivate} {
+		if err := prune(pkg, d.main.Rels.First(kind).Target, goes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sections is a whole body. A table that is too wide for the page gets one on its side,
+// together with the heading and the few words that lead up to it.
+func (c *composer) sections(blocks []markdown.Block, s *sectioning) string {
+	upright := pageOf(s.model)
+	turned := make([]bool, len(blocks)+1)
+	for i := range blocks {
+		if blocks[i].Kind == markdown.Table && upright.width < upright.height && fit(&blocks[i], upright.textWidth()) > 1 {
+			for at := leadIn(blocks, i); at <= i; at++ {
+				turned[at] = true
+			}
+		}
+	}
+	var all []block
+	for start, end := 0, 0; ; start = end {
+		for end < len(blocks) && turned[end] == turned[start] {
+			end++
+		}
+		if c.width = upright.textWidth(); turned[start] {
+			c.width = upright.turned().textWidth()
+		}
+		// A section starts a page by itself.
+		from, to := start, end
+		if from > 0 && blocks[from].Kind == markdown.PageBreak {
+			from++
+		}
+		if to > from && to < len(blocks) && blocks[to-1].Kind == markdown.PageBreak {
+			to--
+		}
+		if from == to && end < len(blocks) {
+			continue
+		}
+		if all = endedByParagraph(append(all, c.blocks(blocks[from:to])...)); end == len(blocks) {
+			return c.render(all) + s.next(turned[start])
+		}
+		all[len(all)-1].section = s.next(turned[start])
+	}
+}
+
+// leadIn is the index of the first block that introduces a table.
+func leadIn(blocks []markdown.Block, table int) int {
+	const fewWords = 400
+	start, length := table, 0
+	for i := table - 1; i >= 0 && blocks[i].Kind <= markdown.Heading; i-- {
+		if length += len(markdown.Plain(blocks[i].Spans)); length > fewWords || blocks[i].Kind != markdown.Heading && blocks[start].Kind == markdown.Heading {
+			return start
+		}
+		if blocks[i].Kind == markdown.Heading || i == 0 || blocks[i-1].Kind == markdown.Table {
+			start = i
+		}
+	}
+	return start
 }

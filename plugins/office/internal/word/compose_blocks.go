@@ -2,159 +2,216 @@ package word
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 )
 
-// look is a new paragraph's properties.
-type look struct {
-	style, numbering, border, align string
-	before, after, indent           int // 0 leaves them to the style
-	rightToLeft                     bool
+const indentStep = 560 // twentieths of a point
+
+// A block is a new paragraph or, if table is set, the XML of a new table.
+type block struct {
+	look
+	content, table string
+	// section is the w:sectPr of the section that the paragraph ends, if it ends one.
+	section string
 }
 
-// open starts a paragraph. The schema fixes the order of its properties.
-func (c *composer) open(l look) {
-	c.printf("<w:p><w:pPr>")
-	if l.style != "" {
-		c.printf(`<w:pStyle w:val="%s"/>`, l.style)
-	}
-	c.printf("%s%s", l.numbering, l.border)
-	if l.rightToLeft {
-		c.printf("<w:bidi/>")
-	}
-	if l.before > 0 || l.after > 0 {
-		c.printf("<w:spacing%s%s/>", measure("before", l.before), measure("after", l.after))
-	}
-	if l.indent > 0 {
-		c.printf("<w:ind%s/>", measure("left", l.indent))
-	}
-	if l.align != "" {
-		c.printf(`<w:jc w:val="%s"/>`, l.align)
-	}
-	c.printf("</w:pPr>")
+// settingsXML is the children of the paragraph's w:pPr that come before its mark.
+func (b block) settingsXML() string {
+	return overlay(b.settings, paragraphOrder, joined(ownSettings, b.set))
 }
 
-func measure(name string, length int) string {
-	if length == 0 {
-		return ""
+func (c *composer) render(blocks []block) string {
+	var xml strings.Builder
+	for _, b := range blocks {
+		if b.table != "" {
+			xml.WriteString(b.table)
+			continue
+		}
+		mark := enclosed("w:rPr", c.insertion("")+overlay(b.settings.Child("w:rPr"), runOrder, joined(ownInRuns, b.setInRuns)))
+		xml.WriteString("<w:p" + closed("w:p", enclosed("w:pPr", b.settingsXML()+mark+b.section)+b.content))
 	}
-	return fmt.Sprintf(` w:%s="%d"`, name, length)
+	return xml.String()
+}
+
+// endedByParagraph adds an empty one if need be. Word ends each story and cell with a
+// paragraph, and joins tables that touch.
+func endedByParagraph(blocks []block) []block {
+	if len(blocks) == 0 || blocks[len(blocks)-1].table != "" {
+		return append(blocks, block{})
+	}
+	return blocks
 }
 
 func indentOf(b *markdown.Block) int { return min(b.Indent+b.Quote, listLevels) * indentStep }
 
-func (c *composer) blocks(blocks []markdown.Block) {
+func (c *composer) blocks(blocks []markdown.Block) []block {
+	var out []block
+	body := c.body
 	for i := range blocks {
-		b, l := &blocks[i], look{indent: indentOf(&blocks[i])}
-		last := i == len(blocks)-1
-		if i > 0 && blocks[i-1].Kind == markdown.Table && b.Kind != markdown.Heading {
-			l.before = 200 // A table has no space of its own below it.
-		}
-		if b.Indent > 0 && (last || blocks[i+1].Indent == 0) {
-			l.after = 140
+		b, start := &blocks[i], len(out)
+		if body == nil && b.Kind != markdown.Heading {
+			body = new(c.usualBody())
 		}
 		switch b.Kind {
 		case markdown.Table:
-			// Word joins tables that touch, and ends each story with a paragraph.
-			if c.table(b); last || blocks[i+1].Kind == markdown.Table {
-				c.printf("<w:p/>")
+			if start > 0 {
+				out = endedByParagraph(out)
 			}
+			out = append(out, block{table: c.table(b)})
 		case markdown.Code:
-			c.code(b.Text, l)
+			out = append(out, c.code(b)...)
 		case markdown.Rule:
-			l.border = `<w:pBdr><w:bottom w:val="single" w:sz="6" w:space="1" w:color="B8C4D4"/></w:pBdr>`
-			c.open(l)
-			c.printf("</w:p>")
+			out = append(out, block{look: indented(look{}, b).withXML("pBdr", `<w:pBdr><w:bottom w:val="single" w:sz="6" w:space="1" w:color="B8C4D4"/></w:pBdr>`)})
+		case markdown.Contents:
+			out = append(out, c.contents()...)
+		case markdown.PageBreak:
+			if i+1 == len(blocks) || blocks[i+1].Kind > markdown.Code {
+				out = append(out, block{content: c.insertion(`<w:r><w:br w:type="page"/></w:r>`)})
+			}
+		case markdown.Heading:
+			out, body = append(out, c.paragraph(b, c.headingLook(blocks, i))), nil
 		default:
-			c.paragraph(b, l)
+			out = append(out, c.paragraph(b, c.paragraphLook(b, *body)))
+		}
+		if start < len(out) && b.Kind <= markdown.Code {
+			out[start].look = spaced(out[start].look, blocks, i)
 		}
 	}
-	if len(blocks) == 0 {
-		c.printf("<w:p/>")
+	return out
+}
+
+// spaced gives a paragraph the room that its neighbours call for.
+func spaced(l look, blocks []markdown.Block, i int) look {
+	b, spacing := blocks[i], ""
+	// A break in a paragraph of its own would leave a blank page after a full one.
+	if i > 0 && blocks[i-1].Kind == markdown.PageBreak {
+		l = l.with("pageBreakBefore", "")
+	}
+	if b.Kind == markdown.Code || l.settings.Child("w:spacing") != nil {
+		return l
+	}
+	if i > 0 && blocks[i-1].Kind == markdown.Table && b.Kind != markdown.Heading {
+		spacing += ` w:before="200"` // A table has no space of its own below it.
+	}
+	if b.Indent > 0 && l.settings == nil && (i+1 == len(blocks) || blocks[i+1].Indent == 0) {
+		spacing += ` w:after="140"`
+	}
+	if spacing == "" {
+		return l
+	}
+	return l.with("spacing", spacing)
+}
+
+func indented(l look, b *markdown.Block) look {
+	if indentOf(b) == 0 {
+		return l
+	}
+	return l.with("ind", fmt.Sprintf(` w:left="%d"`, indentOf(b)))
+}
+
+// usualBody is the look of most body text. Without any, it is the style that is set to follow a heading.
+func (c *composer) usualBody() look {
+	if e := c.prose(); e != nil {
+		return e.look()
+	}
+	return c.styles.look(c.styles.following(c.styles.named("heading 1", "paragraph")))
+}
+
+// lookFor is that of a paragraph with the role, or else of a style.
+func (c *composer) lookFor(r role, style string) look {
+	if e := c.pick(func(e *entry) bool { return e.format.role == r }); e != nil {
+		return e.look()
+	}
+	return c.styles.look(c.styles.id(style))
+}
+
+func (c *composer) headingLook(blocks []markdown.Block, i int) look {
+	b := &blocks[i]
+	l := c.levelLook(b.Level)
+	switch {
+	case namesContents(blocks, i):
+		return c.styles.look(c.styles.id("TOCHeading"))
+	case b.Item != nil:
+		return l.withXML("numPr", c.ownItem(b, min(b.Indent, listLevels)-1).set["w:numPr"])
+	}
+	return indented(l, b)
+}
+
+// levelLook is that of a heading.
+func (c *composer) levelLook(level int) look {
+	switch e := c.heading(level); {
+	case e == nil:
+		l := c.styles.look(c.styles.id(fmt.Sprint("Heading", level)))
+		l.label = c.doc.numbering.next(newCounters(), l.format).label
+		return l
+	case e.format.heading == 0:
+		return e.look().with("keepNext", "").with("outlineLvl", val(strconv.Itoa(level-1)))
+	default:
+		return e.look()
 	}
 }
 
-func (c *composer) paragraph(b *markdown.Block, l look) {
-	l.rightToLeft = drawing.RightToLeft(markdown.Plain(b.Spans))
+func (c *composer) paragraphLook(b *markdown.Block, body look) look {
 	switch {
-	case b.Kind == markdown.Heading:
-		l.style = fmt.Sprint("Heading", b.Level)
-	case b.Note > 0:
-		l.style = "FootnoteText"
+	case b.Item != nil && b.Quote > 0:
+		return indented(c.lookFor(quotation, "Quote").withXML("numPr", c.ownItem(b, min(b.Indent, listLevels)-1).set["w:numPr"]), b)
+	case b.Item != nil:
+		return c.item(b)
+	case b.Quote > 0 && b.Quote+b.Indent == 1:
+		return c.lookFor(quotation, "Quote")
 	case b.Quote > 0:
-		l.style = "Quote"
-	case b.Indent > 0:
-		l.style = "ListParagraph"
-	case len(b.Spans) == 1 && b.Spans[0].Image != "":
-		l.align = "center"
+		return indented(c.lookFor(quotation, "Quote"), b)
+	case b.Indent > 0 && body.settings == nil && b.Note == 0:
+		return indented(c.styles.look(c.styles.id("ListParagraph")), b)
+	case len(b.Spans) == 1 && b.Spans[0].Image != "" && b.Indent == 0:
+		// A line of an exact height would cut the picture off.
+		return body.with("jc", val("center")).withXML("ind", "").with("spacing", ` w:line="240" w:lineRule="auto"`)
 	}
-	if b.Item != nil {
-		level := min(b.Indent, listLevels) - 1
-		l.numbering = fmt.Sprintf(`<w:numPr><w:ilvl w:val="%d"/><w:numId w:val="%d"/></w:numPr>`, level, c.listID(b.Item, level))
-		if b.Quote == 0 {
-			l.indent = 0 // The list's level has it.
-		}
-	}
-	c.open(l)
+	return indented(body, b)
+}
+
+func (c *composer) paragraph(b *markdown.Block, l look) block {
+	spans := withoutLabel(b.Spans, l.label)
+	content := c.spans(spans, l, c.width-indentOf(b))
 	if name := c.bookmarks[b]; name != "" {
-		c.printf(`<w:bookmarkStart w:id="%d" w:name="%s"/><w:bookmarkEnd w:id="%[1]d"/>`, c.nextID(), name)
+		id := c.doc.unusedID()
+		content = fmt.Sprintf(`<w:bookmarkStart w:id="%s" w:name="%s"/>%s<w:bookmarkEnd w:id="%[1]s"/>`, id, name, content)
 	}
-	c.spans(b.Spans, textWidth-indentOf(b))
-	c.printf("</w:p>")
+	if drawing.RightToLeft(markdown.Plain(spans)) {
+		l = l.with("bidi", "")
+	}
+	return block{look: l, content: content}
+}
+
+// withoutLabel drops a number that was typed in front of a paragraph that is numbered in the same way.
+// A label that is only a number or a letter could as well be a word of the text.
+func withoutLabel(spans []markdown.Span, label string) []markdown.Span {
+	shape := retext.Shape(label)
+	if len(spans) == 0 || len(shape) < 2 {
+		return spans
+	}
+	words := strings.SplitAfterN(spans[0].Text, " ", strings.Count(shape, " ")+2)
+	typed := strings.Join(words[:min(len(words), strings.Count(shape, " ")+1)], "")
+	if retext.Shape(typed) != shape {
+		return spans
+	}
+	spans = slices.Clone(spans)
+	spans[0].Text = spans[0].Text[len(typed):]
+	return spans
 }
 
 // code makes a paragraph of each line, so that a long listing can break across pages.
-func (c *composer) code(text string, l look) {
-	l.style, l.before, l.after = "SourceCode", 0, 0
-	for line := range strings.SplitSeq(text, "\n") {
-		c.open(l)
-		if line != "" {
-			c.run(markdown.Span{Text: line}, false)
-		}
-		c.printf("</w:p>")
+func (c *composer) code(b *markdown.Block) []block {
+	var lines []block
+	l := indented(c.lookFor(code, "SourceCode"), b)
+	for line := range strings.SplitSeq(b.Text, "\n") {
+		lines = append(lines, block{look: l, content: c.spans([]markdown.Span{{Text: line}}, l, 0)})
 	}
-}
-
-var alignments = map[markdown.Align]string{markdown.Center: "center", markdown.Right: "right"}
-
-func (c *composer) table(b *markdown.Block) {
-	const characterWidth, cellMargins = 105, 216
-	width := textWidth - indentOf(b)
-	c.printf(`<w:tbl><w:tblPr><w:tblStyle w:val="Table"/><w:tblW w:w="%d" w:type="dxa"/><w:tblInd w:w="%d" w:type="dxa"/>`+
-		`<w:tblLook w:val="0620" w:firstRow="1" w:lastRow="0" w:firstColumn="0" w:lastColumn="0" w:noHBand="1" w:noVBand="1"/>`+
-		`</w:tblPr><w:tblGrid>`, width, indentOf(b))
-	var widths []int
-	for i, share := range b.ColumnShares(float64(width) / characterWidth) {
-		widths = append(widths, int(share*float64(width)))
-		c.printf(`<w:gridCol w:w="%d"/>`, widths[i])
-	}
-	c.printf("</w:tblGrid>")
-	for i, row := range b.Rows {
-		style, header := "TableText", ""
-		if i == 0 {
-			style, header = "TableHeading", "<w:tblHeader/>"
-		}
-		c.printf("<w:tr><w:trPr>%s%s</w:trPr>", keepWhole(row), header)
-		for column, cell := range row {
-			c.printf(`<w:tc><w:tcPr><w:tcW w:w="%d" w:type="dxa"/></w:tcPr>`, widths[column])
-			c.open(look{style: style, align: alignments[b.Align[column]], rightToLeft: drawing.RightToLeft(markdown.Plain(cell))})
-			c.spans(cell, max(widths[column]-cellMargins, characterWidth))
-			c.printf("</w:p></w:tc>")
-		}
-		c.printf("</w:tr>")
-	}
-	c.printf("</w:tbl>")
-}
-
-// keepWhole stops a row from breaking across pages, unless it might outgrow one and be cut off.
-func keepWhole(row [][]markdown.Span) string {
-	for _, cell := range row {
-		if len(markdown.Plain(cell)) > 300 {
-			return ""
-		}
-	}
-	return "<w:cantSplit/>"
+	return lines
 }

@@ -33,7 +33,7 @@ type rewriter struct {
 	paragraphs  int             // how many of the change's looks are used
 	open        []*xmltree.Node // inside the paragraph, the outermost first
 	opened      map[*xmltree.Node]bool
-	// splits tells, for each split, whether it is inside someone's insertion.
+	// splits tells, for each split, whether it is tracked.
 	splits []bool
 
 	// boxes holds the new state of each check box control, which is "" if it goes.
@@ -55,7 +55,7 @@ func (d dialect) Rewrite(c retext.Change) ([]xmltree.Edit, error) {
 		}
 	}
 	w.additions(c.Before)
-	if !w.removable() {
+	if !w.removable() || w.Leader.Revised {
 		w.enter(nil)
 	}
 	for i, p := range c.Paragraphs {
@@ -71,7 +71,7 @@ func (d dialect) Rewrite(c retext.Change) ([]xmltree.Edit, error) {
 }
 
 func (w *rewriter) survey(p *retext.Paragraph) error {
-	if p.Gone && !p.Revised {
+	if p.Gone && (!p.Revised || w.doc.tracks) {
 		w.dropFields(p.Node)
 	}
 	for _, piece := range append(slices.Clone(p.Pieces), &p.Mark) {
@@ -80,7 +80,7 @@ func (w *rewriter) survey(p *retext.Paragraph) error {
 		}
 		for _, s := range piece.Now() {
 			if s.Kind == retext.Split {
-				w.splits = append(w.splits, insertedByOther(cmp.Or(piece.Node, p.Node)))
+				w.splits = append(w.splits, w.doc.tracks || w.doc.insertedByOther(cmp.Or(piece.Node, p.Node)))
 			}
 		}
 		if piece.Node == nil {
@@ -106,7 +106,7 @@ func (w *rewriter) survey(p *retext.Paragraph) error {
 // at the end of a cell or of the body, between two tables, and to end a section.
 func (w *rewriter) removable() bool {
 	first, last := w.Paragraphs[0].Node, w.Paragraphs[len(w.Paragraphs)-1].Node
-	if !w.Leader.Gone || w.Leader.Revised || last.Child("w:pPr", "w:sectPr") != nil {
+	if !w.Leader.Gone || last.Child("w:pPr", "w:sectPr") != nil {
 		return false
 	}
 	isBlock := func(n *xmltree.Node) bool { return n.Name() == "w:p" || n.Name() == "w:tbl" || n.Name() == "w:sdt" }
@@ -127,6 +127,8 @@ func (w *rewriter) children(p *retext.Paragraph, parent *xmltree.Node, path []*x
 	clears := p.Gone && !p.Revised
 	for n := range parent.Children() {
 		switch inner := append(slices.Clip(path), n); {
+		case w.dropped[n] && w.doc.mustTrack(n):
+			w.strikeOut(n, "", path)
 		case isProperties(n) || w.dropped[n]:
 		case w.pieces[n] != nil:
 			w.segments(w.pieces[n], path)
@@ -169,7 +171,7 @@ func (w *rewriter) enter(path []*xmltree.Node) {
 		w.open = w.open[:len(w.open)-1]
 	}
 	for _, n := range path[len(w.open):] {
-		xml := retext.OpeningTag(n)
+		xml := n.OpeningTag()
 		for properties := n.First(); isProperties(properties); properties = properties.Next() {
 			xml += released(properties, w.boxes[n])
 		}
@@ -184,12 +186,13 @@ func (w *rewriter) enter(path []*xmltree.Node) {
 // startParagraph gives the paragraph's own mark to the last of its parts, as Word does.
 func (w *rewriter) startParagraph() {
 	look, own := w.Looks[w.paragraphs], w.paragraphs == 0
-	look.Plain = look.Plain || w.Leader.Emptied && !w.RunsOn && !w.Leader.RunsOn
+	deleted := w.RunsOn || w.doc.tracks && !w.Leader.RunsOn && w.removable()
+	look.Plain = look.Plain || w.Leader.Emptied && !deleted && !w.Leader.RunsOn
 	mark := paragraphMark{}
 	if w.paragraphs < len(w.splits) {
 		mark.inserted = w.splits[w.paragraphs]
 	} else {
-		mark = paragraphMark{owner: w.Leader.Node, section: w.Paragraphs[len(w.Paragraphs)-1].Node.Child("w:pPr", "w:sectPr"), deleted: w.RunsOn}
+		mark = paragraphMark{owner: w.Leader.Node, section: w.Paragraphs[len(w.Paragraphs)-1].Node.Child("w:pPr", "w:sectPr"), deleted: deleted}
 		for _, p := range w.Paragraphs {
 			if !p.Gone {
 				mark.owner = p.Node
@@ -211,7 +214,7 @@ func (w *rewriter) endParagraph() {
 func (w *rewriter) additions(all []retext.Addition) {
 	for _, a := range all {
 		p := w.Leader.Node
-		tracked := insertedByOther(p)
+		tracked := w.doc.tracks || w.doc.insertedByOther(p)
 		w.WriteString(w.StartTag(false) + w.doc.paragraphProperties(a.Look, paragraphMark{inserted: tracked}))
 		model := a.Piece
 		if a.Like != w.Leader && len(a.Like.Pieces) > 0 {
@@ -247,7 +250,10 @@ func (w *rewriter) dropField(begin *xmltree.Node) {
 			if n != begin && depth == 0 || n.Name() != "w:fldChar" && n.Name() != "w:instrText" {
 				continue
 			}
-			w.dropped[n], w.entered[run] = true, true
+			w.dropped[n] = true
+			for outer := run; outer.Name() != "w:p" && outer != nil; outer = outer.Parent() {
+				w.entered[outer] = true
+			}
 			if depth += map[string]int{"begin": 1, "end": -1}[n.Attr("fldCharType")]; depth == 0 {
 				return
 			}

@@ -2,11 +2,11 @@ package word
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/word/revision"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -51,7 +51,7 @@ func properties(n *xmltree.Node, rewrite func(*xmltree.Node) string) string {
 func untracked(n *xmltree.Node) string {
 	return properties(n, func(child *xmltree.Node) string {
 		switch {
-		case revisionKind(child) != "" || child.Name() == "w:sectPr":
+		case revision.KindOf(child) != "" || child.Name() == "w:sectPr":
 			return ""
 		case child.Name() == "w:rPr" || child.Name() == "w:numPr":
 			return untracked(child)
@@ -60,33 +60,52 @@ func untracked(n *xmltree.Node) string {
 	})
 }
 
-// runOrder is the order in which Word wants a run's properties.
-var runOrder = strings.Fields(`rStyle rFonts b bCs i iCs caps smallCaps strike dstrike outline shadow emboss imprint noProof snapToGrid
-	vanish webHidden color spacing w kern position sz szCs highlight u effect bdr shd fitText vertAlign`)
+// These are the orders in which Word wants the properties of a run and of a paragraph.
+var (
+	runOrder = strings.Fields(`rStyle rFonts b bCs i iCs caps smallCaps strike dstrike outline shadow emboss imprint noProof snapToGrid
+		vanish webHidden color spacing w kern position sz szCs highlight u effect bdr shd fitText vertAlign rtl`)
+	paragraphOrder = strings.Fields(`pStyle keepNext keepLines pageBreakBefore framePr widowControl numPr suppressLineNumbers pBdr shd tabs
+		suppressAutoHyphens kinsoku wordWrap overflowPunct topLinePunct autoSpaceDE autoSpaceDN bidi adjustRightInd snapToGrid spacing ind
+		contextualSpacing mirrorIndents suppressOverlap jc textDirection textAlignment textboxTightWrap outlineLvl`)
+)
 
-// runProperties is like [untracked], with some children set or, where the XML is empty, left out.
-func runProperties(like, model *xmltree.Node, set map[string]string) string {
-	if len(set) == 0 {
-		return untracked(model)
-	}
+// overlay is the children of some properties without their tracked changes, and with some set or,
+// where the XML is empty, left out. Those that the order names come first.
+func overlay(model *xmltree.Node, order []string, set map[string]string) string {
 	var names []string
 	all := map[string]string{}
 	for child := range model.Children() {
-		if revisionKind(child) == "" {
-			names, all[child.Name()] = append(names, child.Name()), all[child.Name()]+child.XML()
+		xml := child.XML()
+		if child.Name() == "w:numPr" {
+			xml = untracked(child)
+		}
+		if revision.KindOf(child) == "" {
+			names, all[child.Name()] = append(names, child.Name()), all[child.Name()]+xml
 		}
 	}
-	maps.Copy(all, set)
+	for name, xml := range set {
+		if all[name] = xml; xml == "" {
+			delete(all, name)
+		}
+	}
 	var xml strings.Builder
-	for _, local := range runOrder {
-		xml.WriteString(all["w:"+local])
-		delete(all, "w:"+local)
+	for i := 0; i < len(order) && len(all) > 0; i++ {
+		xml.WriteString(all["w:"+order[i]])
+		delete(all, "w:"+order[i])
 	}
 	for _, name := range names {
 		xml.WriteString(all[name])
 		delete(all, name)
 	}
-	return tag(cmp.Or(model, like), "rPr", xml.String())
+	return xml.String()
+}
+
+// runProperties is a w:rPr that is an [overlay].
+func runProperties(like, model *xmltree.Node, set map[string]string) string {
+	if len(set) == 0 {
+		return untracked(model)
+	}
+	return tag(cmp.Or(model, like), "rPr", overlay(model, runOrder, set))
 }
 
 // paragraphMark says how a paragraph ends.
@@ -106,29 +125,50 @@ func (d *document) paragraphProperties(look retext.Look, mark paragraphMark) str
 	if !plain && mark == (paragraphMark{owner: p, section: model.Child("w:sectPr")}) {
 		return model.XML()
 	}
-	var xml, markXML string
+	var xml string
 	if plain {
 		if style := d.styles.following(value(model, "w:pStyle")); style != "" {
 			xml = setting(p, "pStyle", style)
 		}
 		model = nil
 	}
+	return d.ended(p, xml+paragraphSettings(model), model.Child("w:rPr"), mark)
+}
+
+// paragraphSettings is the children of a w:pPr that say how a paragraph looks.
+func paragraphSettings(model *xmltree.Node) string {
+	var xml string
 	for child := range model.Children() {
 		switch {
 		case child.Name() == "w:numPr":
 			xml += untracked(child)
-		case child.Name() != "w:rPr" && child.Name() != "w:sectPr" && revisionKind(child) == "":
+		case child.Name() != "w:rPr" && child.Name() != "w:sectPr" && revision.KindOf(child) == "":
 			xml += child.XML()
 		}
+	}
+	return xml
+}
+
+// ended is a w:pPr of settings and a mark, in the namespace of p. A new mark is
+// formatted like the model. If the mark's owner had other settings, that is a change to track.
+func (d *document) ended(p *xmltree.Node, xml string, model *xmltree.Node, mark paragraphMark) string {
+	var markXML string
+	old := mark.owner.Child("w:pPr")
+	change := old.Child("w:pPrChange").XML()
+	if earlier := paragraphSettings(old); change == "" && mark.owner != nil && earlier != xml && d.tracks {
+		change = d.revision(p, "pPrChange", tag(p, "pPr", earlier))
+	}
+	if old != nil {
+		model = old.Child("w:rPr")
 	}
 	if mark.inserted {
 		markXML = d.revision(p, "ins", "")
 	}
-	for child := range cmp.Or(mark.owner.Child("w:pPr"), model).Child("w:rPr").Children() {
+	for child := range model.Children() {
 		if mark.deleted && child.Name() != "w:ins" {
 			markXML, mark.deleted = markXML+d.revision(p, "del", ""), false
 		}
-		if revisionKind(child) == "" || mark.owner == child.Parent().Parent().Parent() {
+		if revision.KindOf(child) == "" || mark.owner == child.Parent().Parent().Parent() {
 			markXML += child.XML()
 		}
 	}
@@ -138,13 +178,10 @@ func (d *document) paragraphProperties(look retext.Look, mark paragraphMark) str
 	if markXML != "" {
 		xml += tag(p, "rPr", markXML)
 	}
-	if xml += mark.section.XML(); mark.owner == p {
-		xml += model.Child("w:pPrChange").XML()
-	}
-	if xml == "" {
+	if xml += mark.section.XML() + change; xml == "" {
 		return ""
 	}
-	return tag(cmp.Or(model, p), "pPr", xml)
+	return tag(cmp.Or(old, p.Child("w:pPr"), p), "pPr", xml)
 }
 
 const placeholderStyle = "PlaceholderText"

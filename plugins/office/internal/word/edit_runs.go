@@ -12,12 +12,9 @@ import (
 )
 
 // segments writes what has become of a piece, whose run path leads to.
-//
-// Inside someone's tracked insertion the edit is a tracked change of its own.
-// Anything else would put words in their mouth, or take some out.
 func (w *rewriter) segments(piece *retext.Piece, path []*xmltree.Node) {
 	paragraph := piece.Paragraph()
-	tracked := insertedByOther(cmp.Or(piece.Node, paragraph.Node))
+	tracked := w.doc.mustTrack(cmp.Or(piece.Node, paragraph.Node))
 	stored := []rune(piece.Text)
 	if piece.Node.Name() == "w:t" {
 		stored = []rune(piece.Node.Text()) // as its font needs it
@@ -75,25 +72,42 @@ func takesText(piece *retext.Piece) bool {
 
 // addRun writes new text as a run of its own, outside the wrappers that it is no part of.
 func (w *rewriter) addRun(piece *retext.Piece, s retext.Segment, path []*xmltree.Node) {
-	if at := slices.IndexFunc(path, func(n *xmltree.Node) bool { return n.Name() == "w:r" }); at >= 0 {
-		path = path[:at]
+	// The text of a ruby annotation is in runs of its own, inside a run.
+	ruby := slices.IndexFunc(path, func(n *xmltree.Node) bool { return n.Name() == "w:rubyBase" }) + 1
+	if at := slices.IndexFunc(path[ruby:], func(n *xmltree.Node) bool { return n.Name() == "w:r" }); at >= 0 {
+		path = path[:ruby+at]
 	}
 	w.enter(slices.DeleteFunc(slices.Clone(path), func(n *xmltree.Node) bool {
 		return n.Name() == "w:ins" || n.Name() == "w:moveTo" || n.Name() == "w:hyperlink" && s.Style.Link != piece.Style.Link
 	}))
 	inside := cmp.Or(piece.Node, piece.Paragraph().Node)
-	w.WriteString(w.doc.newRun(retext.Look{Like: piece.Paragraph()}, piece, s, insertedByOther(inside) || inside.Ancestor("w:ins") != nil))
+	w.WriteString(w.doc.newRun(retext.Look{Like: piece.Paragraph()}, piece, s, w.doc.mustTrack(inside) || inside.Ancestor("w:ins") != nil))
 }
 
 // strikeOut writes an element's text as a tracked deletion.
 func (w *rewriter) strikeOut(element *xmltree.Node, text string, path []*xmltree.Node) {
-	content := element.XML()
+	content := asDeleted(element)
 	if element.Name() == "w:t" {
 		content = runContent(element, "delText", text)
 	}
-	run := element.Parent()
-	w.enter(path[:max(len(path)-1, 0)])
-	w.WriteString(w.doc.revision(run, "del", tag(run, "r", untracked(run.Child("w:rPr"))+content)))
+	if run := element.Parent(); run.Name() == "w:r" {
+		content, path = tag(run, "r", w.doc.renumbered(run.Child("w:rPr").XML())+content), path[:len(path)-1]
+	}
+	w.enter(path)
+	w.WriteString(w.doc.revision(element.Ancestor("w:p"), "del", content))
+}
+
+// asDeleted is a child of a run as it is stored in a tracked deletion.
+func asDeleted(n *xmltree.Node) string {
+	switch n.Name() {
+	case "w:t":
+		return n.Renamed("delText")
+	case "w:instrText":
+		return n.Renamed("delInstrText")
+	case "w:r", "w:hyperlink", "w:ruby", "w:rt", "w:rubyBase", "mc:AlternateContent", "mc:Choice", "mc:Fallback":
+		return n.With(n.Rebuild(asDeleted))
+	}
+	return n.XML()
 }
 
 // newRun is a run that is formatted like a piece, but for the segment's style.

@@ -51,6 +51,15 @@ func (s *story) fieldLink() string {
 	return ""
 }
 
+// inGeneratedField reports whether the text being read is some that Word writes anew
+// whenever it updates its field.
+func (s *story) inGeneratedField() bool {
+	return slices.ContainsFunc(s.fields, func(f *field) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(strings.TrimSpace(f.instruction.String())), " ")
+		return slices.Contains([]string{"TOC", "TOA", "INDEX", "BIBLIOGRAPHY"}, name)
+	})
+}
+
 func (s *story) fieldChar(n *xmltree.Node, hidden bool) {
 	f := s.field()
 	switch kind := n.Attr("fldCharType"); {

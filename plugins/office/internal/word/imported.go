@@ -44,7 +44,10 @@ func (s *story) imported(out *markdown.Draft, n *xmltree.Node) {
 			out.Paragraph(drawing.Label("imported content that cannot be read", mediaType))
 			return
 		}
-		s.Within(inner, func(reading *drawing.Reading) { out.Append(readDocument(reading, true)) })
+		s.Within(inner, func(reading *drawing.Reading) {
+			_, draft := readDocument(reading, s.doc.view, true)
+			out.Append(draft)
+		})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
@@ -38,7 +39,7 @@ func (s *story) inlineElement(n *xmltree.Node, format runFormat, link string) {
 		s.current.Holds = true
 		s.doc.story(s.Source).table(&s.floating, n)
 	default:
-		s.inline(content(n), format, link)
+		s.inline(s.content(n), format, link)
 	}
 }
 
@@ -56,7 +57,7 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 		case name == "w:rPr":
 		case name == "w:fldChar":
 			s.fieldChar(n, format.hidden)
-		case name == "w:instrText":
+		case name == "w:instrText" || name == "w:delInstrText" && s.doc.showsChanges:
 			s.instruct(n.Text())
 		case s.inInstruction():
 			s.instruct(characters(n, format))
@@ -73,7 +74,7 @@ func (s *story) runContent(parent *xmltree.Node, format runFormat, link string) 
 		case name == "mc:AlternateContent":
 			s.runContent(n.Alternative(), format, link)
 			s.mirrorFallback(n)
-		case name == "w:r" || name == "w:hyperlink" || content(n) != nil: // python-docx recipes put links inside runs.
+		case name == "w:r" || name == "w:hyperlink" || s.content(n) != nil: // python-docx recipes put links inside runs.
 			s.inlineElement(n, format, link)
 		default:
 			s.text(n, format, link)
@@ -103,8 +104,14 @@ func reading(ruby *xmltree.Node) string {
 
 func (s *story) text(n *xmltree.Node, format runFormat, link string) {
 	text := characters(n, format)
+	if n.Name() == "w:delText" && s.doc.showsChanges {
+		text = drawing.Symbols(format.font, newlines.Replace(n.Text()))
+	}
 	if text == "" {
 		return
+	}
+	if utf8.RuneCountInString(text) == 1 {
+		n = withAlternatives(n)
 	}
 	// Text can also be moved off the line by hand. That counts if it is moved well away from the line's start.
 	const leastOffset = 5
@@ -119,6 +126,7 @@ func (s *story) text(n *xmltree.Node, format runFormat, link string) {
 // piece adds text, which can be edited if it is in the paragraph being read.
 func (s *story) piece(n *xmltree.Node, text string, style markdown.Style) {
 	s.quote(text)
+	s.showChangeOf(n)
 	piece := retext.Piece{Node: n, Text: text, Style: style}
 	if s.Editable != nil {
 		within := n
@@ -138,10 +146,20 @@ func (s *story) piece(n *xmltree.Node, text string, style markdown.Style) {
 // object adds what stands for something that is not text. An edit can remove the
 // element, unless that is nil.
 func (s *story) object(n *xmltree.Node, text string) {
-	if n.Ancestor("w:p") != s.current.Node || n.Parent().Name() != "w:r" && insertedByOther(n) {
+	s.showChangeOf(n)
+	if n = withAlternatives(n); n.Ancestor("w:p") != s.current.Node {
 		n = nil
 	}
 	s.Add(&s.line, s.current, retext.Piece{Node: n, Text: text, Object: true, Unbroken: n != nil && !s.splitsAt(n)})
+}
+
+// withAlternatives is the element that holds all the forms of a sign or a picture, if n
+// is one form. They are kept or removed together.
+func withAlternatives(n *xmltree.Node) *xmltree.Node {
+	if outer := n.Parent().Parent(); outer.Name() == "mc:AlternateContent" && outer.Parent().Name() == "w:r" && n.Parent().First() == n && n.Next() == nil {
+		return outer
+	}
+	return n
 }
 
 // splitsAt reports whether the paragraph can be split at an element inside it.

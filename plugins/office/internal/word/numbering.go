@@ -112,6 +112,8 @@ func (l *listLevel) define(n *xmltree.Node) {
 	}
 }
 
+func (l *listLevel) isBullet() bool { return l.format == "bullet" || l.format == "" }
+
 // marker is what stands in front of a list item.
 type marker struct {
 	depth  int
@@ -147,7 +149,7 @@ func (n *numbering) next(state *counters, f paragraphFormat) marker {
 			c.value++
 		}
 	}
-	if format := l.levels[depth].format; format == "bullet" || format == "" {
+	if l.levels[depth].isBullet() {
 		return marker{depth: depth, bullet: true}
 	}
 	return marker{depth: depth, label: l.label(depth, counts)}

@@ -12,6 +12,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
+	"github.com/paddock-mcp/paddock/sdk"
 )
 
 // document is what the stories of one file share.
@@ -21,6 +22,7 @@ type document struct {
 	numbering *numbering
 	// embedded is set for a document that is inside another.
 	embedded bool
+	view
 
 	boxes    *counters
 	sections []*xmltree.Node
@@ -33,7 +35,17 @@ type document struct {
 	quoted map[string]string
 	// stories holds the root of each part with text, and ids the ids in them, once one is needed.
 	stories []*xmltree.Node
+	parts   map[*xmltree.Node]string // their names
 	ids     map[string]bool
+
+	// The rest is set if the document is being edited. Tracks says whether edits are tracked.
+	author  string
+	tracks  bool
+	now     string // the date of new changes
+	outline []*entry
+	entries map[*xmltree.Node]*entry
+	// before holds the paragraph in front of each block that is yet to be read.
+	before map[*xmltree.Node]*entry
 }
 
 type note struct {
@@ -41,32 +53,52 @@ type note struct {
 	id   string
 }
 
+// A view says how tracked changes are read and made.
+type view struct {
+	// showsChanges marks them in the text, which otherwise reads as if they were accepted.
+	showsChanges bool
+	tracking     sdk.Tracking
+	// onTracking, unless it is nil, is told the author if edits are tracked.
+	onTracking func(author string)
+}
+
 // read is a [retext.Reader].
-func read(p *opc.Package, editable *retext.Document) ([]string, error) {
+func (v view) read(p *opc.Package, editable *retext.Document) ([]string, error) {
+	_, text, err := v.open(p, editable)
+	return []string{text}, err
+}
+
+// open reads a file, and gives its Markdown.
+func (v view) open(p *opc.Package, editable *retext.Document) (*document, string, error) {
 	reading := &drawing.Reading{Package: p, Editable: editable}
-	draft := readDocument(reading, false)
+	d, draft := readDocument(reading, v, false)
 	if reading.Err != nil {
-		return nil, reading.Err
+		return nil, "", reading.Err
 	}
 	if draft.Empty() {
 		draft.Paragraph("(This document has no text.)")
 	}
-	return []string{strings.Join(draft.Lines(), "\n")}, nil
+	if d.tracks {
+		d.guardUntrackable()
+	}
+	return d, strings.Join(draft.Lines(), "\n"), nil
 }
 
 // readDocument gives the headers, the body, the notes, the footers and the comments.
-func readDocument(reading *drawing.Reading, embedded bool) *markdown.Draft {
+func readDocument(reading *drawing.Reading, v view, embedded bool) (*document, *markdown.Draft) {
 	d := &document{
-		main: reading.Open(reading.Package.Main), embedded: embedded,
+		main: reading.Open(reading.Package.Main), embedded: embedded, view: v,
 		labels: map[note]string{}, references: map[note][]*retext.Piece{}, counts: map[string]int{}, quoted: map[string]string{},
+		parts: map[*xmltree.Node]string{}, entries: map[*xmltree.Node]*entry{}, before: map[*xmltree.Node]*entry{},
 	}
 	if reading.Err == nil && d.main.Root.Name() != "w:document" {
 		reading.Err = opc.Damaged(d.main.Name, errors.New("it is not a Word document"))
 	}
+	d.setUpTracking()
 	d.styles = newStyles(d.main.Related("styles").Root)
 	d.numbering = newNumbering(d.main.Related("numbering").Root, d.styles)
 
-	d.stories = append(d.stories, d.main.Root)
+	d.addStory(d.main)
 	var body, out markdown.Draft
 	for n := range d.main.Root.All("w:body") {
 		d.story(d.main).blocks(&body, n)
@@ -79,14 +111,18 @@ func readDocument(reading *drawing.Reading, embedded bool) *markdown.Draft {
 	var all markdown.Draft
 	all.Paragraph(d.revisionNotice())
 	all.Append(&out)
-	return &all
+	return d, &all
+}
+
+func (d *document) addStory(source *drawing.Source) {
+	if _, known := d.parts[source.Root]; !known {
+		d.stories, d.parts[source.Root] = append(d.stories, source.Root), source.Name
+	}
 }
 
 // aside reads a story other than the body.
 func (d *document) aside(source *drawing.Source, n *xmltree.Node) *markdown.Draft {
-	if !slices.Contains(d.stories, source.Root) {
-		d.stories = append(d.stories, source.Root)
-	}
+	d.addStory(source)
 	var draft markdown.Draft
 	d.story(source).blocks(&draft, n)
 	return &draft
@@ -136,7 +172,7 @@ func (d *document) writeNotes(out *markdown.Draft) {
 		for i := 0; i < len(d.notes); i++ { // A note can refer to another.
 			if n := d.notes[i]; n.kind == kind {
 				out.Aside(d.labels[n]+":", "    ", d.aside(part, byID[n.id]))
-				if marks := d.references[n]; len(marks) == 1 && !insertedByOther(marks[0].Node) {
+				if marks := d.references[n]; len(marks) == 1 && !d.mustTrack(marks[0].Node) {
 					marks[0].Owns, marks[0].OwnedPart = byID[n.id], part.Name
 				}
 			}
@@ -149,7 +185,7 @@ func (d *document) writeComments(out *markdown.Draft) {
 	var comments markdown.Draft
 	for n := range part.Root.All("w:comment") {
 		label := cmp.Or(n.Attr("author"), "Unknown")
-		if part.Locked = nil; label != author {
+		if part.Locked = nil; label != d.author {
 			part.Locked = drawing.LockedComment(label)
 		}
 		text := d.aside(part, n).Flat()

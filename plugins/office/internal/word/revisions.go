@@ -10,62 +10,80 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/word/revision"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
+	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// author is the name under which an edit is tracked.
-const author = "Claude"
+const defaultAuthor = "Claude"
 
-// revisionKind says what kind of tracked change an element is, or is "".
-func revisionKind(n *xmltree.Node) string {
-	switch name := n.Name(); name {
-	case "w:ins", "w:cellIns":
-		return "insertions"
-	case "w:del", "w:cellDel":
-		return "deletions"
-	case "w:moveFrom", "w:moveTo":
-		return "moves"
-	case "w:rPrChange", "w:pPrChange", "w:sectPrChange", "w:numberingChange",
-		"w:tblPrChange", "w:tblPrExChange", "w:tblGridChange", "w:trPrChange", "w:tcPrChange", "w:cellMerge":
-		return "formatting"
+func (d *document) setUpTracking() {
+	if d.main.Editable == nil {
+		return
 	}
-	return ""
-}
-
-// eachRevision visits the tracked changes inside an element.
-func eachRevision(parent *xmltree.Node, visit func(n *xmltree.Node, kind string)) {
-	for n := range parent.Children() {
-		if kind := revisionKind(n); kind != "" {
-			visit(n, kind)
-		}
-		eachRevision(n, visit)
+	d.now = time.Now().UTC().Format(time.RFC3339)
+	d.author = cmp.Or(strings.TrimSpace(markdown.OneLine(xmltree.Unescape(xmltree.Escape(d.tracking.Author)))), defaultAuthor)
+	if d.tracks = d.tracking.Demanded(); d.tracking.TrackChanges == nil {
+		d.tracks = on(d.main.Related("settings").Root.Child("w:trackRevisions"))
+	}
+	if d.tracks && d.onTracking != nil {
+		d.onTracking(d.author)
 	}
 }
 
-// revised reports whether a paragraph has tracked changes of its text, or is inside one.
-func revised(p *xmltree.Node) bool {
-	found := insertedByOther(p)
-	eachRevision(p, func(_ *xmltree.Node, kind string) { found = found || kind != "formatting" })
-	return found
+// untrackable refuses to edit the text of a chart or a diagram.
+type untrackable struct{}
+
+func (untrackable) Rewrite(retext.Change) ([]xmltree.Edit, error) {
+	return nil, cannotTrack("the text of a chart or a diagram")
 }
 
-// insertedByOther reports whether an element is inside what someone inserted or moved.
-func insertedByOther(n *xmltree.Node) bool {
-	for ; n != nil; n = n.Parent() {
-		var insertion *xmltree.Node
-		switch n.Name() {
-		case "w:ins", "w:moveTo":
-			insertion = n
-		case "w:tr":
-			insertion = n.Child("w:trPr", "w:ins")
-		case "w:tc":
-			insertion = n.Child("w:tcPr", "w:cellIns")
+func cannotTrack(what string) error {
+	return sdk.Errorf(sdk.Unsupported, "Word cannot track a change to %s", what).WithHint("make that edit by itself, with track_changes=false")
+}
+
+func (d *document) guardUntrackable() {
+	if d.main.Editable == nil {
+		return
+	}
+	for p := range d.main.Editable.Paragraphs() {
+		if p.Node.Name() != "w:p" {
+			p.Dialect = untrackable{}
 		}
-		if insertion != nil && insertion.Attr("author") != author {
+	}
+}
+
+// revised reports whether a paragraph has tracked changes of its text, or is inside someone's.
+func (d *document) revised(p *xmltree.Node) bool {
+	for n := range revision.In(p) {
+		if revision.KindOf(n) != revision.Formatting {
+			return true
+		}
+	}
+	return d.insertedByOther(p)
+}
+
+func (d *document) isOurs(change *xmltree.Node) bool { return change.Attr("author") == d.author }
+
+// insertedByOther reports whether an element is inside what someone else inserted or moved.
+func (d *document) insertedByOther(n *xmltree.Node) bool {
+	for change := range revision.Around(n) {
+		if revision.Adds(change) && !d.isOurs(change) {
 			return true
 		}
 	}
 	return false
+}
+
+// mustTrack reports whether a change to an element is to be a tracked one. As in Word,
+// authors change their own insertions outright. Inside someone else's it is always
+// tracked, since anything else would put words in their mouth, or take some out.
+func (d *document) mustTrack(n *xmltree.Node) bool {
+	if d.insertedByOther(n) {
+		return true
+	}
+	return d.tracks && n.Ancestor("w:ins") == nil
 }
 
 // revisionNotice says whose tracked changes the document's stories have, or is "".
@@ -74,18 +92,18 @@ func (d *document) revisionNotice() string {
 	var authors []string
 	kinds := map[string][]string{}
 	for _, root := range d.stories {
-		eachRevision(root, func(n *xmltree.Node, kind string) {
+		for n := range revision.In(root) {
 			if n.Name() == "w:tblGridChange" { // It has no author, and comes with a change that has.
-				return
+				continue
 			}
-			name := cmp.Or(drawing.Clip(markdown.OneLine(n.Attr("author")), 100), "Unknown")
+			name, kind := authorOf(n), string(revision.KindOf(n))
 			if kinds[name] == nil {
 				authors = append(authors, name)
 			}
 			if !slices.Contains(kinds[name], kind) {
 				kinds[name] = append(kinds[name], kind)
 			}
-		})
+		}
 	}
 	if authors == nil {
 		return ""
@@ -96,12 +114,24 @@ func (d *document) revisionNotice() string {
 	if len(authors) > mostAuthors {
 		authors = append(authors[:mostAuthors], strconv.Itoa(len(authors)-mostAuthors)+" more authors")
 	}
-	return "(This document has tracked changes, shown as if accepted: " + strings.Join(authors, "; ") + ".)"
+	how := ", shown as if accepted"
+	if d.showsChanges {
+		how = ""
+	}
+	return "(This document has tracked changes" + how + ": " + strings.Join(authors, "; ") + ".)"
+}
+
+func authorOf(change *xmltree.Node) string {
+	return cmp.Or(drawing.Clip(markdown.OneLine(change.Attr("author")), 100), "Unknown")
 }
 
 // revision is content as a tracked change, such as "ins".
 func (d *document) revision(like *xmltree.Node, local, content string) string {
-	return attributed(like, local, content, "id", d.unusedID(), "author", author, "date", time.Now().UTC().Format(time.RFC3339))
+	return d.revisionWithID(like, local, d.unusedID(), content)
+}
+
+func (d *document) revisionWithID(like *xmltree.Node, local, id, content string) string {
+	return attributed(like, local, content, "id", id, "author", d.author, "date", d.now)
 }
 
 var idAttribute = regexp.MustCompile(`(:id(?: \w+:val)?=["'])(-?\d+)`)

@@ -24,6 +24,9 @@ type story struct {
 	current  *retext.Paragraph
 	baseline int // where its first text is, in half points above the line
 	floating markdown.Draft
+	change   change // that is open on the line
+	mixed    bool   // whether other text comes before that
+	entry    *entry
 }
 
 func (d *document) story(source *drawing.Source) *story {
@@ -58,7 +61,7 @@ func (s *story) eachBlock(out *markdown.Draft, parent *xmltree.Node) {
 		case "w:r", "w:hyperlink", "w:fldSimple": // They belong in a paragraph, but Word shows them anyway.
 			s.inlineElement(n, runFormat{}, "")
 		default:
-			s.eachBlock(out, content(n))
+			s.eachBlock(out, s.content(n))
 		}
 	}
 }
@@ -85,6 +88,11 @@ func (s *story) paragraph(out *markdown.Draft, p *xmltree.Node) {
 	s.abandonFields(p)
 	mark := properties.Child("w:rPr")
 	gone := mark.Child("w:del") != nil || mark.Child("w:moveFrom") != nil
+	if s.doc.showsChanges {
+		if s.showMark(p); gone {
+			format.list, gone = 0, false // It has no number, so the others keep those that they have when it is not shown.
+		}
+	}
 	if s.Editable != nil {
 		s.record(dialect{s.doc, format, runs}, gone)
 	}
@@ -101,15 +109,21 @@ func (s *story) paragraph(out *markdown.Draft, p *xmltree.Node) {
 
 func (s *story) record(d dialect, runsOn bool) {
 	p := s.current
-	p.Dialect, p.Heading, p.Revised, p.RunsOn = d, d.format.heading > 0, revised(p.Node), runsOn
+	p.Dialect, p.Heading, p.Revised, p.RunsOn = d, d.format.heading > 0, s.doc.tracks || s.doc.revised(p.Node), runsOn
 	p.Tight = p.Heading || d.format.list != 0 || d.format.role == code
 	s.Record(p)
+	s.entry = &entry{Paragraph: p, format: d.format, generated: s.inGeneratedField()}
+	s.doc.addEntry(s.entry)
 }
 
 // finish writes the text read so far as a paragraph, and then what floats beside it.
 func (s *story) finish(out *markdown.Draft, format paragraphFormat) {
+	s.show(change{})
 	text := s.line.Take()
 	m := s.doc.numbering.next(s.counters, format)
+	if s.entry != nil {
+		s.entry.marker, s.entry = m, nil
+	}
 	s.Spend(len(m.label))
 	blank := strings.TrimSpace(text) == ""
 	if blank && m.label != "" {
@@ -142,12 +156,12 @@ func (s *story) table(out *markdown.Draft, table *xmltree.Node) {
 	count := 0
 	for _, tr := range unwrapped(nil, table, "w:tr") {
 		properties := tr.Child("w:trPr")
-		if properties.Child("w:del") != nil {
+		if properties.Child("w:del") != nil && !s.doc.showsChanges {
 			continue
 		}
 		row := make([]string, min(max(properties.Child("w:gridBefore").Int("val", 0), 0), maxSpan))
 		for _, tc := range unwrapped(nil, tr, "w:tc") {
-			if tc.Child("w:tcPr", "w:cellDel") != nil {
+			if tc.Child("w:tcPr", "w:cellDel") != nil && !s.doc.showsChanges {
 				continue
 			}
 			cell, count = markdown.Draft{}, count+1
@@ -156,8 +170,7 @@ func (s *story) table(out *markdown.Draft, table *xmltree.Node) {
 			if merge := tc.Child("w:tcPr", "w:vMerge"); text == "" && s.current.Node.Ancestor("w:tc") == tc && (merge == nil || merge.Attr("val") == "restart") {
 				text = s.Blank(s.current)
 			}
-			span := min(max(tc.Child("w:tcPr", "w:gridSpan").Int("val", 1), 1), maxSpan)
-			row = append(append(row, text), make([]string, span-1)...)
+			row = append(append(row, text), make([]string, spanOf(tc)-1)...)
 		}
 		const cellSize = 16
 		if s.Spend(len(row) * cellSize); s.Err != nil {

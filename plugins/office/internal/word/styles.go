@@ -28,9 +28,9 @@ type paragraphFormat struct {
 
 // runFormat is the part of a run's properties that reading shows.
 type runFormat struct {
-	hidden, strike, doubleStrike, superscript, subscript bool
-	position                                             int // above the line, in half points
-	font                                                 string
+	bold, hidden, strike, doubleStrike, superscript, subscript bool
+	position                                                   int // above the line, in half points
+	font                                                       string
 }
 
 func (f runFormat) struck() bool { return f.strike || f.doubleStrike }
@@ -40,6 +40,8 @@ func (f paragraphFormat) special() bool { return f.heading > 0 || f.list != 0 ||
 
 // styles resolves a document's styles through those that they are based on.
 type styles struct {
+	all              []*xmltree.Node
+	byName           map[string][]*xmltree.Node // in lower case
 	byID             map[string]*xmltree.Node
 	defaultParagraph string
 	resolved         map[string]style
@@ -55,9 +57,10 @@ type style struct {
 const maxStyleDepth = 32
 
 func newStyles(root *xmltree.Node) *styles {
-	s := &styles{byID: map[string]*xmltree.Node{}, resolved: map[string]style{}}
+	s := &styles{byName: map[string][]*xmltree.Node{}, byID: map[string]*xmltree.Node{}, resolved: map[string]style{}}
 	for n := range root.All("w:style") {
-		s.byID[n.Attr("styleId")] = n
+		name := strings.ToLower(value(n, "w:name"))
+		s.all, s.byName[name], s.byID[n.Attr("styleId")] = append(s.all, n), append(s.byName[name], n), n
 		if n.Bool("default") && n.Attr("type") == "paragraph" {
 			s.defaultParagraph = n.Attr("styleId")
 		}
@@ -159,6 +162,8 @@ func (f *paragraphFormat) applyName(name string) {
 func (f *runFormat) apply(properties *xmltree.Node) {
 	for n := range properties.Children() {
 		switch n.Name() {
+		case "w:b":
+			f.bold = on(n)
 		case "w:vanish":
 			f.hidden = on(n)
 		case "w:strike":

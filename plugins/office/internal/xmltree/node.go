@@ -59,6 +59,25 @@ func (n *Node) Ancestor(name string) *Node {
 	return n
 }
 
+// Root is the outermost element.
+func (n *Node) Root() *Node {
+	for n.Parent() != nil {
+		n = n.parent
+	}
+	return n
+}
+
+// Start is where the element begins in its source, which orders the elements of one document.
+func (n *Node) Start() int { return int(n.start) }
+
+// End is where the element ends in its source.
+func (n *Node) End() int { return int(n.end) }
+
+// Holds reports whether another element is n, or is inside it.
+func (n *Node) Holds(other *Node) bool {
+	return n != nil && other != nil && n.doc == other.doc && n.start <= other.start && other.end <= n.end
+}
+
 // Next is the following sibling.
 func (n *Node) Next() *Node {
 	if n == nil {
@@ -112,12 +131,15 @@ func (n *Node) Descendants(name string) iter.Seq[*Node] {
 
 func (n *Node) descend(name string, yield func(*Node) bool) bool {
 	for c := n.First(); c != nil; c = c.next {
-		if c.name == name && !yield(c) || !c.descend(name, yield) {
+		if (c.name == name || name == "") && !yield(c) || !c.descend(name, yield) {
 			return false
 		}
 	}
 	return true
 }
+
+// Walk yields all the elements below n, in document order.
+func (n *Node) Walk() iter.Seq[*Node] { return n.Descendants("") }
 
 // Find is the first element below n with the name.
 func (n *Node) Find(name string) *Node {
@@ -184,6 +206,18 @@ func (n *Node) attr(want string, relationship bool) string {
 		}
 		rest = after
 	}
+}
+
+// Namespace is the URI that the element itself declares for a prefix, or "".
+func (n *Node) Namespace(prefix string) string {
+	want := strings.TrimSuffix("xmlns:"+prefix, ":")
+	for rest, ok := n.attributes(), true; ok; {
+		var name, value string
+		if name, value, rest, ok = cutAttribute(rest); name == want {
+			return Unescape(value)
+		}
+	}
+	return ""
 }
 
 func (n *Node) attributes() string { return n.StartTag()[1+len(n.SourceName()):] }

@@ -83,3 +83,43 @@ func (n *Node) FreshTag(others ...*Node) string {
 func (n *Node) SiblingTag(local string) string {
 	return "<" + n.Qualify(local) + n.FreshTag()[1+len(n.SourceName()):]
 }
+
+// Rebuild is the element's content with each child as it is rewritten. What lies
+// between the children, such as white space, is kept.
+func (n *Node) Rebuild(rewrite func(child *Node) string) string {
+	var content strings.Builder
+	at := n.inner
+	for c := range n.Children() {
+		content.WriteString(n.doc.source[at:c.start])
+		content.WriteString(rewrite(c))
+		at = c.end
+	}
+	content.WriteString(n.doc.source[at:n.innerEnd])
+	return content.String()
+}
+
+// Inner is the element's content as the source has it.
+func (n *Node) Inner() string {
+	if n == nil {
+		return ""
+	}
+	return n.doc.source[n.inner:n.innerEnd]
+}
+
+// OpeningTag is the element's start tag, in the form that content can follow.
+func (n *Node) OpeningTag() string {
+	return strings.TrimSuffix(strings.TrimSuffix(n.StartTag(), ">"), "/") + ">"
+}
+
+// With is the element with other content.
+func (n *Node) With(content string) string { return n.OpeningTag() + content + n.EndTag() }
+
+// Renamed is the element under another name of its namespace.
+func (n *Node) Renamed(local string) string {
+	return "<" + n.Qualify(local) + n.OpeningTag()[1+len(n.SourceName()):] + n.Inner() + "</" + n.Qualify(local) + ">"
+}
+
+// Edited is the element with one edit made in it.
+func (n *Node) Edited(e Edit) string {
+	return n.doc.source[n.start:e.Start] + e.XML + n.doc.source[e.End:n.end]
+}

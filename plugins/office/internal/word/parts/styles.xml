@@ -71,6 +71,26 @@
     <w:pPr><w:keepNext/></w:pPr>
     <w:rPr><w:b/><w:bCs/><w:color w:val="1F3A5F"/></w:rPr>
   </w:style>
+  <w:style w:type="paragraph" w:styleId="TOCHeading">
+    <w:name w:val="TOC Heading"/><w:basedOn w:val="Heading2"/><w:next w:val="Normal"/><w:uiPriority w:val="39"/>
+    <w:pPr><w:numPr><w:numId w:val="0"/></w:numPr><w:outlineLvl w:val="9"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="TOC1">
+    <w:name w:val="toc 1"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:uiPriority w:val="39"/>
+    <w:pPr><w:spacing w:after="80"/><w:ind w:left="0"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="TOC2">
+    <w:name w:val="toc 2"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:uiPriority w:val="39"/>
+    <w:pPr><w:spacing w:after="80"/><w:ind w:left="240"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="TOC3">
+    <w:name w:val="toc 3"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:uiPriority w:val="39"/>
+    <w:pPr><w:spacing w:after="80"/><w:ind w:left="480"/></w:pPr>
+  </w:style>
+  <w:style w:type="paragraph" w:styleId="TOC4">
+    <w:name w:val="toc 4"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:uiPriority w:val="39"/>
+    <w:pPr><w:spacing w:after="80"/><w:ind w:left="720"/></w:pPr>
+  </w:style>
   <w:style w:type="paragraph" w:styleId="Footer">
     <w:name w:val="footer"/><w:basedOn w:val="Normal"/><w:uiPriority w:val="99"/>
     <w:pPr><w:spacing w:after="0"/><w:jc w:val="center"/></w:pPr>
