@@ -23,7 +23,7 @@ func (w *rewriter) segments(piece *retext.Piece, path []*xmltree.Node) {
 	flush := func() {
 		if text.Len() > 0 {
 			w.enter(path)
-			w.WriteString(runContent(piece.Node, "t", text.String()))
+			w.WriteString(runContent(piece.Node.Parent(), "t", text.String()))
 			text.Reset()
 		}
 	}

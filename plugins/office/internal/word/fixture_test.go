@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -19,8 +20,9 @@ const mainFixture = "text/body.xml"
 
 func fixture(body string) opctest.Parts {
 	return opctest.Parts{
-		"_rels/.rels": opctest.Rels("a officeDocument " + mainFixture),
-		mainFixture:   opctest.Root("w:document", "<w:body>"+body+"</w:body>"),
+		opc.ContentTypesPart: `<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"/>`,
+		"_rels/.rels":        opctest.Rels("a officeDocument " + mainFixture),
+		mainFixture:          opctest.Root("w:document", "<w:body>"+body+"</w:body>"),
 		"text/_rels/body.xml.rels": opctest.Rels(
 			"s styles s.xml", "n numbering n.xml", "f footnotes f.xml", "e endnotes e.xml", "c comments c.xml",
 			"h1 header h1.xml", "h2 header h2.xml", "f1 footer f1.xml", "f2 footer f2.xml",
