@@ -69,7 +69,7 @@ func TestCellsKeepTheirTypesAndFormats(t *testing.T) {
 			t.Errorf("got %s with the runs %v", cells(b), runs)
 		}
 	}
-	if got := cells(open(t, x.Workbook(append(x.Record(0x22, 1), globals...), x.Record(0x203, 0, 0, 1, 1.0)))); got != "A1:1904-01-02" {
+	if got := cells(open(t, x.Workbook(append(x.Record(0x22, 1), globals...), x.Record(0x203, 0, 0, 1, 100.0)))); got != "A1:1904-04-10" {
 		t.Errorf("counting from 1904: %s", got)
 	}
 }
