@@ -73,3 +73,14 @@ func BenchmarkWrite50000Rows(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkInsertARowInto50000(b *testing.B) {
+	data := ledger()
+	b.ReportAllocs()
+	for b.Loop() {
+		args := editArgs{Operations: []operationArgs{{Op: "insert_rows", Range: "2:2"}}, Cells: []cellArgs{{Cell: "J2", Value: new("1")}}}
+		if _, err := makeEdit(b.Context(), data, args); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

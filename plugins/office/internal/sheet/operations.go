@@ -215,15 +215,22 @@ func (e *edit) splice(ctx context.Context, s a1.Splice, later []operation) error
 	})
 	e.moved = append(e.moved, s.Axis.WithSpan(a1.Whole, max(s.At-1, 1), s.Axis.Max()))
 	if s.Count < 0 {
-		e.did("deleted %ss %s", s.Axis, spell(s.Lines()))
+		e.did("deleted %s", spellLines(s))
 		return nil
 	}
-	e.did("inserted %ss %s", s.Axis, spell(s.Lines()))
+	e.did("inserted %s", spellLines(s))
 	if err := e.advance(ctx); err != nil {
 		return err
 	}
 	e.fillTables(s)
 	return nil
+}
+
+func spellLines(s a1.Splice) string {
+	if first, last, _ := strings.Cut(spell(s.Lines()), ":"); first == last {
+		return fmt.Sprint(s.Axis, " ", first)
+	}
+	return fmt.Sprint(s.Axis, "s ", spell(s.Lines()))
 }
 
 // writesTotal reports whether the call gives one of some new lines no number, but

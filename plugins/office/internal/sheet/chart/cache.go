@@ -24,7 +24,8 @@ type Cache struct {
 	ranges []formula.Range // nil if a formula chooses the cells
 }
 
-// Outdated lists the caches of the cells for which changed holds, and those whose cells a formula chooses.
+// Outdated lists the caches of the charts that show cells for which changed holds, or
+// cells that a formula chooses.
 func Outdated(p *patch.Patch, scope *formula.Scope, changed func(formula.Range) bool) (caches []Cache, err error) {
 	for index, sheet := range p.Book.Sheets {
 		charts, err := p.Related(sheet.Part, "drawing", "chart")
@@ -32,13 +33,17 @@ func Outdated(p *patch.Patch, scope *formula.Scope, changed func(formula.Range) 
 			return nil, err
 		}
 		for _, part := range charts {
+			var all []Cache
 			for f := range part.Root.Descendants("c:f") {
 				c := Cache{part: part, ref: f.Parent(), sheet: index}
 				x := c.parse(scope, c.ref)
 				_, calculated := x.(*formula.Call)
-				if c.ranges = rangesOf(x); slices.ContainsFunc(c.ranges, changed) || c.ranges == nil && calculated && c.stored() != nil {
-					caches = append(caches, c)
+				if c.ranges = rangesOf(x); c.ranges != nil || calculated && c.stored() != nil {
+					all = append(all, c)
 				}
+			}
+			if slices.ContainsFunc(all, func(c Cache) bool { return c.ranges == nil || slices.ContainsFunc(c.ranges, changed) }) {
+				caches = append(caches, all...)
 			}
 		}
 	}

@@ -23,6 +23,8 @@ const (
 
 	maxMarkers = 30  // on a line, before they crowd it
 	maxSlices  = 100 // that get a colour of their own
+	// spareSlices get one for rows to come, which LibreOffice leaves blank in a workbook without a theme.
+	spareSlices = 12
 )
 
 // A writer gives a plot's XML, with its elements in the order that the schema fixes.
@@ -129,7 +131,7 @@ func (w *writer) oneSeries(index int, l line) {
 	case Scatter:
 		w.printf(`<c:spPr>%s<a:ln w="19050"><a:noFill/></a:ln></c:spPr>%s`, colour, marker)
 	case Pie:
-		for i := range min(points, maxSlices) {
+		for i := range min(points, maxSlices) + spareSlices {
 			w.printf(`<c:dPt><c:idx val="%d"/><c:bubble3D val="0"/><c:spPr>%s<a:ln w="19050">%s</a:ln></c:spPr></c:dPt>`, i, w.colour(i), white)
 		}
 		w.printf(`<c:dLbls><c:numFmt formatCode="0%%" sourceLinked="0"/><c:spPr><a:noFill/></c:spPr><c:dLblPos val="outEnd"/><c:showLegendKey val="0"/>` +

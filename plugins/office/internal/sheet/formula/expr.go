@@ -27,6 +27,7 @@ type (
 	// Reference names the same cells on a run of sheets, which is mostly one.
 	Reference struct {
 		First, Last int
+		Ranged      bool // whether it has two corners, as B2:B2 and a table do
 		from, to    a1.Corner
 		origin      a1.Ref // the cell for which the corners are written
 	}

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
@@ -46,6 +47,17 @@ func (s *Scope) Move(formula string, sheet int, move func(Mention) (to a1.Area, 
 		}
 		return t
 	})
+}
+
+// Mentions yields the references that [Scope.Move] would move.
+func (s *Scope) Mentions(formula string, sheet int) iter.Seq[Mention] {
+	return func(yield func(Mention) bool) {
+		more := true
+		s.Move(formula, sheet, func(m Mention) (a1.Area, bool) {
+			more = more && yield(m)
+			return m.Area, true
+		})
+	}
 }
 
 func mention(text string, sheet int) Mention {

@@ -226,7 +226,7 @@ func (p *parser) reference(t token) Expr {
 	r := &Reference{First: first, Last: last, origin: p.origin}
 	from, to, two := strings.Cut(t.text, ":")
 	r.from, _ = a1.ParseCorner(from)
-	if r.to = r.from; two {
+	if r.to, r.Ranged = r.from, two; two {
 		r.to, _ = a1.ParseCorner(to)
 	}
 	return r
@@ -255,5 +255,5 @@ func (p *parser) table(text string) Expr {
 		return p.fail()
 	}
 	corner := func(ref a1.Ref) a1.Corner { return a1.Corner{Ref: ref, FixedRow: !has("#this row"), FixedCol: true} }
-	return &Reference{table.Sheet, table.Sheet, corner(area.From), corner(area.To), p.at.Ref}
+	return &Reference{table.Sheet, table.Sheet, !has("#this row"), corner(area.From), corner(area.To), p.at.Ref}
 }

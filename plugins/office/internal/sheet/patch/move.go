@@ -210,6 +210,8 @@ func (v *mover) formula(at a1.Ref) error {
 		if area, ok := a1.ParseArea(value); ok && (name == "ref" || name == "r1" || name == "r2") {
 			if moved, kept := v.Area(area); kept && moved != area {
 				tag = withAttr(tag, name, moved.String())
+			} else if !kept && name != "ref" { // A data table has lost an input cell.
+				tag = withAttr(tag, "del"+name[1:], "1")
 			}
 		}
 	}

@@ -35,6 +35,11 @@ func (s *splicer) moveFrame() error {
 			return err
 		}
 		for _, part := range parts {
+			for n := range part.Root.All("x:singleXmlCell") {
+				if ref, ok := a1.ParseRef(n.Attr("r")); ok && s.Alters(ref.Area()) {
+					return refuse("%s is bound to an XML map", ref)
+				}
+			}
 			s.moveAll(part, s.list)
 		}
 	}

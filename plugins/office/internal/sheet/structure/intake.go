@@ -2,6 +2,7 @@ package structure
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
@@ -103,10 +104,9 @@ func (s *splicer) survey() {
 // inspect reports whether the splice may change a formula's result, and remarks on what it misses.
 func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (doubted bool) {
 	if x == nil {
-		s.scope.Move(f.At(at.Ref), at.Sheet, func(m formula.Mention) (a1.Area, bool) {
-			doubted = doubted || m.Sheet == s.index && s.Alters(m.Area)
-			return m.Area, true
-		})
+		for m := range s.scope.Mentions(f.At(at.Ref), at.Sheet) {
+			doubted = doubted || m.Sheet == s.index && (s.Alters(m.Area) || m.Ranged && s.isList(m.Area))
+		}
 		for range s.sheet.Cells(s.Lines()) { // It may read any cell.
 			return doubted || s.Count < 0
 		}
@@ -117,14 +117,14 @@ func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (do
 	formula.Walk(x, func(x formula.Expr, caller string) {
 		switch x := x.(type) {
 		case *formula.Call:
-			placed = placed || slices.Contains(positional, x.Name)
+			placed = placed || slices.Contains(positional, x.Name) && !slices.ContainsFunc(x.Args, isFileName)
 			doubted = doubted || x.Name == "INDIRECT"
 		case *formula.Reference:
 			area, here := x.Area(at.Ref), x.First <= s.index && s.index <= x.Last
 			first, last := s.Axis.Span(area)
 			near = near || here
 			across = across || here && x.First < x.Last && last >= s.At
-			doubted = doubted || here && (s.Alters(area) || s.isList(area))
+			doubted = doubted || here && (s.Alters(area) || x.Ranged && s.isList(area))
 			missed = missed || here && moves && s.Count > 0 && first == s.At && first < last && last < s.Axis.Of(at.Ref) && slices.Contains(totals, caller)
 			// Where one value is wanted of a range, it is the one in the formula's own line.
 			doubted = doubted || first < last && moves != (here && first >= s.At) && isOperator(caller)
@@ -137,6 +137,12 @@ func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (do
 		s.remark(s.leftOutLabel(), at)
 	}
 	return doubted || across || placed && (near || moves)
+}
+
+// isFileName is true of the argument that makes CELL give the names of the file and the sheet.
+func isFileName(x formula.Expr) bool {
+	text, ok := x.(formula.Text)
+	return ok && strings.EqualFold(string(text), "filename")
 }
 
 func isOperator(name string) bool { return name == "" || name[0] < 'A' || name[0] == '^' }
@@ -170,10 +176,9 @@ func (s *splicer) hold(pairings []pairing) {
 	s.held, s.pinned = map[formula.Place]bool{}, map[formula.Range]bool{}
 	named := map[formula.Range]bool{}
 	for n := range s.Book.Root.Child("x:definedNames").Children() {
-		s.scope.Move(n.Text(), formula.Everywhere, func(m formula.Mention) (a1.Area, bool) {
+		for m := range s.scope.Mentions(n.Text(), formula.Everywhere) {
 			named[m.Range], s.pinned[m.Range] = true, !s.nameTakesIn(m)
-			return m.Area, true
-		})
+		}
 	}
 	for more := true; more; {
 		more = false

@@ -172,13 +172,12 @@ func (s *splicer) cuts(sheet int, slots []patch.Slot, origin a1.Ref) []int {
 	first, last := s.Axis.Span(s.Lines())
 	cuts := []int{first, last + 1}
 	for _, slot := range slots {
-		s.scope.Move(slot.Text(), sheet, func(m formula.Mention) (a1.Area, bool) {
+		for m := range s.scope.Mentions(slot.Text(), sheet) {
 			for _, corner := range [...]a1.Ref{m.From, m.To} {
 				distance := s.Axis.Of(corner) - s.Axis.Of(origin)
 				cuts = append(cuts, first-distance, last+1-distance)
 			}
-			return m.Area, true
-		})
+		}
 	}
 	slices.Sort(cuts)
 	return cuts

@@ -82,9 +82,6 @@ func (c *change) followSheet(follow func(string) string, affected func(formula.E
 	if err != nil {
 		return err
 	}
-	if len(c.Doubted) > 0 {
-		c.CalculateOnOpening()
-	}
 	// The file's properties list the sheets and their names once more, which is optional.
 	properties, err := c.Related("", "extended-properties")
 	for _, part := range properties {

@@ -29,9 +29,7 @@ func Splice(p *patch.Patch, sheet int, splice a1.Splice, forData bool) (Effects,
 			return Effects{}, err
 		}
 	}
-	if p.DropCalculationOrder(); len(s.Doubted) > 0 {
-		p.CalculateOnOpening()
-	}
+	p.DropCalculationOrder()
 	return s.Effects, nil
 }
 
@@ -41,8 +39,16 @@ func (s *splicer) checkCells() error {
 		if _, kept := s.Ref(ref); !kept && s.Count > 0 {
 			return sdk.Errorf(sdk.InvalidArgument, "%s would be pushed off the sheet", ref)
 		}
-		if f := cell.Formula; f != nil && f.Block.From == ref && s.Cuts(f.Block) {
-			return refuse("%s is filled by one array formula, which cannot be cut through", f.Block).
+		f := cell.Formula
+		if f == nil || f.Block.From != ref {
+			continue
+		}
+		block := f.Block
+		if f.Text == "" { // A data table goes with the inputs above it and beside it.
+			block.From = a1.Ref{Row: max(ref.Row-1, 1), Col: max(ref.Col-1, 1)}
+		}
+		if s.Cuts(block) {
+			return refuse("%s is filled by one array formula, which cannot be cut through", block).
 				WithHint("clear the formula in %s first, and enter it again afterwards", ref)
 		}
 	}
@@ -166,21 +172,4 @@ func (s *splicer) inName(text string, at patch.Site) string {
 		}
 		return s.Axis.WithSpan(m.Area, first, last), true
 	})
-}
-
-// inChart lets a series take in new points, if they come in the direction in which its values run.
-func (s *splicer) inChart(text string, at patch.Site) string {
-	series, along := at.Node.Ancestor("c:ser"), false
-	if at.Node.Ancestor("c:tx") == nil {
-		for _, name := range [...]string{"c:val", "c:yVal"} {
-			s.scope.Move(series.Child(name, "c:numRef", "c:f").Text(), at.Sheet, func(m formula.Mention) (a1.Area, bool) {
-				along = m.Sheet == s.index && m.Ranged && s.isList(m.Area) && s.Axis.Cross().Len(m.Area) == 1
-				return m.Area, true
-			})
-		}
-	}
-	if along && s.open {
-		s.remarkOn(s.takenLabel(), s.describe(at))
-	}
-	return s.follow(text, formula.Place{Sheet: at.Sheet}, func(formula.Mention) bool { return along })
 }

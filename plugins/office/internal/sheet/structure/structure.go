@@ -118,34 +118,15 @@ func (c *change) rewrite(move patch.Move, inCell func(string, formula.Place) str
 	}
 	return c.RewriteFormulas(func(old string, at patch.Site) string {
 		text := elsewhere(old, at)
-		if breaks(old, text) {
-			c.noteBroken(text, at)
+		switch {
+		case !breaks(old, text):
+		case at.Node.Name() == "c:f":
+			c.breakChart(text, at)
+		default:
+			c.remarkOn(brokenLabel, c.describe(at))
 		}
 		return text
 	})
-}
-
-// noteBroken takes from a chart the series whose values are gone, but for its last,
-// and its copies of other cells that are. It remarks on anything else.
-func (c *change) noteBroken(text string, at patch.Site) {
-	if at.Node.Name() == "c:f" {
-		series := at.Node.Ancestor("c:ser")
-		plot, role := series.Parent(), at.Node.Parent().Parent().Local()
-		if left := len(slices.Collect(plot.All("c:ser"))) - c.dropped[plot]; left > 1 &&
-			(role == "val" || role == "yVal") && !strings.Contains(text, ",") && plot.Local() != "stockChart" {
-			c.dropped[plot]++
-			c.Remove(at.Part, series)
-			c.remarkOn("also deleted", "a series of "+c.describe(at))
-			return
-		}
-		if cache := at.Node.Next(); strings.HasSuffix(cache.Local(), "Cache") {
-			c.Remove(at.Part, cache)
-		}
-		if at.Node.Ancestor("c:tx") != nil && series != nil { // The series' values tell what became of it.
-			return
-		}
-	}
-	c.remarkOn(brokenLabel, c.describe(at))
 }
 
 func breaks(old, text string) bool {
