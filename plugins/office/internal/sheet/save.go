@@ -64,6 +64,7 @@ func (e *edit) save(all changes) error {
 	if e.mayRemoveFormulas() {
 		e.patch.DropCalculationOrder()
 	}
+	clear(e.cells)
 	return e.apply(all)
 }
 

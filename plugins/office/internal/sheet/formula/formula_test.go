@@ -83,6 +83,11 @@ func FuzzFormula(f *testing.F) {
 		if got := rewrite(formula, func(t token) token { return t }); got != formula {
 			t.Fatalf("the tokens spell %q", got)
 		}
+		if got := scope().Move(formula, 0, func(m Mention) (a1.Area, bool) { return m.Area, true }); got != formula {
+			t.Fatalf("moving nothing gives %q", got)
+		}
+		table := Table{Name: "T", Columns: []string{"a", "b", "c"}}
+		table.DeleteColumns(scope().DeleteSheet(scope().RenameSheet(formula, 1, "It's"), 0), true, 0, 0)
 		_, _ = scope().Store(formula, home)
 		DateCode(scope().Parse(Shift(formula, -3, 3), home), home, 1, func(Range) string { return "d-mmm" })
 	})

@@ -76,3 +76,16 @@ func FuzzFormat(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyCodesThatExcelTakesPassTheCheck(t *testing.T) {
+	for _, code := range append(builtin[:], General, `[Red][<=-1.5]0.0x;[$€-407] #,##0`, `_("$"* #,##0.00_);_(@_)`, "yyyy年m月", "[h]:mm:ss.00") {
+		if err := Check(code); err != nil {
+			t.Errorf("%s: %v", code, err)
+		}
+	}
+	for _, code := range []string{"currency", "date", `0 "kg`, "0 days", "0 m", "[Pink]0", "0;0;0;0;0", `0\`, "0\n"} {
+		if Check(code) == nil {
+			t.Errorf("%q passes", code)
+		}
+	}
+}

@@ -195,7 +195,8 @@ func (v *mover) cell(at *a1.Ref) error {
 		}
 	}
 	if v.Axis == a1.Columns && v.Adjoins(at.Area()) && (style != "" || v.sheet.columns.at(at.Col).style != 0) {
-		for col := v.At; col < v.At+v.Count; col++ {
+		v.styled += v.Count
+		for col := v.At; col < v.At+v.Count && v.styled <= maxStyled; col++ {
 			v.newCell(a1.Ref{Row: at.Row, Col: col}, style)
 		}
 	}
@@ -241,19 +242,24 @@ func (v *mover) newRows() {
 	if width(like.Attr("ht"), 1) == 0 {
 		tag = withoutAttr(withoutAttr(tag, "ht"), "customHeight")
 	}
-	for row := v.At; row < v.At+v.Count && v.styled <= maxStyled; row++ {
+	var cols, styles []int
+	for col, c := range cellsOf(like) {
+		if style := c.Int("s", 0); col <= a1.MaxCol && style != v.sheet.inheritedStyle(col, styleOfRow(like)) {
+			cols, styles = append(cols, col), append(styles, style)
+		}
+	}
+	if v.styled += len(cols) * v.Count; v.styled > maxStyled {
+		return
+	}
+	for row := v.At; row < v.At+v.Count; row++ {
 		v.out.WriteString(withAttr(tag, "r", strconv.Itoa(row)))
-		for col, c := range cellsOf(like) {
-			if style := c.Int("s", 0); col <= a1.MaxCol && style != v.sheet.inheritedStyle(col, styleOfRow(like)) {
-				v.newCell(a1.Ref{Row: row, Col: col}, ` s="`+strconv.Itoa(style)+`"`)
-			}
+		for i, col := range cols {
+			v.newCell(a1.Ref{Row: row, Col: col}, ` s="`+strconv.Itoa(styles[i])+`"`)
 		}
 		v.out.WriteString(like.EndTag())
 	}
 }
 
 func (v *mover) newCell(ref a1.Ref, style string) {
-	if v.styled++; v.styled <= maxStyled {
-		v.out.WriteString("<" + v.sheet.prefix + `c r="` + ref.String() + `"` + style + "/>")
-	}
+	v.out.WriteString("<" + v.sheet.prefix + `c r="` + ref.String() + `"` + style + "/>")
 }

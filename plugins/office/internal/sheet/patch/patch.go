@@ -150,7 +150,7 @@ func (p *Patch) Commit() error {
 }
 
 func (p *Patch) setRows(sheet *book.Sheet, rows string) {
-	if p.part(Frame(sheet)).hasRows = true; rows != "" {
+	if p.part(Frame(sheet)).hasRows = true; rows != "" || sheet.DataEnd > sheet.DataStart {
 		p.Edit(Frame(sheet), sheet.Frame.Child("x:sheetData").Append(rows))
 	}
 }

@@ -105,7 +105,7 @@ func (s *splicer) survey() {
 func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (doubted bool) {
 	if x == nil {
 		for m := range s.scope.Mentions(f.At(at.Ref), at.Sheet) {
-			doubted = doubted || m.Sheet == s.index && (s.Alters(m.Area) || m.Ranged && s.isList(m.Area))
+			doubted = doubted || m.Sheet == s.index && (s.resizes(m.Area) || m.Ranged && s.isList(m.Area))
 		}
 		for range s.sheet.Cells(s.Lines()) { // It may read any cell.
 			return doubted || s.Count < 0
@@ -124,7 +124,7 @@ func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (do
 			first, last := s.Axis.Span(area)
 			near = near || here
 			across = across || here && x.First < x.Last && last >= s.At
-			doubted = doubted || here && (s.Alters(area) || x.Ranged && s.isList(area))
+			doubted = doubted || here && (s.resizes(area) || x.Ranged && s.isList(area))
 			missed = missed || here && moves && s.Count > 0 && first == s.At && first < last && last < s.Axis.Of(at.Ref) && slices.Contains(totals, caller)
 			// Where one value is wanted of a range, it is the one in the formula's own line.
 			doubted = doubted || first < last && moves != (here && first >= s.At) && isOperator(caller)
@@ -137,6 +137,11 @@ func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (do
 		s.remark(s.leftOutLabel(), at)
 	}
 	return doubted || across || placed && (near || moves)
+}
+
+// resizes reports whether an area gains or loses lines, as whole rows and columns do wherever that happens.
+func (s *splicer) resizes(a a1.Area) bool {
+	return s.Alters(a) || s.Axis.Of(a.To) == s.Axis.Max() && s.Axis.Len(a) > 1
 }
 
 // isFileName is true of the argument that makes CELL give the names of the file and the sheet.

@@ -175,7 +175,8 @@ func (s *splicer) cuts(sheet int, slots []patch.Slot, origin a1.Ref) []int {
 		for m := range s.scope.Mentions(slot.Text(), sheet) {
 			for _, corner := range [...]a1.Ref{m.From, m.To} {
 				distance := s.Axis.Of(corner) - s.Axis.Of(origin)
-				cuts = append(cuts, first-distance, last+1-distance)
+				// A reference wraps around the sheet, so in row 1 the row above is the last.
+				cuts = append(cuts, first-distance, last+1-distance, first-distance+s.Axis.Max(), last+1-distance+s.Axis.Max())
 			}
 		}
 	}

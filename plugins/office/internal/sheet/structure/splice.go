@@ -114,7 +114,7 @@ func (s *splicer) moveFormulas() error {
 func (s *splicer) follow(text string, at formula.Place, extends func(formula.Mention) bool) string {
 	return s.scope.Move(s.withoutColumns(text, at), at.Sheet, func(m formula.Mention) (a1.Area, bool) {
 		switch {
-		case m.Sheet != s.index:
+		case m.Sheet != s.index, s.Axis.Of(m.From) == s.Axis.Max() && !s.Alters(m.Area):
 			return m.Area, true
 		case m.Ranged && s.open && s.isList(m.Area) && extends(m):
 			return s.Extended(m.Area)
