@@ -61,6 +61,9 @@ func ask(ctx context.Context, tables []*table.Table, sql string, within limits, 
 		for _, note := range slices.Concat(t.Notes, selection.Notes) {
 			r.note("%s: %s", t.Name, note)
 		}
+		if len(t.Columns) > maxColumns {
+			r.note("%s: only the first %d of its %d columns can be queried", t.Name, maxColumns, len(t.Columns))
+		}
 		integers = integers || slices.Contains(selection.Types, table.Integers)
 	}
 	if integers && strings.Contains(sql, "/") && !strings.Contains(sql, ".0") {

@@ -111,6 +111,7 @@ func TestDataThatResemblesSomethingElseIsKept(t *testing.T) {
 	for _, tc := range []struct{ text, sql, rows, note string }{
 		{"Firm,City,Paid\nShell,London,5\nTotal Care Ltd,Leeds,5\nTotal,Paris,7\n", "select count(*) from data", "3", ""},
 		{"Firm,Paid\nShell,5\nTotal,7\nBP,1\n", "select count(*) from data", "3", "kept, though it may be a total row: row 3"},
+		{"Firm,Paid\nTotal,6\nShell,5\nBP,1\n", "select count(*) from data", "3", "kept, though it may be a total row: row 2"},
 		{"N\n1\n2\n3\n", "select sum(N) from data", "6", ""},
 		{"Name,Age\nAnn,3\nBob\n", "select count(*) from data", "2", ""},
 		{"Name,,City\nAnn,x,Leeds\nBob,y,York\n", "select Name, B from data", "Ann|x; Bob|y", ""},

@@ -77,22 +77,27 @@ func (t *Table) dropTotals() {
 	for i, index := range t.body {
 		r = t.read(index, r)
 		label := r.label()
-		if len(kept) == 0 || label == noLabel && i < len(t.body)-1 {
+		last := i == len(t.body)-1
+		if label == noLabel && !last {
 			kept = append(kept, index)
 			continue
 		}
-		typed := t.typeCells(t.read(index, row{}))
+		typed, above := t.typeCells(t.read(index, row{})), row{}
+		if len(kept) > 0 {
+			above = t.read(kept[len(kept)-1], row{})
+		}
 		var isTotal bool
-		switch above := t.read(kept[len(kept)-1], row{}); {
+		switch {
+		case len(kept) == 0:
 		case label == noLabel:
 			isTotal = typed.words() == 0 && len(kept) > 1 && typed.cells[0].Col > above.cells[0].Col && sums.match(kept, typed)
 		case typed.words() > 1:
-			isTotal = label == states && i == len(t.body)-1 && sums.match(kept, typed)
+			isTotal = label == states && last && sums.match(kept, typed)
 		default:
 			isTotal = label == states && i >= end || sums.match(kept, typed)
-			if !isTotal && (label == states || len(typed.cells) < len(above.cells)) {
-				doubtful = append(doubtful, typed)
-			}
+		}
+		if !isTotal && (label == states && typed.words() == 1 || label != noLabel && len(typed.cells) < len(above.cells)) {
+			doubtful = append(doubtful, typed)
 		}
 		if isTotal {
 			totals = append(totals, typed)
