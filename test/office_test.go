@@ -1,6 +1,7 @@
 package test
 
 import (
+	"os"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -79,4 +80,13 @@ func TestOfficeObeysTheFence(t *testing.T) {
 
 	rig.Must(t, syscall.Mkfifo(m.Path("pipe.xlsx"), 0o600))
 	s.Call("read_file", rig.Args{"path": "pipe.xlsx"}).Fails("unsupported")
+}
+
+func TestOfficeFindsTheMachinesFontsInsideTheFence(t *testing.T) {
+	t.Parallel()
+	reply := rig.New(t).Start().Call("write_file", rig.Args{"path": "a.pdf", "content": "季度报告 ✅"})
+	if reply.Code() == "unsupported" && os.Getenv("CI") != "true" {
+		t.Skip(reply.Text)
+	}
+	reply.OK()
 }

@@ -108,9 +108,10 @@ func borders(r rune, signs string, brackets *unicode.RangeTable) bool {
 	return unicode.IsSpace(r) || strings.ContainsRune("*_~`|<>"+signs, r) || unicode.Is(brackets, r) || r > unicode.MaxASCII && (unicode.IsPunct(r) || unicode.Is(unicode.So, r))
 }
 
-// unspaced reports whether a letter's script joins one word to the next.
+// unspaced reports whether a letter's script joins one word to the next, as
+// Arabic and Hebrew do with "and".
 func unspaced(r rune) bool {
-	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Arabic, unicode.Hebrew)
 }
 
 // pairing decides which delimiters of one character belong together.

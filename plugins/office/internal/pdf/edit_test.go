@@ -72,7 +72,7 @@ func TestAFormIsFilledAndDrawn(t *testing.T) {
 	c := start(t, sdktest.Files{file: form()})
 	shows(t, c.text(file, "1"), `"person.name": (empty)`, `"agree": unchecked`, "Small | Large", "Comment by Ada: Sign here")
 	_, blank := c.picture("1")
-	for _, name := range []string{"Zoë (Ng)", "Łukasz Иванов"} {
+	for _, name := range []string{"Zoë (Ng)", "Łukasz Иванов", "محمد"} {
 		if report := c.edit(sdktest.Args{"fields": fields("person.name", name, "agree", "true", "size", "large")}); strings.Contains(report, "viewer") {
 			t.Error(report)
 		}
@@ -81,8 +81,8 @@ func TestAFormIsFilledAndDrawn(t *testing.T) {
 			t.Errorf("%s is not drawn", name)
 		}
 	}
-	shows(t, c.edit(sdktest.Args{"fields": fields("person.name", "山田", "agree", "no", "land", "fr"), "pages": "1"}), "left to the PDF viewer")
-	shows(t, c.text(file, ""), "山田", "unchecked", `"land": France`)
+	shows(t, c.edit(sdktest.Args{"fields": fields("person.name", "a\U0010FFFD", "agree", "no", "land", "fr"), "pages": "1"}), "left to the PDF viewer")
+	shows(t, c.text(file, ""), "a\U0010FFFD", "unchecked", `"land": France`)
 	if strings.Contains(objects(t, c.File(file)), "secret") {
 		t.Error("a field of the dropped page is still in the file")
 	}

@@ -50,7 +50,7 @@ func Format(converted *cache.Cache) sdk.Format {
 			return excerpt, err
 		},
 		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
-			return typeset.PDF(ctx, markdown.Parse(r.Content), func(ref string) (markdown.Image, error) {
+			return typeset.PDF(ctx, markdown.ParseDocument(r.Content), func(ref string) (markdown.Image, error) {
 				return markdown.LoadImage(ctx, c, r.Path, ref)
 			})
 		},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"os"
 	"strings"
 	"testing"
 
@@ -61,15 +62,59 @@ func TestAnImageIsPlaced(t *testing.T) {
 }
 
 func TestACharacterThatCannotBeDrawnIsNamed(t *testing.T) {
-	for content, name := range map[string]string{"a 日": "U+65E5", "| 😀 |\n|---|": "😀", "```\nשלום\n```": "right to left"} {
+	for content, name := range map[string]string{"a \U0010FFFD": "U+10FFFD", "| \x01 |\n|---|": "U+0001", "```\n\u0378\n```": "U+0378"} {
 		fails(t, start(t, nil).Write(sdk.WriteRequest{Path: file, Content: content}), sdk.Unsupported, name)
+	}
+}
+
+func TestOtherScriptsAreDrawnAndReadBack(t *testing.T) {
+	for _, text := range []string{"لا إله مرحبا بالعالم", "שלום עולם", "销售额增长了百分之十。", "हिन्दी में क्षत्रिय स्थिति", "✅ 👍🏽 🇩🇪"} {
+		t.Run(text, func(t *testing.T) {
+			c := start(t, nil)
+			if err := c.Write(sdk.WriteRequest{Path: file, Content: "# " + text}); errors.Is(err, sdk.Unsupported) && os.Getenv("CI") != "true" {
+				t.Skip(err)
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			shows(t, c.text(file, ""), text)
+			if _, dark := c.picture("1"); dark < 300 || len(c.File(file)) > 60_000 {
+				t.Errorf("%d dark pixels, in %d bytes", dark, len(c.File(file)))
+			}
+		})
+	}
+}
+
+func TestAReportHasPropertiesContentsAndPageBreaks(t *testing.T) {
+	c := start(t, nil)
+	c.write("---\nauthor: Ada\nclient no: 7\n---\n# Report\n\n[TOC]\n\n\\newpage\n\\newpage\n## Costs\n\n\\newpage\n## Plans\n\n[back](#costs)\n\n\\newpage\n")
+	shows(t, c.text(file, ""), "Report", "Costs", "2", "Plans", "3", "1 / 3", "## Page 2", "Costs", "## Page 3", "Plans")
+	shows(t, c.File(file), "/Title<FEFF005200650070006F00720074>/Author<FEFF004100640061>", "/client#20no<FEFF0037>")
+	if links := strings.Count(c.File(file), "/Subtype/Link"); links != 5 {
+		t.Errorf("%d links; want two for each entry, and one back", links)
+	}
+}
+
+func TestAWideTableKeepsItsNumbersWhole(t *testing.T) {
+	for columns, headers := range map[int]int{13: 1, 30: 2} {
+		cells := []string{"North"}
+		for n := 1; n < columns; n++ {
+			cells = append(cells, fmt.Sprintf("1,234,5%02d", n))
+		}
+		c := start(t, nil)
+		c.write("# Sales\n\n|Region" + strings.Repeat("|M", columns-1) + "|\n" + strings.Repeat("|-", columns) + "|\n" + markdown.Row(cells))
+		text := c.text(file, "1")
+		shows(t, text, append([]string{"Sales"}, cells...)...)
+		if strings.Count(text, "Region") != headers || !strings.Contains(c.File(file), "/MediaBox[0 0 841.89 595.28]") {
+			t.Errorf("%d columns are not in %d parts on a page in landscape:\n%s", columns, headers, text)
+		}
 	}
 }
 
 func FuzzWrite(f *testing.F) {
 	f.Add(report)
+	f.Add("[TOC]\n# مرحبا 12%\n\\newpage\n1. שלום (a)\n\n|\u200f|\n|-|")
 	f.Fuzz(func(t *testing.T, content string) {
-		_, err := typeset.PDF(t.Context(), markdown.Parse(content), func(string) (markdown.Image, error) { return markdown.Image{}, sdk.Unsupported })
+		_, err := typeset.PDF(t.Context(), markdown.ParseDocument(content), func(string) (markdown.Image, error) { return markdown.Image{}, sdk.Unsupported })
 		if err != nil && !errors.Is(err, sdk.Unsupported) {
 			t.Fatal(err)
 		}

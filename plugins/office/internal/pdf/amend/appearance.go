@@ -22,16 +22,12 @@ const (
 // and printers print.
 func (d *Document) draw(f field, widget types.Dict, value string) error {
 	text := norm.NFC.String(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", " ").Replace(value))
-	font, ok := d.fontFor(text)
 	rect := d.array(widget["Rect"])
-	if !ok || len(rect) != 4 || d.number(d.dict(widget["MK"])["R"]) != 0 {
-		delete(widget, "AP")
-		d.form()["NeedAppearances"] = types.Boolean(true)
-		d.note(fmt.Sprintf("%q is stored, but is left to the PDF viewer to draw, which some do not", f.name))
+	if len(rect) != 4 || d.number(d.dict(widget["MK"])["R"]) != 0 {
+		d.leaveUndrawn(f, widget)
 		return nil
 	}
 	b := textBox{
-		font:   font,
 		width:  math.Abs(d.number(rect[2]) - d.number(rect[0])),
 		height: math.Abs(d.number(rect[3]) - d.number(rect[1])),
 		align:  d.number(d.inherited(widget, "Q")) / 2,
@@ -41,13 +37,18 @@ func (d *Document) draw(f field, widget types.Dict, value string) error {
 	if f.kind == "Tx" && f.flags&comb != 0 {
 		b.cells = int(d.number(d.inherited(f.dict, "MaxLen")))
 	}
-	stream, err := d.pdf.NewStreamDictForBuf([]byte(d.frame(widget, b) + b.content(text)))
+	content, resources, ok := d.write(b, text)
+	if !ok {
+		d.leaveUndrawn(f, widget)
+		return nil
+	}
+	stream, err := d.pdf.NewStreamDictForBuf([]byte(d.frame(widget, b) + "/Tx BMC q\n" + content + "Q EMC"))
 	if err != nil {
 		return err
 	}
 	stream.Dict["Type"], stream.Dict["Subtype"] = types.Name("XObject"), types.Name("Form")
 	stream.Dict["BBox"] = types.NewNumberArray(0, 0, b.width, b.height)
-	stream.Dict["Resources"] = types.Dict{"Font": types.Dict{"F": font.object}}
+	stream.Dict["Resources"] = resources
 	if err := stream.Encode(); err != nil {
 		return err
 	}
@@ -56,6 +57,12 @@ func (d *Document) draw(f field, widget types.Dict, value string) error {
 		widget["AP"] = types.Dict{"N": *ref}
 	}
 	return err
+}
+
+func (d *Document) leaveUndrawn(f field, widget types.Dict) {
+	delete(widget, "AP")
+	d.form()["NeedAppearances"] = types.Boolean(true)
+	d.note(fmt.Sprintf("%q is stored, but is left to the PDF viewer to draw, which some do not", f.name))
 }
 
 // fontSize reads the size in a default appearance such as "/Helv 10 Tf 0 g".
@@ -93,7 +100,6 @@ func (d *Document) frame(widget types.Dict, b textBox) string {
 }
 
 type textBox struct {
-	font          font
 	width, height float64
 	size          float64
 	align         float64 // 0 for left, 1 for right
@@ -101,17 +107,12 @@ type textBox struct {
 	cells         int // if each character has a box of its own
 }
 
-// content draws text, smaller if it would not fit.
-func (b textBox) content(text string) string {
-	lines := b.lines(text)
-	for b.size > minSize && !b.fits(lines) {
+// fill draws text, smaller if it would not fit.
+func (b textBox) fill(p pen, text string) {
+	lines := b.lines(p, text)
+	for b.size > minSize && !b.fits(p, lines) {
 		b.size -= 0.5
-		lines = b.lines(text)
-	}
-
-	var out strings.Builder
-	show := func(x, y float64, s string) {
-		fmt.Fprintf(&out, "1 0 0 1 %.2f %.2f Tm <%x> Tj\n", x, y, b.font.encode(s))
+		lines = b.lines(p, text)
 	}
 	y := (b.height - 0.72*b.size) / 2 // Capitals are that high.
 	if b.wraps {
@@ -120,17 +121,16 @@ func (b textBox) content(text string) string {
 	for _, line := range lines {
 		if b.cells > 0 {
 			for i, char := range strings.Split(line, "") {
-				show((float64(i)+0.5)*b.width/float64(b.cells)-b.size*b.font.width(char)/2, y, char)
+				p.Draw(char, (float64(i)+0.5)*b.width/float64(b.cells)-b.size*p.Width(char)/2, y, b.size)
 			}
 		} else {
-			show(padding+b.align*max(b.width-2*padding-b.size*b.font.width(line), 0), y, line)
+			p.Draw(line, padding+b.align*max(b.width-2*padding-b.size*p.Width(line), 0), y, b.size)
 		}
 		y -= leading * b.size
 	}
-	return fmt.Sprintf("/Tx BMC q BT /F %.1f Tf 0 g\n%sET Q EMC", b.size, out.String())
 }
 
-func (b textBox) lines(text string) []string {
+func (b textBox) lines(p pen, text string) []string {
 	if !b.wraps {
 		return []string{strings.ReplaceAll(text, "\n", " ")}
 	}
@@ -138,7 +138,7 @@ func (b textBox) lines(text string) []string {
 	for paragraph := range strings.SplitSeq(text, "\n") {
 		line := ""
 		for word := range strings.SplitAfterSeq(paragraph, " ") {
-			if line != "" && b.size*b.font.width(line+strings.TrimRight(word, " ")) > b.width-2*padding {
+			if line != "" && b.size*p.Width(line+strings.TrimRight(word, " ")) > b.width-2*padding {
 				lines, line = append(lines, line), ""
 			}
 			line += word
@@ -148,8 +148,8 @@ func (b textBox) lines(text string) []string {
 	return lines
 }
 
-func (b textBox) fits(lines []string) bool {
+func (b textBox) fits(p pen, lines []string) bool {
 	return float64(len(lines))*leading*b.size <= b.height+padding && !slices.ContainsFunc(lines, func(line string) bool {
-		return b.size*b.font.width(strings.TrimRight(line, " ")) > b.width-2*padding
+		return b.size*p.Width(strings.TrimRight(line, " ")) > b.width-2*padding
 	})
 }

@@ -2,50 +2,48 @@ package amend
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
-	"codeberg.org/go-pdf/fpdf"
+	"github.com/pdfcpu/pdfcpu/pkg/font"
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/typeset"
 )
 
-// A font draws the values of fields. The form's own is of no use, since it often
+// A pen draws the value of a field. The form's own font is of no use, since it often
 // holds only the letters that were needed so far.
-type font struct {
-	object   types.Object
-	encoding encoding.Encoding
-	width    func(string) float64 // at size 1
+type pen interface {
+	// Width measures a line at size 1.
+	Width(text string) float64
+	Draw(text string, x, y, size float64)
 }
 
-func (f font) encode(text string) string {
-	codes, _ := f.encoding.NewEncoder().String(text) // The font was chosen for this text.
-	return codes
-}
-
-// fontFor is Helvetica, which every viewer has, or else an embedded font with the
-// text's characters. It fails if neither can draw them.
-func (d *Document) fontFor(text string) (font, bool) {
+// write fills a box in Helvetica, which every viewer has, or else in embedded fonts.
+// It fails if the machine has none for the text.
+func (d *Document) write(b textBox, text string) (content string, resources types.Object, ok bool) {
 	if inHelvetica(text) {
-		return helvetica(), true
+		var h helvetica
+		b.fill(&h, text)
+		return h.String(), types.Dict{"Font": types.Dict{"F": types.Dict{
+			"Type": types.Name("Font"), "Subtype": types.Name("Type1"),
+			"BaseFont": types.Name("Helvetica"), "Encoding": types.Name("WinAnsiEncoding"),
+		}}}, true
 	}
-	file, width, err := typeset.Specimen(text)
+	p := typeset.NewPen(context.Background(), text)
+	b.fill(p, text)
+	content, file, err := p.Finish()
 	if err != nil {
-		return font{}, false
+		return "", nil, false
 	}
 	specimen, err := parse(context.Background(), file)
 	if err != nil {
-		return font{}, false
+		return "", nil, false
 	}
-	page := specimen.dict(specimen.pages[0])
-	for _, only := range specimen.dict(specimen.dict(page["Resources"])["Font"]) {
-		return font{d.adopt(specimen, only), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), width}, true
-	}
-	return font{}, false
+	return content, d.adopt(specimen, specimen.dict(specimen.pages[0])["Resources"]), true
 }
 
 func inHelvetica(text string) bool {
@@ -53,15 +51,21 @@ func inHelvetica(text string) bool {
 	return err == nil
 }
 
-func helvetica() font {
-	ruler := fpdf.New("P", "pt", "A4", "")
-	ruler.SetFont("Helvetica", "", 1)
-	f := font{encoding: charmap.Windows1252, object: types.Dict{
-		"Type": types.Name("Font"), "Subtype": types.Name("Type1"),
-		"BaseFont": types.Name("Helvetica"), "Encoding": types.Name("WinAnsiEncoding"),
-	}}
-	f.width = func(text string) float64 { return ruler.GetStringWidth(f.encode(text)) }
-	return f
+// helvetica is a pen for text that Windows-1252 can hold. It collects the operators.
+type helvetica struct{ strings.Builder }
+
+func (*helvetica) encode(text string) string {
+	codes, _ := charmap.Windows1252.NewEncoder().String(text)
+	return codes
+}
+
+func (h *helvetica) Width(text string) float64 {
+	width, _ := font.TextWidth(context.Background(), h.encode(text), "Helvetica", 1) // Its metrics are built in.
+	return width
+}
+
+func (h *helvetica) Draw(text string, x, y, size float64) {
+	fmt.Fprintf(h, "BT /F %.1f Tf 0 g %.2f %.2f Td <%x> Tj ET\n", size, x, y, h.encode(text))
 }
 
 // adopt copies an object of another document with all that it refers to, which

@@ -1,64 +1,44 @@
 package typeset
 
 import (
-	"bytes"
 	"cmp"
-	"image"
-	"image/draw"
-	"image/png"
 
-	"codeberg.org/go-pdf/fpdf"
-
-	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/emit"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// picture shows an image at 96 pixels to the inch, or smaller to fit the page.
+// A picture is an image in the file, at a size.
+type picture struct {
+	emit.Image
+	width, height float64
+}
+
+// picture shows an image, smaller if it would not fit the page.
 func (t *typesetter) picture(ref string) {
-	if p, ok := t.register(ref); ok {
-		width, height := fit(p, right-t.left(), bottom-margin)
-		t.need(height)
-		t.pdf.ImageOptions(ref, t.left(), t.y, width, height, false, fpdf.ImageOptions{}, 0, "")
-		t.advance(height)
+	if p, ok := t.load(ref); ok {
+		t.need(p.within(right-t.left(), longSide-2*margin).height)
+		p = p.within(right-t.left(), t.bottom()-t.y)
+		t.page.Image(p.Image, t.rect(t.left(), t.y, p.width, p.height))
+		t.advance(p.height)
 	}
 }
 
-func fit(p markdown.Image, maxWidth, maxHeight float64) (width, height float64) {
-	scale := min(0.75, maxWidth/float64(p.Width), maxHeight/float64(p.Height))
-	return scale * float64(p.Width), scale * float64(p.Height)
+func (p picture) within(width, height float64) picture {
+	scale := min(1, width/p.width, height/p.height)
+	return picture{p.Image, scale * p.width, scale * p.height}
 }
 
-// register adds a picture to the file under the name ref.
-func (t *typesetter) register(ref string) (markdown.Image, bool) {
-	p, err := t.loadImage(ref)
-	if err == nil {
-		p, err = plain(p)
-	}
-	if err == nil {
-		t.pdf.RegisterImageOptionsReader(ref, fpdf.ImageOptions{ImageType: p.Format}, bytes.NewReader(p.Data))
-		if t.pdf.Err() {
-			err = sdk.Errorf(sdk.Unsupported, "the image %.200s cannot be put in a PDF: %v", ref, t.pdf.Error())
+// load adds an image to the file, once, and sizes it at 96 pixels to the inch.
+func (t *typesetter) load(ref string) (picture, bool) {
+	if _, ok := t.pictures[ref]; !ok && t.err == nil {
+		file, err := t.loadImage(ref)
+		p := picture{width: 0.75 * float64(file.Width), height: 0.75 * float64(file.Height)}
+		if err == nil {
+			if p.Image, err = t.doc.AddImage(file.Data); err != nil {
+				err = sdk.Errorf(sdk.Unsupported, "the image %.200s is damaged: %v", ref, err)
+			}
 		}
+		t.pictures[ref], t.err = p, cmp.Or(t.err, err)
 	}
-	t.err = cmp.Or(t.err, err)
-	return p, t.err == nil
-}
-
-// plain encodes a picture again unless it is a JPEG, since fpdf takes no PNG that
-// is interlaced or has 16 bits a channel.
-func plain(picture markdown.Image) (markdown.Image, error) {
-	if picture.Format == "jpeg" {
-		return picture, nil
-	}
-	decoded, _, err := image.Decode(bytes.NewReader(picture.Data))
-	if err != nil {
-		return picture, sdk.Errorf(sdk.Unsupported, "an image is damaged: %v", err)
-	}
-	flat := image.NewRGBA(decoded.Bounds())
-	draw.Draw(flat, flat.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(flat, flat.Rect, decoded, flat.Rect.Min, draw.Over)
-	var out bytes.Buffer
-	err = png.Encode(&out, flat)
-	picture.Data, picture.Format = out.Bytes(), "png"
-	return picture, err
+	return t.pictures[ref], t.err == nil
 }

@@ -4,195 +4,168 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/emit"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/fonts"
 )
 
-type colour struct{ r, g, b int }
-
 var (
-	ink     = colour{28, 30, 33}
-	faint   = colour{95, 101, 110}
-	accent  = colour{31, 56, 100}
-	linked  = colour{9, 88, 190}
-	ruling  = colour{196, 202, 210}
-	shading = colour{241, 243, 246}
+	ink     = emit.Colour{R: 28, G: 30, B: 33}
+	faint   = emit.Colour{R: 95, G: 101, B: 110}
+	accent  = emit.Colour{R: 31, G: 56, B: 100}
+	linked  = emit.Colour{R: 9, G: 88, B: 190}
+	ruling  = emit.Colour{R: 196, G: 202, B: 210}
+	shading = emit.Colour{R: 241, G: 243, B: 246}
 )
 
 type style struct {
-	face   face
+	fonts.Style
 	size   float64
-	colour colour
+	colour emit.Colour
 	strike bool
-	link   string
+	// A link leads to an address, or to a place in the document.
+	address string
+	place   *emit.Place
 }
 
-// A run is text in one style.
-type run struct {
-	style
-	text  string
-	width float64
+// A line is text with no line break in it, in the order of reading.
+type line struct {
+	clusters []fonts.Cluster
+	styles   []style // by the clusters' pieces
 }
 
-type line []run
+func (l line) slice(from, to int) line { return line{l.clusters[from:to], l.styles} }
+
+func (l line) advance(c fonts.Cluster) float64 { return c.Advance * l.styles[c.Piece].size }
 
 func (l line) width() (sum float64) {
-	for _, r := range l {
-		sum += r.width
+	for _, c := range l.clusters {
+		sum += l.advance(c)
 	}
 	return sum
 }
 
-// use selects a style's font, which is embedded when it is first needed.
-func (t *typesetter) use(s style) {
-	family := "f" + strconv.Itoa(int(s.face))
-	if !t.embedded[s.face] {
-		t.pdf.AddUTF8FontFromBytes(family, "", slices.Clone(fontFiles[s.face])) // Making the subset writes to the bytes.
-		t.embedded[s.face] = true
-	}
-	if t.font.face != s.face || t.font.size != s.size {
-		t.pdf.SetFont(family, "", s.size)
-		t.font = s
-	}
-}
-
-// A glyph is one character, measured.
-type glyph struct {
-	char  rune
-	width float64
-	*style
-}
-
-func (t *typesetter) width(r rune, s style) float64 {
-	key := glyphKey{r, s.face}
-	if _, ok := t.widths[key]; !ok {
-		t.use(s)
-		t.widths[key] = float64(t.pdf.GetStringSymbolWidth(string(r))) / 1000
-	}
-	return t.widths[key] * s.size
-}
-
-type glyphKey struct {
-	char rune
-	face face
-}
-
-func styled(span markdown.Span, s style) *style {
-	if span.Bold {
-		s.face |= bold
-	}
-	if span.Italic {
-		s.face |= italic
-	}
+func (t *typesetter) styled(span markdown.Span, s style) style {
+	s.Bold, s.Italic, s.strike = s.Bold || span.Bold, s.Italic || span.Italic, span.Strike
 	if span.Code {
-		s.face, s.size = mono, s.size*0.92
+		s.Style, s.size = fonts.Style{Mono: true}, s.size*0.92
 	}
 	// Other links would lead nowhere, or ask the viewer to open a file or run a script.
-	if u, err := url.Parse(span.Link); err == nil && slices.Contains([]string{"http", "https", "mailto", "tel"}, u.Scheme) {
-		s.link, s.colour = u.String(), linked
+	if heading, ok := t.anchors[span.Link]; ok {
+		s.place, s.colour = &t.places[heading], linked
+	} else if u, err := url.Parse(span.Link); err == nil && slices.Contains([]string{"http", "https", "mailto", "tel"}, u.Scheme) {
+		s.address, s.colour = u.String(), linked
 	}
-	s.strike = span.Strike
-	return &s
+	return s
 }
 
-func (t *typesetter) glyphs(spans []markdown.Span, base style) []glyph {
-	var glyphs []glyph
+// spacing drops soft hyphens and the like, and leaves one kind of line break.
+var spacing = strings.NewReplacer("\t", "    ", "\r", "", "\u00AD", "", "\uFEFF", "", "\u2028", "\n", "\u2029", "\n")
+
+// shape gives a line for each stretch of the text between line breaks.
+func (t *typesetter) shape(spans []markdown.Span, base style, rightToLeft bool) []line {
+	var lines []line
+	var pieces []fonts.Piece
+	var styles []style
+	finish := func() {
+		clusters, err := t.fonts.Shape(pieces, rightToLeft)
+		t.err = cmp.Or(t.err, err, t.ctx.Err())
+		lines, pieces, styles = append(lines, line{clusters, styles}), nil, nil
+	}
 	for _, span := range spans {
-		wanted := styled(span, base)
-		fallback := *wanted
-		fallback.face = regular
-		for _, r := range norm.NFC.String(strings.ReplaceAll(span.Text, "\t", "    ")) {
-			if r == '\n' {
-				glyphs = append(glyphs, glyph{char: r, style: wanted})
-				continue
+		s := t.styled(span, base)
+		for text := range strings.Lines(norm.NFC.String(spacing.Replace(span.Text))) {
+			text, ends := strings.CutSuffix(text, "\n")
+			if pieces, styles = append(pieces, fonts.Piece{Text: text, Style: s.Style}), append(styles, s); ends && t.err == nil {
+				finish()
 			}
-			if invisible(r) {
-				continue
-			}
-			f, err := faceFor(r, wanted.face)
-			t.err = cmp.Or(t.err, err)
-			if t.err != nil {
-				return nil
-			}
-			s := wanted
-			if f != wanted.face {
-				s = &fallback
-			}
-			glyphs = append(glyphs, glyph{r, t.width(r, *s), s})
 		}
 	}
-	return glyphs
-}
-
-// wrap breaks text into lines at spaces, and inside a word that is wider than a line.
-func (t *typesetter) wrap(spans []markdown.Span, base style, width float64) []line {
-	var lines []line
-	for glyphs := t.glyphs(spans, base); len(glyphs) > 0; {
-		end, next := firstLine(glyphs, width)
-		lines, glyphs = append(lines, runs(glyphs[:end])), glyphs[next:]
+	if len(pieces) > 0 {
+		finish()
 	}
 	return lines
 }
 
-// firstLine tells where the first line ends, and where the second starts.
-func firstLine(glyphs []glyph, width float64) (end, next int) {
-	for i, g := range glyphs {
-		switch width -= g.width; {
-		case g.char == '\n':
-			return i, i + 1
-		case g.char == ' ':
-			end, next = i, i+1
-		case width < -0.01 && end > 0:
-			return end, next
-		case width < -0.01 && i > 0:
-			return i, i
-		}
-	}
-	return len(glyphs), len(glyphs)
+// label is a short text of our own.
+func (t *typesetter) label(text string, s style) line {
+	return t.shape([]markdown.Span{{Text: text}}, s, t.rightToLeft)[0]
 }
 
-func runs(glyphs []glyph) line {
-	var l line
-	for len(glyphs) > 0 {
-		r, first := run{style: *glyphs[0].style}, glyphs[0].style
-		var text strings.Builder
-		for ; len(glyphs) > 0 && glyphs[0].style == first; glyphs = glyphs[1:] {
-			text.WriteRune(glyphs[0].char)
-			r.width += glyphs[0].width
+// wrap breaks lines where their script allows, and inside a word that is too wide.
+func wrap(lines []line, width float64) []line {
+	var wrapped []line
+	for _, l := range lines {
+		for first := true; first || len(l.clusters) > 0; first = false {
+			end := l.fit(width)
+			wrapped, l = append(wrapped, l.slice(0, end).trimmed()), l.slice(end, len(l.clusters))
 		}
-		r.text = text.String()
-		l = append(l, r)
+	}
+	return wrapped
+}
+
+// fit counts the clusters of the first line. Spaces may hang over its end.
+func (l line) fit(width float64) int {
+	end := 0
+	for i, c := range l.clusters {
+		if width -= l.advance(c); width < -0.01 && i > 0 && c.Text != " " {
+			return cmp.Or(end, i)
+		}
+		if c.MayBreak {
+			end = i + 1
+		}
+	}
+	return len(l.clusters)
+}
+
+func (l line) trimmed() line {
+	for n := len(l.clusters); n > 0 && l.clusters[n-1].Text == " "; n-- {
+		l.clusters = l.clusters[:n-1]
 	}
 	return l
 }
 
-// draw puts a line in a strip of the page that starts at x and top.
-func (t *typesetter) draw(l line, x, top, height float64) {
-	size := 0.0
-	for _, r := range l {
-		size = max(size, r.size)
-	}
-	baseline := top + height/2 + 0.35*size
-	for _, r := range l {
-		t.use(r.style)
-		t.pdf.SetTextColor(r.colour.r, r.colour.g, r.colour.b)
-		t.pdf.Text(x, baseline, r.text)
-		if r.strike {
-			t.fill(r.colour, x, baseline-0.3*r.size, r.width, 0.6)
+// widestWord measures what cannot be broken.
+func (l line) widestWord() (widest float64) {
+	start := 0
+	for i, c := range l.clusters {
+		if c.MayBreak {
+			widest, start = max(widest, l.slice(start, i+1).trimmed().width()), i+1
 		}
-		if r.link != "" {
-			t.fill(r.colour, x, baseline+0.12*r.size, r.width, 0.4)
-			t.pdf.LinkString(x, top, r.width, height, r.link)
-		}
-		x += r.width
 	}
+	return widest
 }
 
-func (t *typesetter) fill(c colour, x, y, width, height float64) {
-	t.pdf.SetFillColor(c.r, c.g, c.b)
-	t.pdf.Rect(x, y, width, height, "F")
+// draw puts a line in a strip of the current page, at a distance from where its lines start.
+func (t *typesetter) draw(l line, x, top, height float64) {
+	size := 0.0
+	for _, s := range l.styles {
+		size = max(size, s.size)
+	}
+	l.draw(t.page, t.rect(x, top, l.width(), height), top+height/2+0.35*size)
+}
+
+func (l line) draw(page *emit.Page, box emit.Rect, baseline float64) {
+	for rest := fonts.VisualOrder(l.clusters); len(rest) > 0; box.X += box.Width {
+		count := 1
+		for count < len(rest) && rest[count].Piece == rest[0].Piece && rest[count].Face == rest[0].Face {
+			count++
+		}
+		run, s := line{rest[:count], l.styles}, l.styles[rest[0].Piece]
+		box.Width, rest = run.width(), rest[count:]
+		page.Text(run.clusters, box.X, baseline, s.size, s.colour)
+		if s.strike {
+			page.Fill(emit.Rect{X: box.X, Y: baseline - 0.3*s.size, Width: box.Width, Height: 0.6}, s.colour)
+		}
+		if s.address != "" {
+			page.Fill(emit.Rect{X: box.X, Y: baseline + 0.12*s.size, Width: box.Width, Height: 0.4}, s.colour)
+			page.Link(box, s.address)
+		} else if s.place != nil {
+			page.Jump(box, s.place)
+		}
+	}
 }

@@ -1,26 +1,20 @@
-// Package typeset lays Markdown out on A4 pages, in the DejaVu fonts.
+// Package typeset lays Markdown out on the pages of a PDF.
 package typeset
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"codeberg.org/go-pdf/fpdf"
+	"time"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/emit"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/fonts"
 )
 
 // Lengths are in points.
 const (
-	pageWidth, pageHeight = 595.28, 841.89
-	margin                = 64.0
-	right, bottom         = pageWidth - margin, pageHeight - margin
-
 	bodySize    = 10.0
 	leading     = 1.45
 	gap         = 8.0 // between blocks
@@ -32,86 +26,63 @@ const (
 var headingSizes = [...]float64{1: 20, 2: 15, 3: 12.5, 4: 11, 5: 10, 6: 10}
 
 type typesetter struct {
-	pdf       *fpdf.Fpdf
+	ctx       context.Context
+	doc       *emit.Document
+	fonts     *fonts.Set
 	loadImage func(ref string) (markdown.Image, error)
+	pictures  map[string]picture
 	err       error // the first
 
-	embedded [faces]bool
-	font     style
-	widths   map[glyphKey]float64
+	blocks  []markdown.Block
+	anchors map[string]int // the headings, by the links to them
+	places  []emit.Place   // where each heading came to stand, by its block
+	plans   map[int]tablePlan
+	entries []entry
 
-	y        float64 // how far down the page is filled
-	block    markdown.Block
-	headings []int // the levels of the enclosing ones
+	page  *emit.Page
+	y     float64 // how far down the page is filled
+	block markdown.Block
+	// These say how the block is set. A wide one is a table that needs pages in landscape, or leads up to one.
+	rightToLeft, wide bool
 }
 
 // PDF gives the file for a document.
-func PDF(ctx context.Context, blocks []markdown.Block, loadImage func(ref string) (markdown.Image, error)) ([]byte, error) {
-	t := newTypesetter()
-	t.loadImage = loadImage
-	if at := slices.IndexFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Heading }); at >= 0 {
-		t.pdf.SetTitle(basic(markdown.Plain(blocks[at].Spans)), true)
+func PDF(ctx context.Context, d markdown.Document, loadImage func(ref string) (markdown.Image, error)) ([]byte, error) {
+	blocks := slices.DeleteFunc(slices.Clone(d.Blocks), func(b markdown.Block) bool { return b.Kind == markdown.Comment })
+	for len(blocks) > 0 && blocks[len(blocks)-1].Kind == markdown.PageBreak {
+		blocks = blocks[:len(blocks)-1]
 	}
-	t.newPage()
+	var text strings.Builder
 	for _, b := range blocks {
-		if t.add(b); cmp.Or(t.err, ctx.Err()) != nil {
-			return nil, cmp.Or(t.err, ctx.Err())
+		text.WriteString(markdown.Plain(b.AllSpans()) + b.Text + "\n")
+	}
+	t := newTypesetter(ctx, text.String(), d.Language)
+	t.blocks, t.anchors, t.places, t.loadImage = blocks, markdown.Anchors(blocks), make([]emit.Place, len(blocks)), loadImage
+	usual := fonts.RightToLeft(text.String(), false)
+	for i := range blocks {
+		if t.add(i, usual); t.err != nil {
+			return nil, t.err
 		}
 	}
+	t.numberEntries()
 	t.numberPages()
-	return t.output()
+	return t.doc.Bytes(d.Properties, time.Now())
 }
 
-func newTypesetter() *typesetter {
-	t := &typesetter{pdf: fpdf.New("P", "pt", "A4", ""), widths: map[glyphKey]float64{}}
-	t.pdf.SetAutoPageBreak(false, 0)
-	t.pdf.SetProducer("Paddock", true)
+func newTypesetter(ctx context.Context, text, language string) *typesetter {
+	t := &typesetter{
+		ctx: ctx, doc: emit.New(), fonts: fonts.NewSet(text, language, fonts.SystemFolders),
+		pictures: map[string]picture{}, plans: map[int]tablePlan{},
+	}
+	t.newPage()
 	return t
 }
 
-func (t *typesetter) output() ([]byte, error) {
-	if t.err != nil {
-		return nil, t.err
-	}
-	var out bytes.Buffer
-	if err := t.pdf.Output(&out); err != nil {
-		return nil, fmt.Errorf("writing the PDF: %w", err)
-	}
-	return out.Bytes(), nil
-}
-
-// basic drops the characters that fpdf cannot put in a title.
-func basic(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r > 0xFFFF {
-			return -1
-		}
-		return r
-	}, markdown.OneLine(text))
-}
-
-func (t *typesetter) newPage() {
-	t.pdf.AddPage()
-	t.y = margin
-}
-
-// need starts a new page unless this one has room, or is still empty.
-func (t *typesetter) need(height float64) {
-	if t.y+height > bottom && t.y > margin {
-		t.newPage()
-	}
-}
-
-// space leaves room, but none at the top of a page.
-func (t *typesetter) space(height float64) {
-	if t.y > margin {
-		t.y += height
-	}
-}
-
 // left is where the current block starts.
-func (t *typesetter) left() float64 {
-	return margin + quoteIndent*float64(min(t.block.Quote, maxDepth)) + listIndent*float64(min(t.block.Indent, maxDepth))
+func (t *typesetter) left() float64 { return startOf(t.block) }
+
+func startOf(b markdown.Block) float64 {
+	return margin + quoteIndent*float64(min(b.Quote, maxDepth)) + listIndent*float64(min(b.Indent, maxDepth))
 }
 
 // advance moves down past a strip of the block, and draws the bars of its quotations.
@@ -122,17 +93,19 @@ func (t *typesetter) advance(height float64) {
 	t.y += height
 }
 
-func (t *typesetter) add(b markdown.Block) {
-	if b.Kind == markdown.Comment {
-		return
-	}
-	if b.Item != nil && t.block.Indent > 0 && (b.Indent > 1 || t.block.Item == nil || t.block.Indent > 1 || t.block.Item.List == b.Item.List) {
+// add sets a block. One that has no letters runs in the usual direction.
+func (t *typesetter) add(at int, usual bool) {
+	b, previous := t.blocks[at], t.block
+	if b.Item != nil && previous.Indent > 0 && (b.Indent > 1 || previous.Item == nil || previous.Indent > 1 || previous.Item.List == b.Item.List) {
 		t.space(gap / 3)
 	} else {
 		t.space(gap)
 	}
-	startsNotes := b.Note > 0 && t.block.Note == 0
-	if t.block = b; startsNotes {
+	t.block, t.rightToLeft = b, t.direction(at, usual)
+	if t.wide = t.leadsToWideTable(at); t.wide {
+		t.turn()
+	}
+	if b.Note > 0 && previous.Note == 0 {
 		t.rule()
 	}
 	body := style{size: bodySize, colour: ink}
@@ -143,15 +116,47 @@ func (t *typesetter) add(b markdown.Block) {
 	case markdown.Paragraph:
 		t.paragraph(body)
 	case markdown.Heading:
-		t.heading()
+		t.heading(at)
 	case markdown.Code:
 		t.code()
 	case markdown.Table:
-		t.table()
+		t.table(t.plan(at))
 	case markdown.Rule:
 		t.rule()
+	case markdown.Contents:
+		t.contents(at)
+	case markdown.PageBreak:
+		if t.y > margin {
+			t.newPage()
+		}
 	case markdown.Comment:
 	}
+}
+
+// direction reports whether a block runs from right to left. Code never does, and a
+// table goes by its header.
+func (t *typesetter) direction(at int, usual bool) bool {
+	b := t.blocks[at]
+	text := markdown.Plain(b.Spans)
+	if b.Kind == markdown.Table {
+		for _, cell := range b.Rows[0] {
+			text += markdown.Plain(cell) + " "
+		}
+	}
+	return b.Kind != markdown.Code && fonts.RightToLeft(text, usual)
+}
+
+// leadsToWideTable is true of such a table, and of the headings and the one short
+// paragraph before it, which belong on its page.
+func (t *typesetter) leadsToWideTable(at int) bool {
+	const headings, short = 3, 400
+	for end := at + headings; at < end && at < len(t.blocks) && t.blocks[at].Kind == markdown.Heading; {
+		at++
+	}
+	if at < len(t.blocks) && t.blocks[at].Kind == markdown.Paragraph && t.blocks[at].Indent == 0 && len(markdown.Plain(t.blocks[at].Spans)) < short {
+		at++
+	}
+	return at < len(t.blocks) && t.blocks[at].Kind == markdown.Table && t.plan(at).wide
 }
 
 func (t *typesetter) rule() {
@@ -160,16 +165,12 @@ func (t *typesetter) rule() {
 	t.advance(gap)
 }
 
-func (t *typesetter) heading() {
-	level := t.block.Level
-	s := style{face: bold, size: headingSizes[level], colour: accent}
+func (t *typesetter) heading(at int) {
+	s := style{Style: fonts.Style{Bold: true}, size: headingSizes[t.block.Level], colour: accent}
 	t.space(s.size * 0.6)
 	t.need(s.size*leading + 4*bodySize*leading) // It does not end a page.
-
-	// The outline can only go one level deeper at a time.
-	t.headings = append(slices.DeleteFunc(t.headings, func(l int) bool { return l >= level }), level)
-	t.use(s)
-	t.pdf.Bookmark(basic(markdown.Plain(t.block.Spans)), len(t.headings)-1, t.y)
+	t.places[at] = emit.Place{Page: t.page, Y: t.y}
+	t.doc.Bookmark(markdown.OneLine(markdown.Plain(t.block.Spans)), t.block.Level, t.places[at])
 	t.paragraph(s)
 	t.y -= gap / 2
 }
@@ -194,7 +195,7 @@ func (t *typesetter) paragraph(s style) {
 		if count < 0 {
 			count = len(spans)
 		}
-		lines := t.wrap(spans[:count], s, right-t.left())
+		lines := wrap(t.shape(spans[:count], s, t.rightToLeft), right-t.left())
 		t.need(float64(min(len(lines), 2)) * height) // A first line is not left alone.
 		for _, l := range lines {
 			t.need(height)
@@ -214,14 +215,9 @@ func (t *typesetter) marker(s style, height float64) {
 	t.draw(l, t.left()-l.width()-2, t.y, height)
 }
 
-// label is a short text of our own.
-func (t *typesetter) label(text string, s style) line {
-	return runs(t.glyphs([]markdown.Span{{Text: text}}, s))
-}
-
 func (t *typesetter) code() {
 	const inset = 6.0
-	s := style{face: mono, size: 8.5, colour: ink}
+	s := style{Style: fonts.Style{Mono: true}, size: 8.5, colour: ink}
 	strip := func(l line, height float64) {
 		t.need(height)
 		t.fill(shading, t.left(), t.y, right-t.left(), height+0.3)
@@ -229,19 +225,9 @@ func (t *typesetter) code() {
 		t.advance(height)
 	}
 	t.need(inset + 2*s.size*leading)
-	strip(nil, inset)
-	for _, l := range t.wrap([]markdown.Span{{Text: t.block.Text}}, s, right-t.left()-2*inset) {
+	strip(line{}, inset)
+	for _, l := range wrap(t.shape([]markdown.Span{{Text: t.block.Text}}, s, false), right-t.left()-2*inset) {
 		strip(l, s.size*leading)
 	}
-	strip(nil, min(inset, bottom-t.y-0.01))
-}
-
-func (t *typesetter) numberPages() {
-	pages := t.pdf.PageCount()
-	for page := 1; page <= pages && pages > 1; page++ {
-		t.pdf.SetPage(page)
-		t.font = style{} // Each page has a current font of its own.
-		l := t.label(fmt.Sprintf("%d / %d", page, pages), style{size: 8, colour: faint})
-		t.draw(l, (pageWidth-l.width())/2, bottom+margin/3, 12)
-	}
+	strip(line{}, min(inset, t.bottom()-t.y-0.01))
 }

@@ -1,0 +1,96 @@
+package fonts
+
+import (
+	"slices"
+
+	"github.com/go-text/typesetting/bidi"
+	classes "golang.org/x/text/unicode/bidi"
+)
+
+// RightToLeft reports whether most of a text's words are written that way. With as
+// many each way the first decides, and with none the answer is otherwise.
+func RightToLeft(text string, otherwise bool) bool {
+	var balance, first, previous int
+	for _, r := range text {
+		var way int
+		switch class(r) {
+		case classes.R, classes.AL:
+			way = 1
+		case classes.L:
+			way = -1
+		case classes.WS, classes.B:
+		default:
+			continue
+		}
+		if way != previous {
+			balance += 2 * way
+		}
+		if previous = way; first == 0 {
+			first = way
+		}
+	}
+	return balance+first > 0 || first == 0 && otherwise
+}
+
+func class(r rune) classes.Class {
+	properties, _ := classes.LookupRune(r)
+	return properties.Class()
+}
+
+// setLevels applies the Unicode bidirectional algorithm.
+func setLevels(all []traits, text []rune, rightToLeft bool) {
+	direction := bidi.LeftToRight
+	if rightToLeft {
+		direction = bidi.RightToLeft
+	} else if !slices.ContainsFunc(text, func(r rune) bool { return r >= '\u0590' }) {
+		return
+	}
+	runs := new(bidi.Paragraph).Segment(text, direction)
+	for n := range runs.NumRuns() {
+		run := runs.Run(n)
+		// A run has the level of its start. So where a number belongs to the right-to-left
+		// words before it, the run also holds the outer text that follows.
+		if !rightToLeft && run.Level == 2 {
+			run.End = run.Start + numberLength(text[run.Start:run.End])
+		}
+		for i := run.Start; i < run.End; i++ {
+			all[i].level = int8(run.Level)
+		}
+	}
+}
+
+// numberLength counts the characters of the number that starts a text, with its signs.
+func numberLength(text []rune) int {
+	isDigit := func(i int) bool {
+		return i < len(text) && (class(text[i]) == classes.EN || class(text[i]) == classes.AN)
+	}
+	for i, r := range text {
+		separates := (class(r) == classes.CS || class(r) == classes.ES) && isDigit(i+1)
+		if !isDigit(i) && !separates && class(r) != classes.ET && class(r) != classes.NSM {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// VisualOrder gives the clusters of one line from left to right.
+func VisualOrder(line []Cluster) []Cluster {
+	var deepest int8
+	for _, c := range line {
+		deepest = max(deepest, c.level)
+	}
+	if deepest > 0 {
+		line = slices.Clone(line)
+	}
+	for level := deepest; level > 0; level-- {
+		for start := 0; start < len(line); start++ {
+			end := start
+			for end < len(line) && line[end].level >= level {
+				end++
+			}
+			slices.Reverse(line[start:end])
+			start = end
+		}
+	}
+	return line
+}
