@@ -9,7 +9,8 @@ type Builtin struct {
 	// Terminal marks the plugin of commands and sessions, which has tmux's settings.
 	Terminal bool
 	// Extensions stay its own while it is off and cannot say so. Otherwise
-	// write_file would fill a .docx with plain text.
+	// write_file would fill a .docx with plain text. Those of the formats that it
+	// only reads are left out.
 	Extensions []string
 }
 

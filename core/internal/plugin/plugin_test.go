@@ -46,6 +46,17 @@ func TestNamesAreClaimedAllOrNone(t *testing.T) {
 	}
 }
 
+func TestAThirdPartyMayClaimWhatABuiltinPluginOnlyReads(t *testing.T) {
+	claiming := func(name string, extensions ...string) *Plugin {
+		return &Plugin{Name: name, Builtin: config.FindBuiltin(name), Manifest: host.Manifest{Formats: []host.FormatSpec{{Extensions: extensions}}}}
+	}
+	owners := map[string]string{}
+	office, odt, docx := claiming("office", ".docx", ".odt").claim(owners), claiming("a", ".odt").claim(owners), claiming("b", ".docx").claim(owners)
+	if office != nil || odt != nil || docx == nil {
+		t.Errorf("got %v, %v and %v", office, odt, docx)
+	}
+}
+
 func TestAChangedProgramIsNotStarted(t *testing.T) {
 	const ofNothing = "E3B0C44298FC1C149AFBF4C8996FB92427AE41E4649B934CA495991B7852B855"
 	p := &Plugin{Config: config.Plugin{SHA256: ofNothing}, program: filepath.Join(t.TempDir(), "program")}

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/htmltext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
@@ -33,9 +33,9 @@ func (s *story) imported(out *markdown.Draft, n *xmltree.Node) {
 	}
 	switch mediaType := s.Package.ContentType(part); {
 	case strings.Contains(mediaType, "html"):
-		htmlText(out, decoded(data, mediaType))
+		s.page(out, decoded(data, mediaType))
 	case mediaType == "message/rfc822" || mediaType == "multipart/related":
-		htmlText(out, decoded(archivedPage(data)))
+		s.page(out, decoded(archivedPage(data)))
 	case mediaType == "text/plain":
 		out.Paragraph(strings.ReplaceAll(decoded(data, mediaType), "\r", ""))
 	default:
@@ -80,45 +80,9 @@ func archivedPage(data []byte) (page []byte, mediaType string) {
 	return page, header.Get("Content-Type")
 }
 
-// htmlText writes a page's headings, list items and paragraphs.
-func htmlText(out *markdown.Draft, page string) {
-	var line markdown.Line
-	var style markdown.Style
-	block, skipping := "", false
-	flush := func() {
-		words := strings.Join(strings.Fields(line.Take()), " ")
-		switch {
-		case len(block) == 2 && block[0] == 'h' && block != "hr":
-			out.Heading(int(block[1]-'0'), words)
-		case block == "li":
-			out.Item(0, "", words)
-		default:
-			out.Paragraph(words)
-		}
+func (s *story) page(out *markdown.Draft, html string) {
+	var page *markdown.Draft
+	if page, s.Err = htmltext.Read(html); s.Err == nil {
+		out.Append(page)
 	}
-	for tokens := html.NewTokenizer(strings.NewReader(page)); tokens.Next() != html.ErrorToken; {
-		switch token := tokens.Token(); {
-		case token.Type == html.TextToken:
-			if !skipping && (line.Len() > 0 || strings.TrimSpace(token.Data) != "") {
-				line.Add(token.Data, style)
-			}
-		case token.Data == "script" || token.Data == "style" || token.Data == "title":
-			skipping = token.Type == html.StartTagToken
-		case token.Data == "sup":
-			style.Superscript = token.Type == html.StartTagToken
-		case token.Data == "sub":
-			style.Subscript = token.Type == html.StartTagToken
-		case token.Data == "s" || token.Data == "strike" || token.Data == "del":
-			style.Strike = token.Type == html.StartTagToken
-		case (token.Data == "td" || token.Data == "th") && token.Type == html.StartTagToken && line.Len() > 0:
-			line.Add("; ", markdown.Style{})
-		case strings.Contains(" p div br hr li ul ol tr table blockquote pre h1 h2 h3 h4 h5 h6 ", " "+token.Data+" "):
-			if flush(); token.Type == html.StartTagToken {
-				block = token.Data
-			} else {
-				block = ""
-			}
-		}
-	}
-	flush()
 }
