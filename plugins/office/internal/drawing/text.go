@@ -25,11 +25,11 @@ func (s *Source) Text(n *xmltree.Node) string {
 // Level is how deep in a list an a:p element is, from 0 to 8.
 func Level(p *xmltree.Node) int { return min(max(p.Child("a:pPr").Int("lvl", 0), 0), 8) }
 
-// levels lists the properties that list styles have for a paragraph's level.
-func levels(p *xmltree.Node, styles []*xmltree.Node) []*xmltree.Node {
+// Levels lists the properties that list styles have for a level.
+func Levels(depth int, styles []*xmltree.Node) []*xmltree.Node {
 	var found []*xmltree.Node
 	for _, style := range styles {
-		if level := style.Child("a:lvl" + strconv.Itoa(Level(p)+1) + "pPr"); level != nil {
+		if level := style.Child("a:lvl" + strconv.Itoa(depth+1) + "pPr"); level != nil {
 			found = append(found, level)
 		}
 	}
@@ -38,7 +38,12 @@ func levels(p *xmltree.Node, styles []*xmltree.Node) []*xmltree.Node {
 
 // Bullet is the element that gives a paragraph its bullet or number, or nil.
 func Bullet(p *xmltree.Node, styles []*xmltree.Node) *xmltree.Node {
-	for _, properties := range append([]*xmltree.Node{p.Child("a:pPr")}, levels(p, styles)...) {
+	return BulletIn(append([]*xmltree.Node{p.Child("a:pPr")}, Levels(Level(p), styles)...))
+}
+
+// BulletIn is like [Bullet], given the properties of paragraphs, the nearest first.
+func BulletIn(chain []*xmltree.Node) *xmltree.Node {
+	for _, properties := range chain {
 		found := cmp.Or(properties.Child("a:buAutoNum"), properties.Child("a:buChar"), properties.Child("a:buBlip"))
 		if properties.Child("a:buNone") != nil {
 			return nil
@@ -53,7 +58,7 @@ func Bullet(p *xmltree.Node, styles []*xmltree.Node) *xmltree.Node {
 func (s *Source) Paragraph(p *xmltree.Node, styles []*xmltree.Node) (string, *retext.Paragraph) {
 	var line markdown.Line
 	var defaults []*xmltree.Node
-	for _, level := range levels(p, styles) {
+	for _, level := range Levels(Level(p), styles) {
 		defaults = append(defaults, level.Child("a:defRPr"))
 	}
 	kind := p.Parent().Parent().First().Child("p:nvPr", "p:ph").Attr("type")
@@ -81,8 +86,8 @@ func (s *Source) runs(line *markdown.Line, paragraph *retext.Paragraph, parent *
 			piece.Style = markdown.Style{
 				Link:        s.Address(properties.Child("a:hlinkClick").Rel("id")),
 				Strike:      strike == "sngStrike" || strike == "dblStrike",
-				Superscript: percent(baseline) >= leastOffset,
-				Subscript:   percent(baseline) <= -leastOffset,
+				Superscript: Percent(baseline) >= leastOffset,
+				Subscript:   Percent(baseline) <= -leastOffset,
 			}
 			s.Add(line, paragraph, piece)
 		case "a:br":
@@ -99,8 +104,8 @@ func (s *Source) runs(line *markdown.Line, paragraph *retext.Paragraph, parent *
 // or lowered. Converters nudge ordinary text by less.
 const leastOffset = 10
 
-// percent reads "30%", or the same in thousandths.
-func percent(value string) float64 {
+// Percent reads "30%", or the same in thousandths.
+func Percent(value string) float64 {
 	digits, whole := strings.CutSuffix(value, "%")
 	number, _ := strconv.ParseFloat(digits, 64) // Anything else is no offset.
 	if whole {

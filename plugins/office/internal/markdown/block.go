@@ -90,11 +90,10 @@ func (b Block) AllSpans() []Span {
 	return b.Spans
 }
 
-// ColumnShares divides a table's width, given in average characters, among its
-// columns, so that few words and then few lines break. The shares add up to 1.
-func (b Block) ColumnShares(width float64) []float64 {
+// columnWidths gives each column's width, in average characters, at which no word breaks and at which no line does.
+func (b Block) columnWidths() (least, most []float64) {
 	const padding, longWord, longLine = 4, 24, 80
-	least, most := make([]float64, len(b.Align)), make([]float64, len(b.Align))
+	least, most = make([]float64, len(b.Align)), make([]float64, len(b.Align))
 	for _, row := range b.Rows {
 		for i, cell := range row {
 			text := Plain(cell)
@@ -105,6 +104,22 @@ func (b Block) ColumnShares(width float64) []float64 {
 			most[i] = max(most[i], least[i], padding+min(Width(text), longLine))
 		}
 	}
+	return least, most
+}
+
+// LeastWidth is that of a table in which no word breaks, in average characters.
+func (b Block) LeastWidth() (width float64) {
+	least, _ := b.columnWidths()
+	for _, column := range least {
+		width += column
+	}
+	return width
+}
+
+// ColumnShares divides a table's width, given in average characters, among its
+// columns, so that few words and then few lines break. The shares add up to 1.
+func (b Block) ColumnShares(width float64) []float64 {
+	least, most := b.columnWidths()
 	var sumLeast, sumMost float64
 	for i := range least {
 		sumLeast += least[i]

@@ -1,180 +1,171 @@
 package slides
 
 import (
-	"embed"
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-//go:embed parts
-var fixedParts embed.FS
-
 const (
-	mainPart        = "ppt/presentation.xml"
-	masterPart      = "ppt/slideMasters/slideMaster1.xml"
-	notesMasterPart = "ppt/notesMasters/notesMaster1.xml"
-	coverLayout     = "ppt/slideLayouts/slideLayout1.xml"
-	contentLayout   = "ppt/slideLayouts/slideLayout2.xml"
-	titleOnlyLayout = "ppt/slideLayouts/slideLayout3.xml"
-
-	mediaTypes = "application/vnd.openxmlformats-officedocument.presentationml."
-	namespaces = `xmlns:a="` + drawing.Namespace + `" xmlns:r="` + opc.RelNamespace + `"` +
-		` xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main"`
-
+	mediaTypes      = "application/vnd.openxmlformats-officedocument.presentationml."
 	maxTableColumns = 75
+	maxNewSlides    = 2000
 )
 
-// composer builds a new presentation.
-type composer struct {
-	pkg      opc.Builder
-	pictures map[string]drawing.Picture
-	slides   []string
-	hasNotes bool
-}
-
+// compose makes a new file: its template, or our own, with other slides.
 func compose(m paged.Manuscript) ([]byte, error) {
-	blocks, macroEnabled, load := m.Blocks, m.Macros, m.Load
-	for _, b := range blocks {
-		if len(b.Align) > maxTableColumns {
-			return nil, sdk.Errorf(sdk.InvalidArgument, "a table has %d columns; PowerPoint allows %d", len(b.Align), maxTableColumns)
+	template, err := m.Template, error(nil)
+	if template == nil {
+		if template, err = ownTemplate(); err != nil {
+			return nil, err
 		}
 	}
-	var c composer
-	var err error
-	topics := outline(blocks)
+	p, err := openPresentation(template.Draft())
+	if err != nil {
+		return nil, fmt.Errorf("template: %w", err)
+	}
+	// The template's own slides show how it is used, and so they go last.
+	old := p.slides
+	if err := p.addSlides(0, m.Document, m.Load); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(p.remove(old...), p.clearTemplate(m.Macros)); err != nil {
+		return nil, fmt.Errorf("template: %w", err)
+	}
+	mediaType := mediaTypes + "presentation.main+xml"
+	if m.Macros {
+		mediaType = "application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml"
+	}
+	p.pkg.Declare(p.pkg.Main, mediaType)
+	p.pkg.Describe(m.Properties, time.Now())
+	return p.pkg.Save()
+}
+
+// A composer makes slides from Markdown.
+type composer struct {
+	*presentation
+	*design
+	pictures map[string]drawing.Picture
+	// number is that of the next slide, and parts holds those that are made.
+	number int
+	parts  []string
+}
+
+// addSlides puts in the slides of a document, with so many slides before them.
+func (p *presentation) addSlides(at int, d markdown.Document, load drawing.Loader) (err error) {
+	topics := outline(d.Blocks)
 	var shown []markdown.Block
 	for _, t := range topics {
 		shown = append(shown, t.blocks...)
 	}
-	if c.pictures, err = drawing.StorePictures(&c.pkg, "ppt", shown, load); err != nil {
-		return nil, err
-	}
-	for i, t := range topics {
-		if t.isCover(i == 0) {
-			c.cover(t)
-		} else {
-			c.topic(t)
+	for _, b := range shown {
+		if len(b.Align) > maxTableColumns {
+			return sdk.Errorf(sdk.InvalidArgument, "a table has %d columns; PowerPoint allows %d", len(b.Align), maxTableColumns)
 		}
 	}
-	c.assemble(macroEnabled)
-	c.pkg.Describe(m.Properties, time.Now())
-	return c.pkg.Bytes()
-}
-
-func (c *composer) cover(t *topic) {
-	s := c.newSlide()
-	s.title(`type="ctrTitle"`, t.title, coverFrame, coverSize)
-	if len(t.blocks) > 0 {
-		s.placeholder("Subtitle", `type="subTitle" idx="1"`, "", func() {
-			for _, b := range t.blocks {
-				s.paragraph("", b.Spans, 0)
-			}
-		})
+	c := composer{presentation: p, number: at + p.main.Root.Int("firstSlideNum", 1)}
+	if c.design, err = p.designAt(at); err != nil {
+		return err
 	}
-	c.add(s, coverLayout, t.notes)
+	c.language = cmp.Or(d.Language, c.language)
+	if c.pictures, err = drawing.StorePictures(p.pkg, path.Dir(p.pkg.Main), shown, load); err != nil {
+		return err
+	}
+	for i, t := range topics {
+		if err := c.topic(t, at+i == 0); err != nil {
+			return err
+		}
+	}
+	return p.enter(at, c.parts...)
 }
 
-func (c *composer) topic(t *topic) {
-	for i, body := range paginate(unitsOf(t.blocks)) {
-		s, title, notes := c.newSlide(), t.title, t.notes
+func (c *composer) topic(t *topic, first bool) error {
+	if l := map[bool]*layout{true: c.cover, false: c.section}[first]; l != nil && t.isCover(first) && (len(t.blocks) == 0 || !l.bodySlot.orphan) {
+		s := c.newSlide()
+		var lines [][]markdown.Span
+		for _, b := range t.blocks {
+			lines = append(lines, b.Spans)
+		}
+		s.heading("Title", l.titleSlot, t.title)
+		s.heading("Subtitle", l.bodySlot, lines...)
+		return c.add(s, l, t.notes)
+	}
+	body := c.content.bodySlot
+	for i, sheet := range body.paginate(body.unitsOf(t.blocks, body.firstListLevel())) {
+		title, notes := t.title, t.notes
 		if i > 0 {
-			notes = nil
-			if len(title) > 0 {
+			if notes = nil; len(title) > 0 {
 				title = append(slices.Clone(title), markdown.Span{Text: fmt.Sprintf(" (%d)", i+1)})
 			}
 		}
-		s.title(`type="title"`, title, titleFrame, titleSize)
-		layout := titleOnlyLayout
-		for _, b := range body.boxes {
-			// The first text is the slide's body, which the outline view shows.
-			isBody := b.kind() == textBox && layout == titleOnlyLayout
-			if s.box(b, body.size, isBody); isBody {
-				layout = contentLayout
-			}
+		if err := c.sheet(title, sheet, notes); err != nil {
+			return err
 		}
-		s.placeholder("Slide Number", `type="sldNum" sz="quarter" idx="12"`, "", func() {
-			s.printf(`<a:p><a:fld id="{5B1A6C0E-7D52-4C3B-9A41-2F8E6D0C7B19}" type="slidenum"><a:rPr/><a:t>%d</a:t></a:fld></a:p>`, len(c.slides)+1)
-		})
-		c.add(s, layout, notes)
 	}
+	return nil
+}
+
+func (c *composer) sheet(title []markdown.Span, sheet sheet, notes []string) error {
+	// The first text is the slide's body, which the outline view shows.
+	s, l, body := c.newSlide(), c.content, c.content.bodySlot
+	firstText := slices.IndexFunc(sheet.boxes, func(b box) bool { return b.kind() == textBox })
+	if firstText < 0 {
+		l = c.titleOnly
+	}
+	s.heading("Title", l.titleSlot, title)
+	for i, b := range sheet.boxes {
+		switch {
+		case i == firstText:
+			s.fill("Content", body, b.frame, s.text(body.textStyle, b.units, sheet.scale))
+		case b.kind() == textBox:
+			s.textBox("Text", b.geometry(), 0, s.listStyle(body.textStyle, b.units), s.text(body.textStyle, b.units, sheet.scale))
+		case b.kind() == codeBox:
+			s.code(b, sheet.scale)
+		case b.kind() == tableBox:
+			s.table(b, sheet.scale, c.tableStyle(c.main))
+		default:
+			s.pictureRow(b, c.pictures)
+		}
+	}
+	return c.add(s, l, notes)
 }
 
 func (c *composer) newSlide() *canvas {
-	return &canvas{composer: c, part: fmt.Sprintf("ppt/slides/slide%d.xml", len(c.slides)+1)}
+	return &canvas{writer: writer{c.presentation, c.freeName("slides/slide%d.xml"), c.language}}
 }
 
-func (c *composer) add(s *canvas, layout string, notes []string) {
-	c.slides = append(c.slides, s.part)
-	c.pkg.AddXML(s.part, mediaTypes+"slide+xml", s.root("p:sld"))
-	c.pkg.Relate(s.part, "slideLayout", layout)
+// freeName is one for a new part, by a pattern that starts in the presentation's folder.
+func (p *presentation) freeName(pattern string) string {
+	return p.pkg.FreeName(path.Join(path.Dir(p.pkg.Main), pattern))
+}
+
+// add finishes a slide with what the others on its layout have in common.
+func (c *composer) add(s *canvas, l *layout, notes []string) error {
+	if len(c.parts) == maxNewSlides {
+		return sdk.Errorf(sdk.TooLarge, "the text makes more than the limit of %d slides", maxNewSlides)
+	}
+	for _, pair := range c.footers(l) {
+		s.footer(pair[0], pair[1], l.users != nil, c.number)
+	}
+	var roots []*xmltree.Node
+	for _, user := range l.users {
+		roots = append(roots, user.Root)
+	}
+	switches := func(root *xmltree.Node) string { return attributes(root, "showMasterSp") }
+	c.pkg.Relate(s.part, "slideLayout", l.Name)
+	c.pkg.AddXML(s.part, mediaTypes+"slide+xml",
+		s.root("p:sld", switches(usual(roots, switches)), s.copy(usualChild(roots, "p:cSld", "p:bg")), s.copy(usualChild(roots, "p:clrMapOvr"))))
+	c.parts, c.number = append(c.parts, s.part), c.number+1
 	if len(notes) == 0 {
-		return
+		return nil
 	}
-	c.hasNotes = true
-	n := &canvas{composer: c, part: fmt.Sprintf("ppt/notesSlides/notesSlide%d.xml", len(c.slides))}
-	n.placeholder("Slide Image", `type="sldImg"`, "", nil)
-	n.placeholder("Notes", `type="body" idx="1"`, "", func() {
-		for _, line := range notes {
-			n.paragraph("", []markdown.Span{{Text: line}}, 0)
-		}
-	})
-	c.pkg.AddXML(n.part, mediaTypes+"notesSlide+xml", n.root("p:notes"))
-	c.pkg.Relate(n.part, "notesMaster", notesMasterPart)
-	c.pkg.Relate(n.part, "slide", s.part)
-	c.pkg.Relate(s.part, "notesSlide", n.part)
-}
-
-// addFixed adds a file of parts/, links another part to it and returns the link's id.
-func (c *composer) addFixed(from, kind, name, file string) string {
-	xml, err := fixedParts.ReadFile("parts/" + file)
-	if err != nil {
-		panic(err) // The files are embedded.
-	}
-	mediaType := mediaTypes + kind + "+xml"
-	if kind == "theme" {
-		mediaType = "application/vnd.openxmlformats-officedocument.theme+xml"
-	}
-	c.pkg.AddXML(name, mediaType, string(xml))
-	return c.pkg.Relate(from, kind, name)
-}
-
-func (c *composer) assemble(macroEnabled bool) {
-	var xml strings.Builder
-	fmt.Fprintf(&xml, `<p:presentation %s><p:sldMasterIdLst><p:sldMasterId id="2147483648" r:id="%s"/></p:sldMasterIdLst>`,
-		namespaces, c.addFixed(mainPart, "slideMaster", masterPart, "master.xml"))
-	// The master names its layouts rId1 to rId3, so they are linked first.
-	for _, layout := range [][2]string{{coverLayout, "cover.xml"}, {contentLayout, "content.xml"}, {titleOnlyLayout, "title-only.xml"}} {
-		c.addFixed(masterPart, "slideLayout", layout[0], layout[1])
-		c.pkg.Relate(layout[0], "slideMaster", masterPart)
-	}
-	c.addFixed(masterPart, "theme", "ppt/theme/theme1.xml", "theme.xml")
-	c.pkg.Relate(mainPart, "theme", "ppt/theme/theme1.xml")
-	c.addFixed(mainPart, "tableStyles", "ppt/tableStyles.xml", "table-styles.xml")
-	c.pkg.AddXML("ppt/presProps.xml", mediaTypes+"presProps+xml", "<p:presentationPr "+namespaces+"/>")
-	c.pkg.Relate(mainPart, "presProps", "ppt/presProps.xml")
-	if c.hasNotes {
-		fmt.Fprintf(&xml, `<p:notesMasterIdLst><p:notesMasterId r:id="%s"/></p:notesMasterIdLst>`,
-			c.addFixed(mainPart, "notesMaster", notesMasterPart, "notes-master.xml"))
-		c.addFixed(notesMasterPart, "theme", "ppt/theme/theme2.xml", "theme.xml") // Masters may not share one.
-	}
-	xml.WriteString("<p:sldIdLst>")
-	for i, part := range c.slides {
-		fmt.Fprintf(&xml, `<p:sldId id="%d" r:id="%s"/>`, 256+i, c.pkg.Relate(mainPart, "slide", part))
-	}
-	xml.WriteString(`</p:sldIdLst><p:sldSz cx="12192000" cy="6858000"/><p:notesSz cx="6858000" cy="9144000"/></p:presentation>`)
-
-	mediaType := mediaTypes + "presentation.main+xml"
-	if macroEnabled {
-		mediaType = "application/vnd.ms-powerpoint.presentation.macroEnabled.main+xml"
-	}
-	c.pkg.AddXML(mainPart, mediaType, xml.String())
-	c.pkg.Relate("", "officeDocument", mainPart)
+	return s.addNotes(notes)
 }

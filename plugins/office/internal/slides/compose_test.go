@@ -10,6 +10,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc/opctest"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/sdktest"
 )
@@ -36,6 +37,8 @@ var decks = map[string]string{
 	"## A\n\n- [b](https://example.com)\n  - c\n\n3. d\n\n   e\n4. f":   "## Slide 1\n\n### A\n\n- [b](https://example.com)\n    - c\n3. d\n\ne\n\n4. f",
 	"## A\n\n|b|c|\n|-|-|\n|1|2|\n\n- d\n\n![e](e.png)":                 "## Slide 1\n\n### A\n\n| b | c |\n| --- | --- |\n| 1 | 2 |\n\n- d\n\n[image: e]",
 	"## A\n\nb\n\n**Notes:** c\n\n- d\n\n## E\n\n<!-- f -->\n\nNote: g": "## Slide 1\n\n### A\n\nb\n\nNotes: c\n• d\n\n## Slide 2\n\n### E\n\nNote: g\n\nNotes: f",
+	"### A\n\nb\n\\newpage\nc\n\\newpage\n## D":                         "## Slide 1\n\n### A\n\nb\n\n## Slide 2\n\n### A\n\nc\n\n## Slide 3\n\n### D",
+	"---\ntitle: T\n---\n# A\n[TOC]\n## B":                              "## Slide 1\n\n### A\n\n## Slide 2\n\n### Contents\n\n- B\n\n## Slide 3\n\n### B",
 	"## A\n\n::: notes\nb\n:::\n\nc":                                    "## Slide 1\n\n### A\n\nc\n\nNotes: b",
 	"## A\n\nb[^1]\n\n## C\n\n[^1]: d":                                  "## Slide 1\n\n### A\n\nb[1]\n\n[1] d\n\n## Slide 2\n\n### C",
 }
@@ -48,8 +51,8 @@ func TestWrittenDecksReadBack(t *testing.T) {
 
 func TestSlidesUseTheLayoutThatSuitsThem(t *testing.T) {
 	parts := opctest.Unzip(t, composed(t, "# Talk\n\nMay\n\n# List\n\n- a\n\n## Picture\n\n![](a.png)\n\n# Section"))
-	for i, layout := range []string{coverLayout, contentLayout, titleOnlyLayout, coverLayout} {
-		if rels := parts[fmt.Sprintf("ppt/slides/_rels/slide%d.xml.rels", i+1)]; !strings.Contains(rels, strings.TrimPrefix(layout, "ppt")) {
+	for i, layout := range []string{"Layout1", "Layout2", "Layout3", "Layout1"} {
+		if rels := parts[fmt.Sprintf("ppt/slides/_rels/slide%d.xml.rels", i+1)]; !strings.Contains(rels, layout) {
 			t.Errorf("slide %d does not use %s", i+1, layout)
 		}
 	}
@@ -71,9 +74,13 @@ func TestWhatDoesNotFitGoesOnWithNothingLost(t *testing.T) {
 	if !strings.Contains(got, "### Long (2)") || strings.Count(got, "| head | er |") < 2 {
 		t.Errorf("the title and the table's header are not repeated:\n%s", got)
 	}
-	for _, s := range paginate(unitsOf(markdown.Parse(source)[1:])) {
-		if last := s.boxes[len(s.boxes)-1]; last.y+last.height > bodyFrame.y+bodyFrame.height+0.01 || s.size < smallestSize {
-			t.Errorf("a slide at size %v reaches down to %v", s.size, last.y+last.height)
+	for name, content := range opctest.Unzip(t, composed(t, source)) {
+		if root, _ := xmltree.Parse(content); root.Name() == "p:sld" {
+			for n := range root.Walk() {
+				if n.Local() == "xfrm" && frameOf(n).bottom() > 496.01 || n.Name() == "a:rPr" && n.Int("sz", 1200) < 1200 {
+					t.Errorf("%s has %s", name, n.XML())
+				}
+			}
 		}
 	}
 }

@@ -9,7 +9,10 @@ import (
 )
 
 // Type is .pptx and .pptm. Each slide is a page.
-var Type = paged.Type{Name: "slides", Extensions: []string{".pptx", ".pptm"}, Kind: opc.Slides, Read: read, Choose: choose, Compose: compose}
+var Type = paged.Type{
+	Name: "slides", Extensions: []string{".pptx", ".pptm"}, Kind: opc.Slides,
+	Read: read, Choose: choose, Compose: compose, Operations: operations,
+}
 
 func choose(r sdk.ReadRequest, count int) ([]int, error) {
 	if r.Sheet != "" || r.Range != "" || r.AsImage {

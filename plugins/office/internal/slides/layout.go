@@ -5,30 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
-// A frame is a place on a slide, in points.
-type frame struct{ x, y, width, height float64 }
-
-// These agree with the master and the layouts in parts/.
-var (
-	titleFrame = frame{56, 24, 848, 68}
-	coverFrame = frame{96, 110, 768, 170}
-	bodyFrame  = frame{56, 120, 848, 376}
-)
-
+// Sizes and lengths are in points.
 const (
-	titleSize, coverSize, bodySize = 32.0, 48.0, 24.0
-	levelIndent                    = 24.0
+	levelIndent = 24.0
 
 	// Text shrinks as far as smallestSize. If it still does not fit, it goes on
-	// over more slides at continuedSize.
-	smallestSize, continuedSize = 12.0, 16.0
+	// over more slides at continuedSize. Only a table with many columns gets smaller.
+	smallestSize, continuedSize, smallestCell = 12.0, 16.0, 7.0
 
-	gap, padding, leastPicture = 14.0, 8.0, 150.0
+	gap, padding, leastPicture, usualCellMargin = 14.0, 8.0, 150.0, 7.2
 	// The height of a line, and the width of an average character, as shares of the font's size.
-	leading, characterWidth, monoWidth = 1.22, 0.49, 0.61
+	leading, characterWidth, monoWidth = 1.22, 0.51, 0.61
 )
 
 type boxKind int
@@ -49,6 +41,8 @@ type unit struct {
 	row   [][]markdown.Span
 	// columns holds a table's shares of the width.
 	columns []float64
+	role    role
+	metrics // where the slide's text has its usual size
 }
 
 // A box is one shape, or a row of pictures.
@@ -61,31 +55,35 @@ func (b box) kind() boxKind { return b.units[0].kind }
 
 // A sheet is the body of one slide.
 type sheet struct {
-	size  float64
+	scale float64 // of its text
 	boxes []box
 }
 
-func unitsOf(blocks []markdown.Block) []unit {
+// unitsOf takes blocks apart for a body whose lists start at a level.
+func (s slot) unitsOf(blocks []markdown.Block, firstLevel int) []unit {
 	var units []unit
+	small := metrics{size: min(s.usualSize(), max(math.Round(s.usualSize()*0.75), smallestSize))}
 	for i := range blocks {
 		b := &blocks[i]
 		text, pictures := withoutPictures(b.AllSpans())
 		switch b.Kind {
 		case markdown.Code:
 			for line := range strings.SplitSeq(strings.ReplaceAll(b.Text, "\t", "    "), "\n") {
-				units = append(units, unit{kind: codeBox, block: b, spans: []markdown.Span{{Text: line, Code: true}}})
+				units = append(units, unit{kind: codeBox, block: b, spans: []markdown.Span{{Text: line, Code: true}}, metrics: small})
 			}
 		case markdown.Table:
-			columns := b.ColumnShares(bodyFrame.width / (continuedSize * characterWidth))
+			u := unit{kind: tableBox, block: b}
+			u.size = min(small.size, max(math.Floor(s.width/(b.LeastWidth()*characterWidth)), smallestCell))
+			u.columns = b.ColumnShares(s.width / (u.size * characterWidth))
 			if len(b.Rows) == 1 {
-				units = append(units, unit{kind: tableBox, block: b, columns: columns})
+				units = append(units, u)
 			}
-			for _, row := range b.Rows[1:] {
-				units = append(units, unit{kind: tableBox, block: b, row: row, columns: columns})
+			for _, u.row = range b.Rows[1:] {
+				units = append(units, u)
 			}
 		default:
 			if strings.TrimSpace(markdown.Plain(text)) != "" {
-				units = append(units, unit{kind: textBox, block: b, spans: text})
+				units = append(units, s.textUnit(b, text, firstLevel))
 			}
 		}
 		for i := range pictures {
@@ -95,42 +93,70 @@ func unitsOf(blocks []markdown.Block) []unit {
 	return units
 }
 
+// textUnit measures a paragraph. One that the style has no marker or indent for gets room for its own.
+func (s textStyle) textUnit(b *markdown.Block, spans []markdown.Span, firstLevel int) unit {
+	u := unit{kind: textBox, block: b, spans: spans, role: roleFor(b, firstLevel)}
+	m := s.model(u.role)
+	u.metrics = s.metrics(u.role.level, m)
+	has := markerOf(drawing.BulletIn(append([]*xmltree.Node{m.paragraph}, s.inherited(u.role.level)...)))
+	switch {
+	case b.Indent == 0 && has != noMarker:
+		u.margin, u.hanging = 0, 0
+	case b.Indent > 0 && has == noMarker:
+		u.margin, u.hanging = max(u.margin+u.size, u.size*float64(u.role.level+1)), u.size
+	}
+	if wider := 1.4*u.size - u.hanging; u.role.marker == number && has != number && wider > 0 { // Numbers take more room than bullets.
+		u.margin, u.hanging = u.margin+wider, u.hanging+wider
+	} else if u.role.marker == noMarker {
+		u.hanging = 0
+	}
+	u.margin = min(max(u.margin, 0)+levelIndent*float64(min(b.Quote, listLevels)), 1000)
+	return u
+}
+
+// usualSize is that of the first level of a list.
+func (s textStyle) usualSize() float64 {
+	r := role{s.firstListLevel(), bullet}
+	return s.metrics(r.level, s.model(r)).size
+}
+
 // paginate lays out a topic on as few slides as can be read.
-func paginate(units []unit) []sheet {
+func (s slot) paginate(units []unit) []sheet {
 	const most = 64 // More units than this never fit.
+	usual := s.usualSize()
 	if len(units) <= most {
-		if s, ok := shrink(units, bodySize, smallestSize); ok {
-			return []sheet{s}
+		if one, ok := s.shrink(units, usual, smallestSize); ok || len(units) == 0 {
+			return []sheet{one}
 		}
 	}
 	var sheets []sheet
-	for len(units) > 0 {
+	for size := min(usual, continuedSize); len(units) > 0; {
 		count := 1
 		for ; count < min(len(units), most); count++ {
-			if _, ok := arrange(units[:count+1], continuedSize); !ok {
+			if _, ok := arrange(units[:count+1], s.frame, size/usual); !ok {
 				break
 			}
 		}
 		if count > 1 && count < len(units) && units[count-1].block.Kind == markdown.Heading {
 			count--
 		}
-		s, _ := shrink(units[:count], continuedSize, smallestSize/2)
-		sheets, units = append(sheets, s), units[count:]
+		next, _ := s.shrink(units[:count], size, smallestSize/2)
+		sheets, units = append(sheets, next), units[count:]
 	}
 	return sheets
 }
 
 // shrink arranges the units at the largest size that fits, or else at the least.
-func shrink(units []unit, size, least float64) (sheet, bool) {
-	for ; ; size -= 2 {
-		if s, ok := arrange(units, size); ok || size <= least {
-			return s, ok
+func (s slot) shrink(units []unit, size, least float64) (sheet, bool) {
+	for ; ; size = max(size-2, least) {
+		if arranged, ok := arrange(units, s.frame, size/s.usualSize()); ok || size <= least {
+			return arranged, ok
 		}
 	}
 }
 
 // arrange puts pictures beside a fair amount of text, and otherwise stacks everything in order.
-func arrange(units []unit, size float64) (sheet, bool) {
+func arrange(units []unit, area frame, scale float64) (sheet, bool) {
 	var pictures, others []unit
 	for _, u := range units {
 		if u.kind == pictureBox {
@@ -140,18 +166,18 @@ func arrange(units []unit, size float64) (sheet, bool) {
 		}
 	}
 	if len(pictures) != 1 || len(others) < 2 || slices.ContainsFunc(others, func(u unit) bool { return u.kind != textBox }) {
-		boxes, ok := stack(units, bodyFrame, size)
-		return sheet{size, boxes}, ok
+		boxes, ok := stack(units, area, scale)
+		return sheet{scale, boxes}, ok
 	}
-	left, right := bodyFrame, bodyFrame
-	left.width = bodyFrame.width/2 - gap
-	right.x, right.width = bodyFrame.x+bodyFrame.width/2+gap, left.width
-	boxes, ok := stack(others, left, size)
-	return sheet{size, append(boxes, box{right, pictures})}, ok
+	left, right := area, area
+	left.width = max(area.width/2-gap, 1)
+	right.x, right.width = area.x+area.width/2+gap, left.width
+	boxes, ok := stack(others, left, scale)
+	return sheet{scale, append(boxes, box{right, pictures})}, ok
 }
 
 // stack fills an area from the top. Pictures share whatever height is left.
-func stack(units []unit, area frame, size float64) (boxes []box, fits bool) {
+func stack(units []unit, area frame, scale float64) (boxes []box, fits bool) {
 	const picturesInRow = 3
 	for _, u := range units {
 		if n := len(boxes) - 1; n >= 0 && boxes[n].kind() == u.kind &&
@@ -163,7 +189,7 @@ func stack(units []unit, area frame, size float64) (boxes []box, fits bool) {
 	}
 	spare, pictureRows := area.height+gap, 0.0
 	for i := range boxes {
-		boxes[i].height = boxes[i].leastHeight(size)
+		boxes[i].height = boxes[i].leastHeight(scale)
 		spare -= boxes[i].height + gap
 		if boxes[i].kind() == pictureBox {
 			pictureRows++
@@ -174,6 +200,8 @@ func stack(units []unit, area frame, size float64) (boxes []box, fits bool) {
 		b := &boxes[i]
 		if b.kind() == pictureBox {
 			b.height += max(spare, 0) / pictureRows
+		} else if b.kind() == textBox && len(boxes) == 1 {
+			b.height = area.height
 		} else if b.kind() == textBox && i == len(boxes)-1 {
 			b.height = max(area.y+area.height-y, levelIndent)
 		}
@@ -182,55 +210,63 @@ func stack(units []unit, area frame, size float64) (boxes []box, fits bool) {
 	return boxes, spare >= 0
 }
 
-func (b box) leastHeight(size float64) float64 {
+func (b box) leastHeight(scale float64) float64 {
 	var height float64
 	switch b.kind() {
 	case pictureBox:
-		return leastPicture
+		return min(leastPicture, b.height/2)
 	case codeBox:
 		height = 2 * padding
 	case tableBox:
-		height = b.rowHeight(b.units[0].block.Rows[0], size)
+		height = b.rowHeight(b.units[0].block.Rows[0], scale)
 	}
 	for _, u := range b.units {
-		switch size := u.fontSize(size); u.kind {
+		switch size := u.fontSize(scale); u.kind {
 		case textBox:
-			const spaceBefore = 0.35 * leading
-			height += size * (spaceBefore + leading*lineCount(u.spans, b.width-u.margin(), size*characterWidth))
+			height += u.height(u.spans, b.width, size/u.size)
 		case codeBox:
 			height += size * leading * max(math.Ceil(float64(len([]rune(u.spans[0].Text)))*size*monoWidth/(b.width-2*padding)), 1)
 		}
-		height += b.rowHeight(u.row, size)
+		height += b.rowHeight(u.row, scale)
 	}
 	return height
 }
 
-func (b box) rowHeight(row [][]markdown.Span, size float64) float64 {
-	const sideMargins, endMargins = 14.4, 7.2
-	size = b.units[0].fontSize(size)
-	var height float64
+// height estimates that of a paragraph.
+func (m metrics) height(spans []markdown.Span, width, scale float64) float64 {
+	size := m.size * scale
+	return size * (m.spacing + m.leading*lineCount(spans, width-m.margin, size*m.character))
+}
+
+func (b box) rowHeight(row [][]markdown.Span, scale float64) float64 {
+	const endMargins = 7.2
+	first := b.units[0]
+	size, height := first.fontSize(scale), 0.0
 	for i, cell := range row {
-		width := b.width*b.units[0].columns[i] - sideMargins
+		width := b.width*first.columns[i] - 2*first.cellMargin()
 		height = max(height, endMargins+size*leading*lineCount(cell, width, size*characterWidth))
 	}
 	return height
 }
 
-// fontSize is a unit's size on a slide whose main text has the given one.
-func (u unit) fontSize(size float64) float64 {
-	switch {
-	case u.block.Note > 0:
-		return min(size, smallestSize)
-	case u.kind == codeBox || u.kind == tableBox:
-		return min(size, max(math.Round(size*0.75), smallestSize))
-	case u.block.Indent > 1:
-		return min(size, max(math.Round(size*5/6), smallestSize))
+// cellMargin is narrow in a table whose columns have made its text small.
+func (u unit) cellMargin() float64 {
+	if u.size < smallestSize {
+		return usualCellMargin / 3
 	}
-	return size
+	return usualCellMargin
 }
 
-func (u unit) margin() float64 {
-	return levelIndent * float64(min(u.block.Indent+u.block.Quote, listLevels))
+// fontSize is a unit's size on a slide whose main text is scaled so. Text that is small
+// already shrinks less, and only on a slide that is too full for the smallest size.
+func (u unit) fontSize(scale float64) float64 {
+	if u.block.Note > 0 {
+		return min(u.size, smallestSize)
+	}
+	if scale >= 1 {
+		return u.size
+	}
+	return min(u.size, max(math.Round(u.size*scale), math.Round(smallestSize*min(2*scale, 1))))
 }
 
 // lineCount estimates the lines that text wraps to.
@@ -253,11 +289,12 @@ func lineCount(spans []markdown.Span, width, character float64) float64 {
 	return count
 }
 
-// titleFontSize is the largest size, up to the given one, at which a title fits.
-func titleFontSize(title []markdown.Span, f frame, size float64) float64 {
-	const bold, tight = 1.15, 0.9
-	for size > smallestSize && size*leading*tight*lineCount(title, f.width, size*characterWidth*bold) > f.height {
+// headingScale is the largest at which a title or a subtitle fits. One line always does.
+func headingScale(b box) float64 {
+	size := b.units[0].size
+	room := max(b.height, size*b.units[0].leading) + size*b.units[0].spacing
+	for size > smallestSize && b.leastHeight(size/b.units[0].size) > room {
 		size -= 2
 	}
-	return size
+	return size / b.units[0].size
 }

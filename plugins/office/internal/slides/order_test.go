@@ -52,7 +52,7 @@ func TestWhatIsShownCanBeQuoted(t *testing.T) {
 		return "<a:r><a:rPr " + attribute + "/><a:t>" + text + "</a:t></a:r>"
 	}
 	list, title := shape(`idx="1"`, para("a"), para("b")), shape(`type="title"`, para("T"))
-	table := frameOf("<a:tbl><a:tr><a:tc><a:txBody>" + para("a") + "</a:txBody></a:tc><a:tc><a:txBody><a:p/></a:txBody></a:tc></a:tr></a:tbl>")
+	table := graphic("<a:tbl><a:tr><a:tc><a:txBody>" + para("a") + "</a:txBody></a:tc><a:tc><a:txBody><a:p/></a:txBody></a:tc></a:tr></a:tbl>")
 	for _, c := range []struct{ shapes, old, new, want string }{
 		{title + list, "## Slide 1\n\n### T\n\n- a", "## Slide 1\n\n### U\n\n- z\n- a", "### U\n\n- z\n- a\n- b"},
 		{list, "- b", "- b\n\nc", "- a\n- b\n\nc"},

@@ -12,9 +12,11 @@ import (
 type topic struct {
 	title []markdown.Span
 	// major is set under a first-level heading.
-	major  bool
-	blocks []markdown.Block
-	notes  []string
+	major bool
+	// optional is set after a page break, which makes no slide if a heading follows.
+	optional bool
+	blocks   []markdown.Block
+	notes    []string
 }
 
 var (
@@ -23,7 +25,7 @@ var (
 	slideLabel = regexp.MustCompile(`^Slide \d+$`)
 )
 
-// outline divides a document at its first- and second-level headings. An HTML
+// outline divides a document at its first- and second-level headings and its page breaks. An HTML
 // comment is a speaker's note, and so is the rest of a topic after "Notes:".
 func outline(blocks []markdown.Block) []*topic {
 	current, inNotes := &topic{}, false
@@ -39,7 +41,16 @@ func outline(blocks []markdown.Block) []*topic {
 			current, inNotes = &topic{major: b.Level == 1}, false
 			topics = append(topics, current)
 			current.setTitle(b.Spans)
-		case b.Kind == markdown.Heading && len(current.blocks) == 0 && slideLabel.MatchString(markdown.Plain(current.title)):
+		case b.Kind == markdown.PageBreak:
+			current, inNotes = &topic{title: current.title, optional: true}, false
+			topics = append(topics, current)
+		case b.Kind == markdown.Contents:
+			if current.major && len(topics) == 2 { // It would spoil the cover.
+				current = &topic{title: []markdown.Span{{Text: "Contents"}}}
+				topics = append(topics, current)
+			}
+			current.blocks = append(current.blocks, b)
+		case b.Kind == markdown.Heading && outermost && len(current.blocks) == 0 && (current.title == nil || slideLabel.MatchString(markdown.Plain(current.title))):
 			current.setTitle(b.Spans)
 		case b.Kind == markdown.Comment:
 			current.addNote(notesLabel.ReplaceAllString(b.Text, ""))
@@ -57,11 +68,32 @@ func outline(blocks []markdown.Block) []*topic {
 			}
 		}
 	}
-	if lead := topics[0]; len(topics) > 1 && len(lead.blocks) == 0 {
+	topics = slices.DeleteFunc(topics, func(t *topic) bool { return t.optional && len(t.blocks)+len(t.notes) == 0 })
+	for i, t := range topics {
+		if at := slices.IndexFunc(t.blocks, func(b markdown.Block) bool { return b.Kind == markdown.Contents }); at >= 0 {
+			t.blocks = slices.Replace(t.blocks, at, at+1, agenda(topics[i+1:])...)
+		}
+	}
+	if lead := topics[0]; len(topics) > 1 && len(lead.blocks)+len(lead.title) == 0 {
 		topics[1].notes = append(lead.notes, topics[1].notes...)
 		return topics[1:]
 	}
 	return topics
+}
+
+// agenda lists the titles of some topics: of the major ones, if there are several.
+func agenda(topics []*topic) []markdown.Block {
+	majors := slices.DeleteFunc(slices.Clone(topics), func(t *topic) bool { return !t.major })
+	if len(majors) > 1 {
+		topics = majors
+	}
+	var items []markdown.Block
+	for _, t := range topics {
+		if !t.optional && t.title != nil {
+			items = append(items, markdown.Block{Spans: t.title, Indent: 1, Item: &markdown.Item{}})
+		}
+	}
+	return items
 }
 
 // setTitle moves any pictures in a heading down to the slide's body.

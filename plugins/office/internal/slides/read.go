@@ -18,19 +18,43 @@ type deck struct {
 	main      *drawing.Source
 	templates map[string]*template // layouts and masters, by part
 	authors   map[string]string    // of comments, by id
+	// sources holds the slides, notes pages and templates that are to be changed or imitated, by their roots.
+	sources map[*xmltree.Node]*drawing.Source
 }
 
-// read is a [retext.Reader].
-func read(p *opc.Package, editable *retext.Document) ([]string, error) {
-	reading := &drawing.Reading{Package: p, Editable: editable}
-	d := deck{main: reading.Open(p.Main), templates: map[string]*template{}, authors: map[string]string{}}
+func openDeck(reading *drawing.Reading) (*deck, error) {
+	d := &deck{main: reading.Open(reading.Package.Main), templates: map[string]*template{}, authors: map[string]string{}}
 	if reading.Err == nil && d.main.Root.Name() != "p:presentation" {
-		return nil, opc.Damaged(p.Main, errors.New("it is not a presentation"))
+		return nil, opc.Damaged(d.main.Name, errors.New("it is not a presentation"))
 	}
 	for _, relType := range []string{"commentAuthors", "authors"} {
 		for author := range d.main.Related(relType).Root.Children() {
 			d.authors[author.Attr("id")] = drawing.Clip(author.Attr("name"), 100)
 		}
+	}
+	return d, reading.Err
+}
+
+// keep notes a part in sources, unless the deck is only being read.
+func (d *deck) keep(part *drawing.Source) *drawing.Source {
+	if d.sources != nil && part.Root != nil {
+		d.sources[part.Root] = part
+	}
+	return part
+}
+
+// page is a slide with its layout and its master.
+func (d *deck) page(part *drawing.Source) page {
+	layout := d.template(part.Rels.First("slideLayout").Target)
+	return page{Source: d.keep(part), layout: layout, master: d.template(layout.Rels.First("slideMaster").Target)}
+}
+
+// read is a [retext.Reader].
+func read(p *opc.Package, editable *retext.Document) ([]string, error) {
+	reading := &drawing.Reading{Package: p, Editable: editable}
+	d, err := openDeck(reading)
+	if err != nil {
+		return nil, err
 	}
 	var pages []string
 	for id := range d.main.Root.Child("p:sldIdLst").All("p:sldId") {
@@ -61,18 +85,17 @@ func (d *deck) slide(number int, part *drawing.Source) *markdown.Draft {
 		out.Paragraph("(This slide is missing from the file.)")
 		return &out
 	}
-	layout := d.template(part, "slideLayout")
-	master := d.template(layout.Source, "slideMaster")
-	page{Source: part, layout: layout, master: master}.write(&out)
+	p := d.page(part)
+	p.write(&out)
 	if !switchedOff(part.Root, "showMasterSp") {
-		layout.writeOnce(&out)
-		if !switchedOff(layout.Root, "showMasterSp") {
-			master.writeOnce(&out)
+		p.layout.writeOnce(&out)
+		if !switchedOff(p.layout.Root, "showMasterSp") {
+			p.master.writeOnce(&out)
 		}
 	}
 
 	var notes markdown.Draft
-	page{Source: part.OpenOnce(part.Rels.First("notesSlide").Target)}.write(&notes)
+	page{Source: d.keep(part.OpenOnce(part.Rels.First("notesSlide").Target))}.write(&notes)
 	if !notes.Empty() {
 		out.Aside("Notes:", "", &notes)
 	}

@@ -27,7 +27,7 @@ func shape(placeholder string, body ...string) string {
 	return "<p:sp><p:nvSpPr><p:cNvPr/><p:nvPr>" + placeholder + "</p:nvPr></p:nvSpPr><p:txBody>" + strings.Join(body, "") + "</p:txBody></p:sp>"
 }
 
-func frameOf(content string) string {
+func graphic(content string) string {
 	return "<p:graphicFrame><a:graphic><a:graphicData>" + content + "</a:graphicData></a:graphic></p:graphicFrame>"
 }
 
@@ -97,7 +97,7 @@ var slideCases = []struct{ name, shapes, want string }{
 	},
 	{
 		"merged cells",
-		frameOf(`<a:tbl><a:tr><a:tc gridSpan="2"><a:txBody>` + para("a") + para("b") + `</a:txBody></a:tc><a:tc hMerge="1"><a:txBody>` + para("x") + `</a:txBody></a:tc></a:tr></a:tbl>`),
+		graphic(`<a:tbl><a:tr><a:tc gridSpan="2"><a:txBody>` + para("a") + para("b") + `</a:txBody></a:tc><a:tc hMerge="1"><a:txBody>` + para("x") + `</a:txBody></a:tc></a:tr></a:tbl>`),
 		"| a<br>b |  |\n| --- | --- |",
 	},
 	{
@@ -114,7 +114,7 @@ func TestRead(t *testing.T) {
 	}
 }
 
-var full = fixture(shape("", para("Body")) + frameOf(`<dgm:relIds r:dm="data"/>`)).With(opctest.Parts{
+var full = fixture(shape("", para("Body")) + graphic(`<dgm:relIds r:dm="data"/>`)).With(opctest.Parts{
 	"deck.xml":         opctest.Root("p:presentation", `<p:sldIdLst><p:sldId r:id="z"/><p:sldId r:id="a"/><p:sldId r:id="gone"/></p:sldIdLst>`),
 	"a.xml":            strings.Replace(tree("p:sld", shape("", para("Spare"))), "<p:sld", `<p:sld show="0"`, 1),
 	"_rels/a.xml.rels": opctest.Rels("l slideLayout layout.xml"),
@@ -175,8 +175,8 @@ func FuzzRead(f *testing.F) {
 	for _, c := range slideCases {
 		f.Add(c.shapes, "")
 	}
-	f.Add(frameOf(`<dgm:relIds r:dm="data"/>`), `<dgm:ptLst><dgm:pt modelId="0" type="doc"/></dgm:ptLst><dgm:cxnLst><dgm:cxn srcId="0" destId="0"/></dgm:cxnLst>`)
-	f.Add(frameOf(`<c:chart r:id="data"/>`), `<c:ser><c:val><c:numLit><c:formatCode>0%</c:formatCode><c:pt idx="1"><c:v>2</c:v></c:pt></c:numLit></c:val></c:ser>`)
+	f.Add(graphic(`<dgm:relIds r:dm="data"/>`), `<dgm:ptLst><dgm:pt modelId="0" type="doc"/></dgm:ptLst><dgm:cxnLst><dgm:cxn srcId="0" destId="0"/></dgm:cxnLst>`)
+	f.Add(graphic(`<c:chart r:id="data"/>`), `<c:ser><c:val><c:numLit><c:formatCode>0%</c:formatCode><c:pt idx="1"><c:v>2</c:v></c:pt></c:numLit></c:val></c:ser>`)
 	f.Fuzz(func(t *testing.T, shapes, graphic string) {
 		_, err := convert(fixture(shapes).With(opctest.Parts{"data.xml": opctest.Root("c:chartSpace", graphic)}).Zip())
 		if err != nil && !errors.Is(err, sdk.Unsupported) && !errors.Is(err, sdk.TooLarge) {

@@ -2,6 +2,7 @@ package slides
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
@@ -15,13 +16,12 @@ type template struct {
 	written         bool
 }
 
-// template is the layout or master that a part is based on. It is empty if there is none.
-func (d *deck) template(from *drawing.Source, relType string) *template {
-	name := from.Rels.First(relType).Target
+// template is the layout or master in a part. It is empty if there is none.
+func (d *deck) template(name string) *template {
 	if t := d.templates[name]; t != nil {
 		return t
 	}
-	t := &template{Source: from.OpenOnce(name), byIndex: map[string]*xmltree.Node{}, byType: map[string]*xmltree.Node{}}
+	t := &template{Source: d.keep(d.main.OpenOnce(name)), byIndex: map[string]*xmltree.Node{}, byType: map[string]*xmltree.Node{}}
 	for shape := range t.Root.Child("p:cSld", "p:spTree").Children() {
 		if ph := placeholder(shape); ph != nil {
 			t.byIndex[cmp.Or(ph.Attr("idx"), "0")] = shape
@@ -46,41 +46,64 @@ func placeholder(shape *xmltree.Node) *xmltree.Node { return shape.First().Child
 
 func placeholderType(ph *xmltree.Node) string { return cmp.Or(ph.Attr("type"), "obj") }
 
+func isTitle(ph *xmltree.Node) bool {
+	return ph.Attr("type") == "title" || ph.Attr("type") == "ctrTitle"
+}
+
+func isFooter(ph *xmltree.Node) bool {
+	return slices.Contains([]string{"dt", "ftr", "hdr", "sldNum"}, ph.Attr("type"))
+}
+
 // placeholder is the layout's shape that a slide's placeholder inherits from.
 func (t *template) placeholder(ph *xmltree.Node) *xmltree.Node {
 	return cmp.Or(t.byIndex[ph.Attr("idx")], t.byType[placeholderType(ph)])
 }
 
-// transform says where a shape is. A placeholder may leave that to its layout or master.
-func (p page) transform(shape *xmltree.Node) *xmltree.Node {
-	own := func(shape *xmltree.Node) *xmltree.Node {
-		return cmp.Or(shape.Child("p:spPr", "a:xfrm"), shape.Child("p:grpSpPr", "a:xfrm"), shape.Child("p:xfrm"))
-	}
+// lineage is a shape and, for a placeholder, those of the layout and the master that it inherits from.
+func (p page) lineage(shape *xmltree.Node) []*xmltree.Node {
 	ph := placeholder(shape)
 	if ph == nil || p.layout == nil {
-		return own(shape)
+		return []*xmltree.Node{shape}
 	}
-	return cmp.Or(own(shape), own(p.layout.placeholder(ph)), own(p.master.byType[placeholderType(ph)]), own(p.master.byType["body"]))
+	onMaster := cmp.Or(p.master.byType[placeholderType(ph)], p.master.byType["body"])
+	if isTitle(ph) {
+		onMaster = p.master.byType["title"]
+	}
+	return []*xmltree.Node{shape, p.layout.placeholder(ph), onMaster}
+}
+
+// transform says where a shape is. A placeholder may leave that to its layout or master.
+func (p page) transform(shape *xmltree.Node) (found *xmltree.Node) {
+	for _, n := range p.lineage(shape) {
+		found = cmp.Or(found, n.Child("p:spPr", "a:xfrm"), n.Child("p:grpSpPr", "a:xfrm"), n.Child("p:xfrm"))
+	}
+	return found
+}
+
+// inherited is a child of the text bodies of a shape's lineage.
+func (p page) inherited(shape *xmltree.Node, name string) []*xmltree.Node {
+	all := p.lineage(shape)
+	for i, n := range all {
+		all[i] = n.Child("p:txBody", name)
+	}
+	return all
+}
+
+// bodyProperties holds the sources of a shape's insets and of its way to fit text, the nearest first.
+func (p page) bodyProperties(shape *xmltree.Node) []*xmltree.Node {
+	return p.inherited(shape, "a:bodyPr")
 }
 
 // listStyles holds the sources of a shape's paragraph properties, the nearest first.
 func (p page) listStyles(shape *xmltree.Node) []*xmltree.Node {
-	own := func(shape *xmltree.Node) *xmltree.Node { return shape.Child("p:txBody", "a:lstStyle") }
-	styles := []*xmltree.Node{own(shape)}
-	ph := placeholder(shape)
-	if ph == nil || p.layout == nil {
+	styles := p.inherited(shape, "a:lstStyle")
+	switch ph := placeholder(shape); {
+	case len(styles) == 1:
 		return styles
+	case isTitle(ph):
+		return append(styles, p.master.Root.Child("p:txStyles", "p:titleStyle"))
+	case isFooter(ph), placeholderType(ph) == "subTitle" && p.layout.placeholder(ph) == nil:
+		return styles[:2]
 	}
-	kind := placeholderType(ph)
-	inherited := p.layout.placeholder(ph)
-	styles = append(styles, own(inherited))
-	switch kind {
-	case "title", "ctrTitle", "dt", "ftr", "hdr", "sldNum":
-		return styles
-	case "subTitle":
-		if inherited == nil {
-			return styles
-		}
-	}
-	return append(styles, own(p.master.byType["body"]), p.master.Root.Child("p:txStyles", "p:bodyStyle"))
+	return append(styles, p.master.Root.Child("p:txStyles", "p:bodyStyle"))
 }
