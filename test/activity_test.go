@@ -180,6 +180,10 @@ func testRequests(t *testing.T, b *rig.Browser) {
 
 	ui.stop()
 	tab.Sees("#offline | Start “paddock ui” again")
+
+	replaceLauncher(t, m, launcherThatCannotConfine)
+	tab.Go(startSite(t, m, "ui", "--no-open").url())
+	tab.Sees("#faults | there is no Landlock here", "#fence | Commands are refused")
 }
 
 // logCalls adds n calls to the log, a minute apart, that end an hour ago.

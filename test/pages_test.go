@@ -126,7 +126,7 @@ func TestAPagesTokenIsKeptFromCommands(t *testing.T) {
 		m.Start().Run(`cat "$(cat arguments)"`).Exits(1).Lacks(printed.token)
 
 		opened := &site{t: t, address: regexp.MustCompile(`http://[^#]+`).FindString(m.Get("opened"))}
-		if status, text := opened.ask("GET", "", ""); opened.address == printed.address || status != http.StatusOK || strings.Contains(text, printed.token) {
+		if status, text := opened.ask("GET", "", ""); (opened.address == printed.address) != (command == "relay") || status != http.StatusOK || strings.Contains(text, printed.token) {
 			t.Errorf("the browser was sent to %s, which answers %d %s", opened.address, status, text)
 		}
 	}

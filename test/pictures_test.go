@@ -56,7 +56,7 @@ func TestPictures(t *testing.T) {
 	tab := b.Open(t, startSite(t, m, "ui", "--no-open").url())
 	tab.Click("summary | Put the new price")
 	tab.Sees("ins")
-	photograph(tab, "activity", 1080, 700)
+	photograph(tab, "activity", 1080, 669)
 	askForAccess(s, "~/.zshrc", "Add the new tool to your PATH")
 	tab.Click("summary | Put the new price")
 	tab.Click("summary | Add the tax")

@@ -30,7 +30,7 @@ type activity struct {
 func Activity(dispatcher *dispatch.Dispatcher, sc *scope.Scope) Site {
 	a := &activity{dispatcher: dispatcher, scope: sc, changes: undo.Open(sc.Config, sc.Files), approvals: approval.Open(sc.Config.StateDir)}
 	a.feed = feed.New(sc.Config, a.changes)
-	return Site{"ui", map[string]http.HandlerFunc{
+	return Site{command: "ui", freshPort: true, routes: map[string]http.HandlerFunc{
 		"GET /state":         a.state,
 		"POST /call":         a.call,
 		"POST /approve/{id}": action(a.approvals.Approve),

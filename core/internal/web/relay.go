@@ -34,7 +34,8 @@ type namedCall struct {
 // has no tools. They work in folder, and summary tells the chat the rules.
 func Relay(dispatcher *dispatch.Dispatcher, folder, summary string) Site {
 	r := &relay{dispatcher: dispatcher, folder: folder, summary: summary}
-	return Site{"relay", map[string]http.HandlerFunc{
+	// It stays on its port, to which the browser ties what a tab keeps across a restart.
+	return Site{command: "relay", routes: map[string]http.HandlerFunc{
 		"GET /manifest.json": r.manifest,
 		"POST /call":         r.call,
 		"GET /call":          r.await,

@@ -27,9 +27,12 @@ var embedded embed.FS
 
 // A Site is a page, and the routes behind it.
 type Site struct {
-	// Command is the one that serves it, and the name of its HTML file.
-	Command string
-	routes  map[string]http.HandlerFunc // by pattern
+	// command is the one that serves it, and the name of its HTML file.
+	command string
+	// freshPort has the browser sent to a second port, chosen by chance. A fenced command may have
+	// served on the known one earlier, and have left a service worker there that would see the token.
+	freshPort bool
+	routes    map[string]http.HandlerFunc // by pattern
 }
 
 // Server serves one site on loopback.
@@ -65,15 +68,14 @@ func (s *Server) urlAt(l net.Listener) string {
 
 // WriteRedirect writes a private file into dir that leads a browser to the page, so that
 // the token need not be in the browser's arguments, which others can read. Call it before Serve.
-//
-// It leads to a second port, chosen by chance. A fenced command may have served on the known
-// one earlier, and have left a service worker in the browser that would be handed the token.
 func (s *Server) WriteRedirect(dir string) (path string, err error) {
-	listener, err := s.listen(0)
-	if err != nil {
-		return "", err
+	listener := s.listeners[0]
+	if s.site.freshPort {
+		if listener, err = s.listen(0); err != nil {
+			return "", err
+		}
 	}
-	path = filepath.Join(dir, fmt.Sprintf("%s-%d.html", s.site.Command, portOf(s.listeners[0].Addr())))
+	path = filepath.Join(dir, fmt.Sprintf("%s-%d.html", s.site.command, portOf(s.listeners[0].Addr())))
 	text := fmt.Sprintf(`<!doctype html><meta http-equiv="refresh" content="0; url=%s"><title>Paddock</title>`, s.urlAt(listener))
 	return path, os.WriteFile(path, []byte(text), 0o600)
 }
@@ -110,7 +112,7 @@ func whileServing(request *http.Request) context.Context {
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, request *http.Request) {
-		http.ServeFileFS(w, request, embedded, "page/"+s.site.Command+".html")
+		http.ServeFileFS(w, request, embedded, "page/"+s.site.command+".html")
 	})
 	mux.Handle("GET /page/", http.FileServerFS(embedded))
 	for pattern, route := range s.site.routes {
@@ -142,7 +144,7 @@ func ownPageOnly(next http.Handler) http.Handler {
 func (s *Server) withToken(next http.HandlerFunc) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(request.Header.Get("Authorization")), []byte("Bearer "+s.token)) != 1 {
-			http.Error(w, "open the address that paddock "+s.site.Command+" printed, with its token", http.StatusUnauthorized)
+			http.Error(w, "open the address that paddock "+s.site.command+" printed, with its token", http.StatusUnauthorized)
 			return
 		}
 		next(w, request)

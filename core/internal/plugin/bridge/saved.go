@@ -62,6 +62,8 @@ func (s saved) Text(path string, data []byte) (string, error) {
 		return err
 	})
 	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return "", errors.New("reading it took too long")
 	case err != nil:
 		return "", errors.New(sdk.AsError(err).Message)
 	case excerpt.Total > maxSavedLines:
