@@ -2,7 +2,6 @@ package grep
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -97,12 +96,6 @@ func (s *scanner) scan(ctx context.Context, path string, file *os.File) error {
 		}
 	}
 	return nil
-}
-
-// scanDocument searches the text of a document.
-func (s *scanner) scanDocument(path string, text []byte) {
-	s.begin(path, cmp.Or(s.Pattern.prose(), s.Pattern))
-	s.search(text, true)
 }
 
 // detect sets the format of the file that starts with head.

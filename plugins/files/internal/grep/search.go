@@ -1,6 +1,7 @@
 package grep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -151,32 +152,44 @@ func (s *Search) searchAll(ctx context.Context, paths []string, buf []byte) Resu
 			break
 		}
 		f, err := s.Open(path)
-		if err == nil && s.isDocument(path) {
-			lines, unread, err := s.Documents.Text(ctx, path, f)
-			f.Close()
-			if scanner.scanDocument(path, lines); err != nil || unread != "" {
-				result.Unread = append(result.Unread, Unread{path, err, unread})
-			} else {
-				result.Files++
+		if err != nil {
+			if ctx.Err() == nil {
+				result.Skipped.Fail(err)
 			}
 			continue
-		} else if err == nil {
-			err = scanner.scan(ctx, path, f)
-			f.Close()
 		}
-		switch {
-		case err == nil:
-			if result.Files++; scanner.format.Certainty != charset.Known {
-				result.Guessed = append(result.Guessed, Guess{path, scanner.format.Encoding})
-			}
-		case errors.Is(err, text.ErrBinary):
-			result.Binary = append(result.Binary, path)
-		case ctx.Err() == nil:
-			result.Skipped.Fail(err)
+		if s.isDocument(path) {
+			scanner.searchDocument(ctx, path, f, &result)
+		} else {
+			scanner.searchText(ctx, path, f, &result)
 		}
+		f.Close()
 	}
 	result.Lines = scanner.lines
 	return result
+}
+
+func (s *scanner) searchDocument(ctx context.Context, path string, f *os.File, result *Result) {
+	lines, unread, err := s.Documents.Text(ctx, path, f)
+	s.begin(path, cmp.Or(s.Pattern.prose(), s.Pattern))
+	if s.search(lines, true); err != nil || unread != "" {
+		result.Unread = append(result.Unread, Unread{path, err, unread})
+	} else {
+		result.Files++
+	}
+}
+
+func (s *scanner) searchText(ctx context.Context, path string, f *os.File, result *Result) {
+	switch err := s.scan(ctx, path, f); {
+	case err == nil:
+		if result.Files++; s.format.Certainty != charset.Known {
+			result.Guessed = append(result.Guessed, Guess{path, s.format.Encoding})
+		}
+	case errors.Is(err, text.ErrBinary):
+		result.Binary = append(result.Binary, path)
+	case ctx.Err() == nil:
+		result.Skipped.Fail(err)
+	}
 }
 
 // trim drops the context that led up to a match which did not fit.

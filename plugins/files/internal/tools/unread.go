@@ -45,7 +45,7 @@ func unreadNote(unread []grep.Unread, show func(string) string, room int) string
 func reason(u grep.Unread) string {
 	switch {
 	case u.Err == nil:
-		return u.Part
+		return printable(u.Part)
 	case errors.Is(u.Err, context.DeadlineExceeded):
 		return "time ran out; a second search goes faster over the documents before it"
 	}

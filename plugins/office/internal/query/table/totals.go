@@ -45,12 +45,12 @@ func labelOf(text string) label {
 	return states
 }
 
-// label is that of the row's first text.
-func (r row) label() label {
-	if i := slices.IndexFunc(r.cells, func(c Cell) bool { return c.Kind == Text }); i >= 0 {
-		return labelOf(r.cells[i].Text)
+// label is the clearest in the row's first cells.
+func (r row) label() (clearest label) {
+	for _, c := range r.cells[:min(len(r.cells), 2)] {
+		clearest = max(clearest, labelOf(c.Text))
 	}
-	return noLabel
+	return clearest
 }
 
 // words counts the cells of a typed row that hold text or a date.
@@ -86,17 +86,17 @@ func (t *Table) dropTotals() {
 		if len(kept) > 0 {
 			above = t.read(kept[len(kept)-1], row{})
 		}
-		var isTotal bool
+		isTotal, sparser := false, len(typed.cells) < len(above.cells)
 		switch {
 		case len(kept) == 0:
 		case label == noLabel:
 			isTotal = typed.words() == 0 && len(kept) > 1 && typed.cells[0].Col > above.cells[0].Col && sums.match(kept, typed)
 		case typed.words() > 1:
-			isTotal = label == states && last && sums.match(kept, typed)
+			isTotal = (sparser || last && labelOf(typed.cells[0].Text) == states) && sums.match(kept, typed)
 		default:
-			isTotal = label == states && i >= end || sums.match(kept, typed)
+			isTotal = label == states && i >= end || (sparser || len(kept) > 1) && sums.match(kept, typed)
 		}
-		if !isTotal && (label == states && typed.words() == 1 || label != noLabel && len(typed.cells) < len(above.cells)) {
+		if !isTotal && (label == states && typed.words() == 1 || label != noLabel && sparser) {
 			doubtful = append(doubtful, typed)
 		}
 		if isTotal {
@@ -118,14 +118,14 @@ func (t *Table) dropTotals() {
 // dropRemarks takes out the lines of text that follow the data after a gap or a
 // total. It tells where the rows begin that stand at the end and state a total.
 func (t *Table) dropRemarks() (end int) {
-	const most = 20
+	const most, mostTotals = 20, 3
 	cut := len(t.body)
-	for end = cut; end > max(len(t.body)-most, 1); end-- {
-		r, above := t.typeCells(t.read(t.body[end-1], row{})), t.read(t.body[end-2], row{})
+	for i := cut - 1; i > max(len(t.body)-most, 0); i-- {
+		r, above := t.typeCells(t.read(t.body[i], row{})), t.read(t.body[i-1], row{})
 		if len(t.Columns) < 2 || len(r.cells) > 1 || r.cells[0].Kind != Text {
 			break
 		} else if r.number > above.number+1 || above.label() == states {
-			cut = end - 1
+			cut = i
 		}
 	}
 	if cut < len(t.body) {
@@ -135,8 +135,7 @@ func (t *Table) dropRemarks() (end int) {
 	for end = cut; end > 0 && t.read(t.body[end-1], row{}).label() == states; {
 		end--
 	}
-	// Data has many rows such as "Total | 5" where a word of that kind is a category.
-	if cut-end > 3 {
+	if cut-end > mostTotals { // Then the word is a category of the data.
 		return cut
 	}
 	return end
