@@ -109,6 +109,7 @@ func TestReferencesFollowTheirCells(t *testing.T) {
 		{"insert_rows 3", "NOSUCHFUNCTION(One!A2:A4)→5", "NOSUCHFUNCTION(One!A2:A5)→"},
 		{"insert_rows 5", "NOSUCHFUNCTION(One!A4)→5", "NOSUCHFUNCTION(One!A4)→5"},
 		{"insert_columns A:B", "SUM(one!a2:b2)→11", "SUM(one!C2:D2)→11"},
+		{"insert_rows 1", "SUM(One!A2:One!A3,Q1:Q4!A2)→3", "SUM(One!A3:One!A4,Q1:Q4!A2)→3"},
 		{"delete_rows 2", "SUM(One!A2:A4)→7", "SUM(One!A2:A3)→6"},
 		{"delete_rows 4:9", "SUM(One!A4:A2)→7", "SUM(One!A2:A3)→3"},
 		{"delete_rows 3", "SUM(One!B:B)→70", "SUM(One!B:B)→50"},
@@ -164,6 +165,12 @@ func TestARunningTotalKeepsItsRows(t *testing.T) {
 	r.holds(t, 0, "B2", "SUM(A$1:A2)/SUM(A$1:A$3)→0.5")
 }
 
+func TestFormulasThatANewRowInterruptsAreReported(t *testing.T) {
+	before := workbook(row(1, "1", "1") + row(2, "2", "B1+A2→3", "A2*2→4") + row(3, "4", "B2+A3→7", "A3*2→8") + row(4, "8", "B3+A4→15"))
+	report := before.after(t, "insert_rows 4", "B4=B3+A4").report
+	shows(t, report, "leaves out the new rows: B5\n", "above have a formula: C4\n")
+}
+
 func TestATotalDoesNotTakeInASubtotal(t *testing.T) {
 	before := list().insert(one, "</sheetData>", row(5, "SUM(A2:A4)→7", "SUM(B2:B4)→70"))
 	r := before.after(t, "insert_rows 5", "A5=SUM(A2:A4)")
@@ -181,6 +188,8 @@ func TestOnlyATotalRightBehindANewColumnTakesItIn(t *testing.T) {
 
 func TestANameWithoutDollarsKeepsItsDistance(t *testing.T) {
 	shows(t, list().named("Above", "One!A1048576,One!$A$3:$A9").after(t, "insert_rows 1").parts[main], "One!A1048576,One!$A$4:$A9")
+	shows(t, list().named("_xlnm.Print_Area", "One!A1:B4").after(t, "insert_rows 2").parts[main], "One!A1:B5")
+	workbook(row(1, "3")+row(2, "Above*2→6")).named("Above", "One!A1048576").after(t, "insert_rows 2").holds(t, 0, "A3", "Above*2→0")
 }
 
 func TestCellsShareAFormulaForAsLongAsItFits(t *testing.T) {

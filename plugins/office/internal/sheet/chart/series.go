@@ -59,7 +59,8 @@ func (p plot) name(l line) string {
 // newPlot takes the first line for the categories, and each other one that has numbers for a series.
 func newPlot(b *book.Book, spec Spec) (plot, error) {
 	p := plot{Spec: spec, book: b}
-	areas := p.clipped()
+	used := p.used()
+	areas := clipped(spec.Areas, used)
 	all := areas[0]
 	for _, a := range areas {
 		all = all.Union(a)
@@ -70,7 +71,7 @@ func newPlot(b *book.Book, spec Spec) (plot, error) {
 	}
 	across, count := along.Cross(), 0
 	for _, a := range areas {
-		for n := across.Of(a.From); n <= across.Of(a.To) && along.Len(a) > 1; n++ {
+		for n := across.Of(a.From); n <= min(across.Of(a.To), across.Of(used.To)) && along.Len(a) > 1; n++ {
 			cells, first := across.WithSpan(a, n, n), along.Of(a.From)
 			l := line{p.at(along.WithSpan(cells, first, first)), p.at(along.WithSpan(cells, first+1, along.Of(a.To)))}
 			switch count++; {
@@ -97,9 +98,8 @@ func newPlot(b *book.Book, spec Spec) (plot, error) {
 
 func (p plot) at(a a1.Area) formula.Range { return formula.Range{Sheet: p.Sheet, Area: a} }
 
-// clipped gives the areas, with whole rows and columns cut down to what they hold.
-func (p plot) clipped() []a1.Area {
-	var used a1.Area
+// used is the smallest area with all that the data holds.
+func (p plot) used() (used a1.Area) {
 	for _, a := range p.Areas {
 		for ref := range p.book.Sheets[p.Sheet].Cells(a) {
 			if used == (a1.Area{}) {
@@ -108,7 +108,12 @@ func (p plot) clipped() []a1.Area {
 			used = used.Union(ref.Area())
 		}
 	}
-	areas := slices.Clone(p.Areas)
+	return used
+}
+
+// clipped gives the areas, with whole rows and columns cut down to what is used.
+func clipped(areas []a1.Area, used a1.Area) []a1.Area {
+	areas = slices.Clone(areas)
 	for i := range areas {
 		for _, x := range [...]a1.Axis{a1.Rows, a1.Columns} {
 			if x.Len(areas[i]) == x.Max() {

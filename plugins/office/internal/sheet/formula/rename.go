@@ -18,8 +18,7 @@ var (
 func Prefix(sheets ...string) string {
 	text := strings.Join(sheets, ":")
 	if slices.ContainsFunc(sheets, func(name string) bool {
-		_, isCell := a1.ParseRef(name)
-		return isCell || !bareName.MatchString(name) || r1c1.MatchString(name)
+		return isCell(name) || !bareName.MatchString(name) || r1c1.MatchString(name)
 	}) {
 		text = "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}

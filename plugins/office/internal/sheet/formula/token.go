@@ -138,10 +138,8 @@ func bracketLength(s string) int {
 // as A1:INDEX or One!A1:One!B2, whose colon is an operator.
 func firstOperand(s string) token {
 	t := firstToken(s)
-	if cell, _, two := strings.Cut(t.sheet, ":"); two {
-		if _, ok := a1.ParseRef(cell); ok { // A sheet of that name would be in quotes.
-			return firstToken(cell)
-		}
+	if first, second, two := strings.Cut(t.sheet, ":"); two && isCell(first) && !isCell(strings.TrimSuffix(second, "!")) {
+		return firstToken(first) // A1:One!B2, whereas Q1:Q4!B2 is a run of sheets
 	}
 	if t.kind == reference && strings.Count(t.sheet, "!") < 2 {
 		return t
@@ -160,6 +158,11 @@ func firstOperand(s string) token {
 		}
 	}
 	return t
+}
+
+func isCell(s string) bool {
+	_, ok := a1.ParseRef(s)
+	return ok
 }
 
 // rewrite gives the formula with each operand and sign replaced by what change makes of it.

@@ -13,8 +13,8 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
-// defaultWidth is that of a column in a sheet that names none, in digits.
-const defaultWidth = 9
+// baseWidth is that of a column in a sheet that names none, in digits and without its margins.
+const baseWidth = 8
 
 // A column is a col element, which describes a stretch of columns.
 type column struct {
@@ -39,7 +39,8 @@ type columns struct {
 
 func columnsOf(sheet *book.Sheet) *columns {
 	all := &columns{frame: sheet.Frame}
-	all.usual.width = width(sheet.Frame.Child("x:sheetFormatPr").Attr("defaultColWidth"), defaultWidth)
+	format := sheet.Frame.Child("x:sheetFormatPr")
+	all.usual.width = width(format.Attr("defaultColWidth"), float64(format.Int("baseColWidth", baseWidth)+1))
 	all.usual.xml = "<" + sheet.Frame.Child("x:sheetData").Qualify("col") + "/>"
 	for list := range sheet.Frame.All("x:cols") {
 		for n := range list.Children() {

@@ -13,8 +13,8 @@ import (
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
-// maxStyled bounds the cells that one change gives a style.
-const maxStyled = 1 << 20
+// MaxCells bounds the cells that one change adds or gives a style.
+const MaxCells = 1 << 20
 
 // A Look is a change to a style. What is zero stays as it is.
 type Look struct {
@@ -52,8 +52,8 @@ func (w *Sheet) Format(formats []Format) error {
 	w.rowLooks = map[int]Look{}
 	for _, f := range formats {
 		for _, area := range w.formatLines(f) {
-			if count += area.Cells(); count > maxStyled {
-				return sdk.Errorf(sdk.TooLarge, "cells: more than %d cells would be formatted", maxStyled).WithHint("format fewer at a time")
+			if count += area.Cells(); count > MaxCells {
+				return sdk.Errorf(sdk.TooLarge, "cells: more than %d cells would be formatted", MaxCells).WithHint("format fewer at a time")
 			}
 			for ref := range area.All() {
 				looks[ref] = f.over(looks[ref])

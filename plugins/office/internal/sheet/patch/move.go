@@ -113,8 +113,8 @@ func (v *mover) rows(data []byte) error {
 	if v.out.Write(data[end:]); due {
 		v.newRows()
 	}
-	if v.styled > maxStyled {
-		return sdk.Errorf(sdk.TooLarge, "more than %d new cells would need a format", maxStyled).WithHint("insert fewer at a time")
+	if v.styled > MaxCells {
+		return sdk.Errorf(sdk.TooLarge, "more than %d new cells would need a format", MaxCells).WithHint("insert fewer at a time")
 	}
 	return nil
 }
@@ -196,7 +196,7 @@ func (v *mover) cell(at *a1.Ref) error {
 	}
 	if v.Axis == a1.Columns && v.Adjoins(at.Area()) && (style != "" || v.sheet.columns.at(at.Col).style != 0) {
 		v.styled += v.Count
-		for col := v.At; col < v.At+v.Count && v.styled <= maxStyled; col++ {
+		for col := v.At; col < v.At+v.Count && v.styled <= MaxCells; col++ {
 			v.newCell(a1.Ref{Row: at.Row, Col: col}, style)
 		}
 	}
@@ -248,7 +248,7 @@ func (v *mover) newRows() {
 			cols, styles = append(cols, col), append(styles, style)
 		}
 	}
-	if v.styled += len(cols) * v.Count; v.styled > maxStyled {
+	if v.styled += len(cols) * v.Count; v.styled > MaxCells {
 		return
 	}
 	for row := v.At; row < v.At+v.Count; row++ {

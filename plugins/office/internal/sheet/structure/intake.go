@@ -2,10 +2,8 @@ package structure
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
 )
 
@@ -67,12 +65,8 @@ func (s *splicer) cellTakesIn(text string, at formula.Place, m formula.Mention) 
 	})
 }
 
-var (
-	// totals are the functions that read each of their ranges by itself.
-	totals = []string{"AGGREGATE", "AVERAGE", "COUNT", "COUNTA", "MAX", "MEDIAN", "MIN", "PRODUCT", "SUBTOTAL", "SUM"}
-	// positional are those whose result depends on where cells are.
-	positional = []string{"CELL", "COLUMN", "FORMULATEXT", "OFFSET", "ROW"}
-)
+// totals are the functions that read each of their ranges by itself.
+var totals = []string{"AGGREGATE", "AVERAGE", "COUNT", "COUNTA", "MAX", "MEDIAN", "MIN", "PRODUCT", "SUBTOTAL", "SUM"}
 
 // A pairing is the lists that one formula reads in step.
 type pairing struct {
@@ -80,77 +74,6 @@ type pairing struct {
 	lists   []formula.Range
 	unequal bool // whether one of them is as long as a range that does not grow
 }
-
-// survey looks at every formula before anything moves.
-func (s *splicer) survey() {
-	var pairings []pairing
-	s.eachFormula(func(at formula.Place, f *book.Formula, x formula.Expr) {
-		if _, kept := s.Ref(at.Ref); at.Sheet == s.index && !kept {
-			return
-		}
-		if s.hasTextAddress(at, f.Text) {
-			s.remark(textLabel, at)
-		}
-		if s.inspect(at, f, x) {
-			s.Doubted = append(s.Doubted, at)
-		}
-		if p := s.pairing(at, x); len(p.lists) > 0 {
-			pairings = append(pairings, p)
-		}
-	})
-	s.hold(pairings)
-}
-
-// inspect reports whether the splice may change a formula's result, and remarks on what it misses.
-func (s *splicer) inspect(at formula.Place, f *book.Formula, x formula.Expr) (doubted bool) {
-	if x == nil {
-		for m := range s.scope.Mentions(f.At(at.Ref), at.Sheet) {
-			doubted = doubted || m.Sheet == s.index && (s.resizes(m.Area) || m.Ranged && s.isList(m.Area))
-		}
-		for range s.sheet.Cells(s.Lines()) { // It may read any cell.
-			return doubted || s.Count < 0
-		}
-		return doubted
-	}
-	moves := at.Sheet == s.index && s.Axis.Of(at.Ref) >= s.At
-	var placed, near, across, missed bool
-	formula.Walk(x, func(x formula.Expr, caller string) {
-		switch x := x.(type) {
-		case *formula.Call:
-			placed = placed || slices.Contains(positional, x.Name) && !slices.ContainsFunc(x.Args, isFileName)
-			doubted = doubted || x.Name == "INDIRECT"
-		case *formula.Reference:
-			area, here := x.Area(at.Ref), x.First <= s.index && s.index <= x.Last
-			first, last := s.Axis.Span(area)
-			near = near || here
-			across = across || here && x.First < x.Last && last >= s.At
-			doubted = doubted || here && (s.resizes(area) || x.Ranged && s.isList(area))
-			missed = missed || here && moves && s.Count > 0 && first == s.At && first < last && last < s.Axis.Of(at.Ref) && slices.Contains(totals, caller)
-			// Where one value is wanted of a range, it is the one in the formula's own line.
-			doubted = doubted || first < last && moves != (here && first >= s.At) && isOperator(caller)
-		}
-	})
-	if across {
-		s.remark("not followed, since it reads the same cells on several sheets", at)
-	}
-	if missed && s.open {
-		s.remark(s.leftOutLabel(), at)
-	}
-	return doubted || across || placed && (near || moves)
-}
-
-// resizes reports whether an area gains or loses lines, as whole rows and columns do wherever that happens.
-func (s *splicer) resizes(a a1.Area) bool {
-	return s.Alters(a) || s.Axis.Of(a.To) == s.Axis.Max() && s.Axis.Len(a) > 1
-}
-
-// isFileName is true of the argument that makes CELL give the names of the file and the sheet.
-func isFileName(x formula.Expr) bool {
-	text, ok := x.(formula.Text)
-	return ok && strings.EqualFold(string(text), "filename")
-}
-
-func isOperator(name string) bool { return name == "" || name[0] < 'A' || name[0] == '^' }
 
 func (s *splicer) pairing(at formula.Place, x formula.Expr) pairing {
 	p := pairing{at: at}

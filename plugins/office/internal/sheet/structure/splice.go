@@ -1,6 +1,8 @@
 package structure
 
 import (
+	"strings"
+
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/formula"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/patch"
@@ -158,6 +160,9 @@ func (s *splicer) elsewhere(text string, at patch.Site) string {
 func (s *splicer) inName(text string, at patch.Site) string {
 	return s.scope.Move(s.withoutColumns(text, formula.Place{Sheet: at.Sheet}), at.Sheet, func(m formula.Mention) (a1.Area, bool) {
 		fixedFirst, fixedLast := m.Fixed(s.Axis)
+		if strings.HasPrefix(at.Node.Attr("name"), builtIn) { // No cell uses a print area.
+			fixedFirst, fixedLast = true, true
+		}
 		first, last := s.Axis.Span(m.Area)
 		switch {
 		case m.Sheet != s.index:

@@ -33,6 +33,9 @@ const (
 	textLabel   = "not followed, since it has the address as text"
 )
 
+// builtIn starts the names that Excel defines, such as the print area.
+const builtIn = "_xlnm."
+
 // A change is one operation on one sheet.
 type change struct {
 	*patch.Patch
@@ -136,7 +139,7 @@ func breaks(old, text string) bool {
 // describe names what holds a formula outside the cells.
 func (c *change) describe(at patch.Site) string {
 	if at.Sheet == formula.Everywhere {
-		return "the name " + strings.TrimPrefix(at.Node.Attr("name"), "_xlnm.")
+		return "the name " + strings.TrimPrefix(at.Node.Attr("name"), builtIn)
 	}
 	kind := "a shape"
 	for n := at.Node; n != nil; n = n.Parent() {
