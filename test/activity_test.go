@@ -138,7 +138,7 @@ func testActivity(t *testing.T, b *rig.Browser) {
 	tab.Click(".rows > :first-child summary | Undo of “first edit”")
 	tab.Click(".rows > :first-child button.undo")
 	tab.Click(".question button.main")
-	tab.Sees("summary:has(.badge.good) | first edit")
+	tab.Sees("summary:has(.badge.good) | last edit")
 	m.Holds("app/main.txt", "one\nthree\nfour\n")
 
 	tab.Sees("#store | 3.", "#largest | tidy up")

@@ -55,8 +55,15 @@ type relayTab struct {
 
 func openRelay(t *testing.T, b *rig.Browser, s *site) relayTab {
 	tab := relayTab{b.Open(t, s.url()), t}
-	tab.Sees("#status | Connected")
+	tab.connects()
 	return tab
+}
+
+// connects waits for the file tools too, which are listed only once their plugin has described itself.
+func (tab relayTab) connects() {
+	tab.t.Helper()
+	tab.Sees("#status | Connected")
+	tab.Await(`__mcpTools.some((tool) => tool.name == "read_file")`)
 }
 
 // submit pastes a text and runs it, by keyboard.
@@ -216,7 +223,7 @@ func testTheRelayDuringACall(t *testing.T, b *rig.Browser) {
 	again := startRelay(t, m, "--no-open", "--port", relay.port())
 	tab.Sees("#status.problem | out of date")
 	tab.Go(again.url())
-	tab.Sees("#status | Connected")
+	tab.connects()
 	tab.Click("#run")
 	tab.gives(6, done, "alpha")
 	if starts := m.Audit("start"); len(starts) != 5 {
