@@ -29,6 +29,9 @@ var bulkMembers = []string{
 	"contents", "file_text", "old_str", "new_str", "old_text", "new_text", "oldtext", "newtext",
 }
 
+// operationMembers are bulk in an operation of edit_document, which has the member "op".
+var operationMembers = []string{"at", "through", "text", "cells"}
+
 // runMembers are run or typed. They are logged as text even if they read as JSON, or else a
 // command could hide itself in a member named "content".
 var runMembers = []string{"command", "args", "text"}
@@ -122,6 +125,7 @@ func (r *redactor) object(members map[string]any, depth int, asText bool) map[st
 		first := slices.DeleteFunc(slices.Clone(runMembers), func(name string) bool { _, ok := members[name]; return !ok })
 		names = append(first, slices.DeleteFunc(names, runs)...)
 	}
+	_, isOperation := members["op"]
 	out := map[string]any{}
 	for i, name := range names {
 		if r.room <= 0 {
@@ -131,7 +135,7 @@ func (r *redactor) object(members map[string]any, depth int, asText bool) map[st
 		switch value, key := members[name], r.text(name, maxName); {
 		case value == nil:
 			out[key] = nil
-		case slices.Contains(bulkMembers, strings.ToLower(name)):
+		case slices.Contains(bulkMembers, strings.ToLower(name)), isOperation && depth > 0 && slices.Contains(operationMembers, name):
 			out[key] = r.fingerprint(value)
 		case isSecretName(name):
 			out[key] = masked
@@ -162,7 +166,8 @@ func (r *redactor) embedded(text string, depth int) any {
 	if inner, ok := parseJSON(strings.NewReader(text)); ok {
 		return string(encode(r.value(inner, depth+1, false)))
 	}
-	if slices.ContainsFunc(bulkMembers, func(name string) bool { return strings.Contains(text, `"`+name+`"`) }) {
+	has := func(name string) bool { return strings.Contains(text, `"`+name+`"`) }
+	if has("op") || slices.ContainsFunc(bulkMembers, has) {
 		return r.fingerprint(text)
 	}
 	return r.text(text, maxString)

@@ -75,6 +75,8 @@ func TestArgumentsAreRedacted(t *testing.T) {
 		`{"edits": "[{\"new_string\": \"PRIVATE\""}`:                 `"chars"`,
 		`"{\"patch\": \"PRIVATE\"}"`:                                 `sha256`,
 		`{"contents": "PRIVATE", "edits": [{"oldText": "PRIVATE"}]}`: `"oldText":{"chars":7`,
+		`{"operations": [{"op": "delete", "at": "PRIVATE"}]}`:        `"op":"delete"`,
+		`{"op": "x", "text": "rm x"}`:                                `"text":"rm x"`,
 		`{"content": "PRIVATE`:                                       `"chars"`,
 		`{"a": {"apiKey": "PRIVATE", "confirm_token": "PRIVATE"}}`:   `"apiKey":"***"`,
 		`{"args": ["--token", "PRIVATE", "-u", "a:PRIVATE", "-v"]}`:  `["--token","***","-u","a:***","-v"]`,

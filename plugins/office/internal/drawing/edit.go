@@ -158,7 +158,7 @@ func restyled(piece *retext.Piece, style markdown.Style) string {
 	}
 	xml := "<" + p.Qualify("rPr")
 	if model != nil {
-		xml += styleAttributes.ReplaceAllString(strings.TrimSuffix(retext.OpeningTag(model)[1+len(model.SourceName()):], ">"), "")
+		xml += styleAttributes.ReplaceAllString(strings.TrimSuffix(model.OpeningTag()[1+len(model.SourceName()):], ">"), "")
 	}
 	switch {
 	case style.Strike:

@@ -23,7 +23,9 @@ type Draft struct {
 
 // Draft starts a revision of the package, which itself stays as it is.
 func (p *Package) Draft() *Draft {
-	return &Draft{Package: p.Preview(nil), names: map[string]string{}, links: map[string]*linkList{}}
+	draft := *p
+	draft.pending, draft.parsed = map[string][]byte{}, map[string]*xmltree.Node{}
+	return &Draft{Package: &draft, names: map[string]string{}, links: map[string]*linkList{}}
 }
 
 // Changed reports whether any part was set, added or removed.
@@ -49,6 +51,7 @@ func (d *Draft) Save() ([]byte, error) {
 func (d *Draft) Set(name string, content []byte) {
 	d.pending[key(name)], d.names[key(name)] = content, name
 	delete(d.links, key(name))
+	delete(d.parsed, key(name))
 }
 
 // Splice makes edits in a part. The node is any of those that parsing it gave.

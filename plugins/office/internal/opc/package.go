@@ -25,7 +25,7 @@ const (
 // ContentTypesPart lists the media types of the other parts.
 const ContentTypesPart = "[Content_Types].xml"
 
-// Package is an open document. It is immutable, and safe for concurrent use.
+// Package is an open document. Unless it is that of a [Draft], it is immutable and safe for concurrent use.
 // Part names have no leading slash and match in any letter case.
 type Package struct {
 	// Main names the document, workbook or presentation part.
@@ -35,6 +35,8 @@ type Package struct {
 	parts   map[string]*zip.File
 	// pending holds content that is read in the place of what is stored, and nil for a part that is gone.
 	pending map[string][]byte
+	// parsed is nil but in a [Draft], which reads its parts again after each step.
+	parsed map[string]*xmltree.Node
 }
 
 // Open checks that data is a sound package of the wanted kind. If it is not, the

@@ -20,6 +20,9 @@ import (
 // be streamed.
 const MaxPartSize = 192 << 20
 
+// maxKeptPart is the size up to which a draft keeps the tree of a part other than the main one.
+const maxKeptPart = 1 << 20
+
 // prologSize is how far into a part its root element must start.
 const prologSize = 16 << 10
 
@@ -71,6 +74,9 @@ func (p *Package) Read(name string) ([]byte, error) {
 
 // Parse returns the root element of an XML part.
 func (p *Package) Parse(name string) (*xmltree.Node, error) {
+	if root := p.parsed[key(name)]; root != nil {
+		return root, nil
+	}
 	var source strings.Builder
 	if err := p.copyTo(&source, name, p.Stream); err != nil {
 		return nil, err
@@ -81,6 +87,8 @@ func (p *Package) Parse(name string) (*xmltree.Node, error) {
 		return nil, sdk.Errorf(sdk.TooLarge, "part %s of the document is too large to read: %v", name, err)
 	case err != nil:
 		return nil, Damaged(name, err)
+	case p.parsed != nil && (name == p.Main || source.Len() < maxKeptPart):
+		p.parsed[key(name)] = root
 	}
 	return root, nil
 }

@@ -8,26 +8,13 @@ import (
 	"strings"
 )
 
-// Preview is the package as it would read with these parts replaced. It packs
-// nothing, and is only for reading.
-func (p *Package) Preview(changes map[string][]byte) *Package {
-	preview := *p
-	preview.pending = byKey(changes)
-	return &preview
-}
-
-func byKey(parts map[string][]byte) map[string][]byte {
-	keyed := make(map[string][]byte, len(parts))
-	for name, content := range parts {
-		keyed[key(name)] = content
-	}
-	return keyed
-}
-
 // Rewrite returns the package with the named parts replaced, added or, where the
 // content is nil, removed. Every other part is copied without being unpacked.
 func (p *Package) Rewrite(changes map[string][]byte) ([]byte, error) {
-	changed := byKey(changes)
+	changed := make(map[string][]byte, len(changes))
+	for name, content := range changes {
+		changed[key(name)] = content
+	}
 	var out bytes.Buffer
 	w := newWriter(&out)
 	for _, f := range p.archive.File {

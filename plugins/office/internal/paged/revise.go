@@ -113,10 +113,10 @@ func (t Type) Revise(ctx context.Context, data []byte, r *Revision, operations [
 	if err != nil {
 		return edited, err
 	}
-	if edited.Before, err = t.Read.Text(p); err != nil {
+	r.Draft = p.Draft()
+	if edited.Before, err = t.Read.Text(r.Package); err != nil {
 		return edited, err
 	}
-	r.Draft = p.Draft()
 	for i, op := range operations {
 		if err := cmp.Or(ctx.Err(), t.apply(r, op)); err != nil {
 			return edited, fmt.Errorf("nothing was changed: operation %d (%s): %w", i+1, op.Op, err)

@@ -2,7 +2,6 @@ package retext
 
 import (
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
@@ -20,31 +19,30 @@ func Edit(data []byte, kind opc.Kind, read Reader, edits []sdk.Replacement) (sdk
 	if err != nil {
 		return sdk.Edited{}, err
 	}
-	before, err := read.Text(p)
+	draft := p.Draft()
+	before, err := read.Text(draft.Package)
 	if err != nil {
 		return sdk.Edited{}, err
 	}
-	changes := map[string][]byte{}
 	for i, edit := range edits {
-		changed, err := read.replace(p.Preview(changes), edit)
+		changes, err := read.replace(draft.Package, edit)
 		if err != nil {
 			if len(edits) > 1 {
 				err = fmt.Errorf("edit %d: %w", i+1, err)
 			}
 			return sdk.Edited{}, err
 		}
-		maps.Copy(changes, changed)
+		for part, content := range changes {
+			draft.Set(part, content)
+		}
 	}
-	if len(changes) == 0 {
+	if !draft.Changed() {
 		return sdk.Edited{Data: data, Before: before, After: before}, nil
 	}
-	if data, err = p.Rewrite(changes); err != nil {
+	if data, err = draft.Save(); err != nil {
 		return sdk.Edited{}, err
 	}
-	if p, err = opc.Open(data, kind); err != nil {
-		return sdk.Edited{}, err
-	}
-	after, err := read.Text(p)
+	after, err := read.Text(draft.Package)
 	return sdk.Edited{Data: data, Before: before, After: after}, err
 }
 

@@ -48,10 +48,7 @@ func (c Change) StartTag(own bool) string {
 		}
 	}
 	if own && others == nil {
-		return OpeningTag(c.Leader.Node)
+		return c.Leader.Node.OpeningTag()
 	}
 	return c.Leader.Node.FreshTag(others...)
 }
-
-// OpeningTag is an element's start tag, in the form that content can follow.
-func OpeningTag(n *xmltree.Node) string { return n.OpeningTag() }

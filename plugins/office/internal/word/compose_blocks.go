@@ -148,7 +148,7 @@ func (c *composer) levelLook(level int) look {
 	switch e := c.heading(level); {
 	case e == nil:
 		l := c.styles.look(c.styles.id(fmt.Sprint("Heading", level)))
-		l.label = c.doc.numbering.next(newCounters(), l.format).label
+		l.label = c.numbering.next(newCounters(), l.format).label
 		return l
 	case e.format.heading == 0:
 		return e.look().with("keepNext", "").with("outlineLvl", val(strconv.Itoa(level-1)))
@@ -180,7 +180,7 @@ func (c *composer) paragraph(b *markdown.Block, l look) block {
 	spans := withoutLabel(b.Spans, l.label)
 	content := c.spans(spans, l, c.width-indentOf(b))
 	if name := c.bookmarks[b]; name != "" {
-		id := c.doc.unusedID()
+		id := c.unusedID()
 		content = fmt.Sprintf(`<w:bookmarkStart w:id="%s" w:name="%s"/>%s<w:bookmarkEnd w:id="%[1]s"/>`, id, name, content)
 	}
 	if drawing.RightToLeft(markdown.Plain(spans)) {

@@ -27,7 +27,7 @@ func (c *composer) nameHeadings(blocks []markdown.Block) {
 		return
 	}
 	taken, repeats := map[string]bool{}, map[string]int{}
-	for n := range c.doc.main.Root.Descendants("w:bookmarkStart") {
+	for n := range c.main.Root.Descendants("w:bookmarkStart") {
 		taken[n.Attr("name")] = true
 	}
 	for i, b := range blocks {
@@ -78,7 +78,7 @@ func (c *composer) contents() []block {
 	var lines []block
 	numbers := newCounters()
 	for _, h := range c.topics {
-		label := c.doc.numbering.next(numbers, h.format).label
+		label := c.numbering.next(numbers, h.format).label
 		if h.level < top || h.level >= top+levels {
 			continue
 		}

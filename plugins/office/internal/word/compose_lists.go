@@ -77,7 +77,7 @@ func (c *composer) newList(b *markdown.Block) look {
 	}); e != nil {
 		l = e.look()
 	}
-	model := c.doc.numbering.list(l.format.list)
+	model := c.numbering.list(l.format.list)
 	switch {
 	case model == nil || model.depthOf(l.format) != 0 || model.levels[0].isBullet() == b.Item.Ordered:
 		return c.ownItem(b, 0)
@@ -86,7 +86,7 @@ func (c *composer) newList(b *markdown.Block) look {
 	}
 	// Word counts all lists of one definition together, so a list that starts afresh gets a copy.
 	var levels strings.Builder
-	for level := range c.doc.numbering.abstract[model.abstract].All("w:lvl") {
+	for level := range c.numbering.abstract[model.abstract].All("w:lvl") {
 		levels.WriteString(level.With(level.Rebuild(func(n *xmltree.Node) string {
 			if n.Name() == "w:pStyle" {
 				return ""
@@ -99,7 +99,7 @@ func (c *composer) newList(b *markdown.Block) look {
 
 // atDepth is the look of an item of the same list at another depth, if the list has one of that kind.
 func (c *composer) atDepth(outer look, depth int, b *markdown.Block) (look, bool) {
-	model := c.doc.numbering.list(outer.format.list)
+	model := c.numbering.list(outer.format.list)
 	if model == nil || model.levels[depth].format == "" || b.Indent > 1 && (model.levels[depth].isBullet() == b.Item.Ordered || b.Item.Start > 1) {
 		return look{}, false
 	}
@@ -157,7 +157,7 @@ func (c *composer) openLists() {
 	if l := &c.lists; l.ownAbstract == nil {
 		l.part, l.ownAbstract = c.side("numbering", ""), map[bool]int{}
 		l.lastAbstract, l.lastID = highest(l.part.root, "w:abstractNum", "abstractNumId"), highest(l.part.root, "w:num", "numId")
-		for _, root := range c.doc.stories { // A paragraph may name a list that is not defined.
+		for _, root := range c.stories { // A paragraph may name a list that is not defined.
 			l.lastID = max(l.lastID, highest(root, "w:numId", "val"))
 		}
 	}

@@ -28,7 +28,7 @@ const separators = `<w:footnote w:type="separator" w:id="-1"><w:p><w:r><w:separa
 // a second one is only its number or, among the document's own notes, another note. Where
 // Word allows no note, as in another, its text is set in brackets.
 func (c *composer) footnote(s markdown.Span, l look) string {
-	n, blocks := &c.notes, c.notes.blocks[s.Note]
+	n, blocks := &c.footnotes, c.footnotes.blocks[s.Note]
 	mark := func(content string) string {
 		return "<w:r><w:rPr><w:rStyle" + val(c.styles.id("FootnoteReference")) + "/></w:rPr>" + content + "</w:r>"
 	}
@@ -36,7 +36,7 @@ func (c *composer) footnote(s markdown.Span, l look) string {
 	case n.opening:
 		n.opening = false
 		return mark("<w:footnoteRef/>")
-	case n.numbers[s.Note] > 0 && c.doc.counts["footnote"] == 0:
+	case n.numbers[s.Note] > 0 && c.counts["footnote"] == 0:
 		return mark(fmt.Sprintf("<w:t>%d</w:t>", n.numbers[s.Note]))
 	case !c.takesNotes:
 		var xml string
@@ -46,7 +46,7 @@ func (c *composer) footnote(s markdown.Span, l look) string {
 		return xml
 	}
 	if n.part.root == nil {
-		n.isNew = c.pkg.Size(c.doc.main.Rels.First("footnotes").Target) == 0
+		n.isNew = c.pkg.Size(c.main.Rels.First("footnotes").Target) == 0
 		n.part = c.side("footnotes", separators)
 		n.lastID = highest(n.part.root, "w:footnote", "id")
 	}
@@ -61,7 +61,7 @@ func (c *composer) footnote(s markdown.Span, l look) string {
 }
 
 func (c *composer) storeNotes() {
-	if c.extend(c.notes.part, c.notes.xml.String()); c.notes.isNew {
+	if c.extend(c.footnotes.part, c.footnotes.xml.String()); c.footnotes.isNew {
 		c.setSetting(`<w:footnotePr><w:footnote w:id="-1"/><w:footnote w:id="0"/></w:footnotePr>`, "w:footnotePr")
 	}
 }

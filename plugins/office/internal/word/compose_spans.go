@@ -99,7 +99,7 @@ func isLatin(r rune) bool { return unicode.Is(unicode.Latin, r) }
 func (c *composer) picture(s markdown.Span, room int) string {
 	const tallest = 560 // points, which leaves room for a heading on the page
 	if c.lastPicture == 0 {
-		for _, root := range c.doc.stories {
+		for _, root := range c.stories {
 			c.lastPicture = max(c.lastPicture, highest(root, "wp:docPr", "id"))
 		}
 	}

@@ -37,7 +37,7 @@ func (c *composer) design() design {
 	if model := c.models.table(); model != nil {
 		rows := unwrapped(nil, model, "w:tr")
 		// The first column is often set apart from the others.
-		d.properties, d.header, d.body = model.Child("w:tblPr"), c.doc.lookOfCell(cellsOf(rows[0])[1]), c.doc.lookOfCell(cellsOf(rows[1])[1])
+		d.properties, d.header, d.body = model.Child("w:tblPr"), c.lookOfCell(cellsOf(rows[0])[1]), c.lookOfCell(cellsOf(rows[1])[1])
 		if d.body.look = d.body.withXML("jc", "").withXML("numPr", ""); d.header.run.XML() == d.body.run.XML() && !stylesHeader(c.styles.byID[value(d.properties, "w:tblStyle")]) {
 			d.header.setInRuns = map[string]string{"w:b": "<w:b/>", "w:bCs": "<w:bCs/>"}
 		}

@@ -17,7 +17,7 @@ import (
 // A composer turns Markdown into content for a document, in that document's own look.
 // A new document starts as an empty one. The first failure is returned by finish.
 type composer struct {
-	doc    *document
+	*document
 	pkg    *opc.Draft
 	load   drawing.Loader
 	styles *stylesheet
@@ -34,7 +34,7 @@ type composer struct {
 	// hasContents is set once a table of contents is written.
 	hasContents bool
 
-	notes footnotes
+	footnotes footnotes
 }
 
 // A place is where content goes.
@@ -53,7 +53,7 @@ type place struct {
 
 func newComposer(d *document, pkg *opc.Draft, load drawing.Loader) *composer {
 	return &composer{
-		doc: d, pkg: pkg, load: load, styles: &stylesheet{styles: d.styles, ids: map[string]string{}},
+		document: d, pkg: pkg, load: load, styles: &stylesheet{styles: d.styles, ids: map[string]string{}},
 		pictures: map[string]drawing.Picture{}, anchors: map[string]string{}, bookmarks: map[*markdown.Block]string{},
 	}
 }
@@ -64,7 +64,7 @@ func (c *composer) fail(err error) { c.err = cmp.Or(c.err, err) }
 func (c *composer) prepare(blocks []markdown.Block) []markdown.Block {
 	pictures, err := drawing.StorePictures(c.pkg, path.Dir(c.pkg.Main), blocks, c.load)
 	c.fail(err)
-	c.pictures, c.notes.blocks, c.notes.numbers = pictures, map[int][]markdown.Block{}, map[int]int{}
+	c.pictures, c.footnotes.blocks, c.footnotes.numbers = pictures, map[int][]markdown.Block{}, map[int]int{}
 	var body []markdown.Block
 	for _, b := range blocks {
 		switch {
@@ -72,7 +72,7 @@ func (c *composer) prepare(blocks []markdown.Block) []markdown.Block {
 			c.fail(sdk.Errorf(sdk.InvalidArgument, "a table has %d columns; Word allows %d", len(b.Align), maxSpan))
 		case b.Kind == markdown.Comment:
 		case b.Note > 0:
-			c.notes.blocks[b.Note] = append(c.notes.blocks[b.Note], b)
+			c.footnotes.blocks[b.Note] = append(c.footnotes.blocks[b.Note], b)
 		default:
 			body = append(body, b)
 		}
@@ -100,7 +100,7 @@ func (c *composer) finish() error {
 
 // side is [openSide]. The part's root is nil if that fails.
 func (c *composer) side(kind, content string) sidePart {
-	part, err := openSide(c.pkg, c.doc.main.Root, kind, content)
+	part, err := openSide(c.pkg, c.main.Root, kind, content)
 	c.fail(err)
 	return part
 }
@@ -130,7 +130,7 @@ func (c *composer) insertion(content string) string {
 	if !c.tracked {
 		return content
 	}
-	return fmt.Sprintf(`<w:ins w:id="%s" w:author="%s" w:date="%s"`, c.doc.unusedID(), xmltree.Escape(c.doc.author), c.doc.now) + closed("w:ins", content)
+	return fmt.Sprintf(`<w:ins w:id="%s" w:author="%s" w:date="%s"`, c.unusedID(), xmltree.Escape(c.author), c.now) + closed("w:ins", content)
 }
 
 // closed ends a start tag that has its attributes, and the element.

@@ -25,9 +25,8 @@ var operations = map[string]paged.Operator{
 
 // An editor carries out one operation on a document that it has read.
 type editor struct {
-	*document
 	*composer
-	revision *paged.Revision
+	call     *paged.Revision
 	markdown string // with tags
 
 	edits map[*xmltree.Node][]xmltree.Edit // by the root of their part
@@ -42,7 +41,7 @@ func newEditor(r *paged.Revision, v view) (*editor, error) {
 		return nil, err
 	}
 	return &editor{
-		document: d, composer: newComposer(d, r.Draft, r.Load), revision: r, markdown: markdown,
+		composer: newComposer(d, r.Draft, r.Load), call: r, markdown: markdown,
 		edits: map[*xmltree.Node][]xmltree.Edit{}, outright: map[string]bool{},
 	}, nil
 }

@@ -23,13 +23,13 @@ func (e *editor) comment(op paged.Operation) error {
 		return sdk.Errorf(sdk.Unsupported, "Word has no comments in a header, a footer or a text box").WithHint("comment on the body's text beside it")
 	}
 	part, id := e.side("comments", ""), e.unusedID()
-	e.place = place{part: part.name, root: part.root, body: new(e.composer.styles.look(e.document.styles.named("annotation text", "paragraph"))), width: 4 * indentStep}
+	e.place = place{part: part.name, root: part.root, body: new(e.styles.look(e.styles.named("annotation text", "paragraph"))), width: 4 * indentStep}
 	blocks := e.blocks(e.prepare(markdown.Parse(*op.Text)))
 	if len(blocks) == 0 {
 		return cmp.Or[error](e.err, sdk.Errorf(sdk.InvalidArgument, "text has nothing to say"))
 	}
 	var properties string
-	if style := e.document.styles.named("annotation reference", "character"); style != "" {
+	if style := e.styles.named("annotation reference", "character"); style != "" {
 		properties = "<w:rPr><w:rStyle" + val(style) + "/></w:rPr>"
 	}
 	blocks[0].content = "<w:r>" + properties + "<w:annotationRef/></w:r>" + blocks[0].content

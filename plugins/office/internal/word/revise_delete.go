@@ -134,7 +134,7 @@ func (e *editor) newDeletion(elements ...*xmltree.Node) *deletion {
 // noteReferences says so if a field refers to a bookmark whose text goes.
 func (e *editor) noteReferences(bookmark *xmltree.Node) {
 	if name := bookmark.Attr("name"); name != "" && strings.Contains(e.main.Root.XML(), "REF "+name+" ") {
-		e.revision.Note("a cross-reference or the table of contents refers to what was deleted; it keeps its text until it is changed or updated")
+		e.call.Note("a cross-reference or the table of contents refers to what was deleted; it keeps its text until it is changed or updated")
 	}
 }
 
@@ -203,7 +203,7 @@ func (d *deletion) isFinal(n *xmltree.Node) bool {
 		others = others || revision.KindOf(change) != revision.Formatting && !d.isOurs(change)
 	}
 	if others && !d.tracks {
-		d.revision.Note("what has someone else's tracked changes is deleted as a tracked change too")
+		d.call.Note("what has someone else's tracked changes is deleted as a tracked change too")
 	}
 	return !others && (!d.tracks || n.Name() == "w:tr" && n.Child("w:trPr", "w:ins") != nil)
 }

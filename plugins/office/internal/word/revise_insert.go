@@ -147,7 +147,7 @@ func (e *editor) fillGap(g gap, text string) error {
 func (e *editor) extendSection(p *xmltree.Node, blocks []block) {
 	old, last := p.Child("w:pPr"), blocks[len(blocks)-1]
 	e.edit(p,
-		old.Replace(e.ended(p, paragraphSettings(old), old.Child("w:rPr"), paragraphMark{inserted: e.place.tracked})),
+		old.Replace(e.ended(p, paragraphSettings(old), old.Child("w:rPr"), paragraphMark{inserted: e.tracked})),
 		p.After(e.render(blocks[:len(blocks)-1])+
 			tag(p, "p", e.ended(p, last.settingsXML(), nil, paragraphMark{owner: p, section: old.Child("w:sectPr")})+last.content)))
 }

@@ -171,7 +171,7 @@ func (e *editor) handOnMerges(row *xmltree.Node, goes func(*xmltree.Node) bool) 
 		old := heir.Child("w:tcPr")
 		properties := old.Edited(old.Child("w:vMerge").Replace(`<w:vMerge w:val="restart"/>`))
 		if e.tracks && old.Child("w:tcPrChange") == nil {
-			properties = strings.TrimSuffix(properties, old.EndTag()) + e.document.revision(heir, "tcPrChange", untracked(old)) + old.EndTag()
+			properties = strings.TrimSuffix(properties, old.EndTag()) + e.revision(heir, "tcPrChange", untracked(old)) + old.EndTag()
 		}
 		e.edit(heir, old.Replace(properties))
 		e.writeAt(entries[0])
