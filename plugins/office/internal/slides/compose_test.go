@@ -19,7 +19,7 @@ func anyImage(string) (markdown.Image, error) {
 	return markdown.Image{Data: []byte{0}, Format: "png", Width: 1600, Height: 900}, nil
 }
 
-func composed(t *testing.T, source string) []byte {
+func composed(t testing.TB, source string) []byte {
 	t.Helper()
 	data, err := compose(paged.Manuscript{Document: markdown.ParseDocument(source), Load: anyImage})
 	if err != nil {
