@@ -68,7 +68,7 @@ func TestACharacterThatCannotBeDrawnIsNamed(t *testing.T) {
 }
 
 func TestOtherScriptsAreDrawnAndReadBack(t *testing.T) {
-	for _, text := range []string{"لا إله مرحبا بالعالم", "שלום עולם", "销售额增长了百分之十。", "हिन्दी में क्षत्रिय स्थिति", "✅ 👍🏽 🇩🇪"} {
+	for _, text := range []string{"لا إله مرحبا بالعالم", "שלום (עולם) ab cd וגם 12.5.", "a שלום עולם b c", "销售额增长了百分之十。", "हिन्दी में क्षत्रिय स्थिति", "✅ 👍🏽 🇩🇪"} {
 		t.Run(text, func(t *testing.T) {
 			c := start(t, nil)
 			if err := c.Write(sdk.WriteRequest{Path: file, Content: "# " + text}); errors.Is(err, sdk.Unsupported) && os.Getenv("CI") != "true" {

@@ -189,7 +189,8 @@ func (l *layout) slot(shape, onMaster *xmltree.Node, attributes string, otherwis
 		s.attributes = placeholderAttributes(placeholder(shape))
 		for _, user := range l.users {
 			for own := range user.Root.Child("p:cSld", "p:spTree").All("p:sp") {
-				if ph := placeholder(own); ph != nil && l.layout.placeholder(ph) == shape && own.Find("a:t") != nil {
+				// One that was made much smaller serves as something else, such as a caption.
+				if ph := placeholder(own); ph != nil && l.layout.placeholder(ph) == shape && hasText(own) && (isTitle(ph) || l.area(own) >= l.area(shape)*2/3) {
 					filled = append(filled, own)
 				}
 			}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/bidi"
+
 	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/fonts"
 )
 
@@ -100,7 +102,8 @@ func (d *Document) subsetOf(face *fonts.Face) *subset {
 }
 
 // encode gives the codes that draw a cluster. One that runs from right to left gets a
-// code for each character, since viewers turn such text round character by character.
+// code for each character, since viewers turn such text round character by character,
+// and its brackets too.
 func (s *subset) encode(c fonts.Cluster) []int {
 	key := []byte(c.Text + "\x00")
 	for _, g := range c.Glyphs {
@@ -119,11 +122,10 @@ func (s *subset) encode(c fonts.Cluster) []int {
 		outline = []fonts.Contour{{{{X: 0, Y: 0}}, {{X: c.Advance, Y: 0}}, {{X: c.Advance, Y: 0.8}}, {{X: 0, Y: 0.8}}}}
 	}
 	const longest = 32 // Marks can be piled up without end, and a glyph's text cannot.
-	characters := []rune(c.Text)[:min(len([]rune(c.Text)), longest)]
-	texts := []string{string(characters)}
+	characters := []rune(c.Text)
+	texts := []string{string(characters[:min(len(characters), longest)])}
 	if c.RightToLeft() {
-		slices.Reverse(characters)
-		texts = strings.Split(string(characters), "")
+		texts = strings.Split(bidi.ReverseString(texts[0]), "")
 	}
 	var codes []int
 	for _, text := range texts {

@@ -119,7 +119,9 @@ type textPage struct {
 	upright matrix // turns the page so that most of its text stands upright
 	rules   layout.Rules
 	last    setting // of the last character that was asked for
-	err     error
+	// bothWays is set if some of the text runs from right to left.
+	bothWays bool
+	err      error
 }
 
 func (p *textPage) open(page requests.Page) error {

@@ -12,6 +12,7 @@ import (
 
 func (p *textPage) words() []layout.Word {
 	p.mendSigns()
+	p.bothWays = layout.IsRightToLeft(string(p.units))
 	words := make([]layout.Word, 0, len(p.units)/5)
 	link := layout.Unknown
 	for first := 0; first < len(p.units); first++ {
@@ -36,7 +37,7 @@ func (p *textPage) words() []layout.Word {
 // appendWord adds characters that have no space between them. Asking where each
 // one is takes long, so a word of letters whose ends agree is taken whole.
 func (p *textPage) appendWord(words []layout.Word, first, last int, link layout.Link) []layout.Word {
-	if units := p.units[first : last+1]; len(units) > 1 && !slices.ContainsFunc(units, unicode.IsDigit) {
+	if units := p.units[first : last+1]; len(units) > 1 && !slices.ContainsFunc(units, unicode.IsDigit) && !p.maySwap(units) {
 		start, end := p.word(first, p.box(first)), p.word(last, p.box(last))
 		whole := layout.Word{Text: clean(units), Box: start.Union(end.Box), Link: link, Askew: start.Askew}
 		em := start.Top - start.Bottom
@@ -64,6 +65,12 @@ func (p *textPage) appendWord(words []layout.Word, first, last int, link layout.
 		at = end
 	}
 	return words
+}
+
+// maySwap reports whether PDFium may have put a word's signs on its wrong side, as it
+// does with a Latin word in a line that runs from right to left.
+func (p *textPage) maySwap(word []rune) bool {
+	return p.bothWays && !layout.IsRightToLeft(string(word)) && slices.ContainsFunc(word, unicode.IsPunct)
 }
 
 // appendPart keeps a line of text that does not run across the page in one word.

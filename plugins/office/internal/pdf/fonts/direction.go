@@ -75,9 +75,24 @@ func numberLength(text []rune) int {
 
 // VisualOrder gives the clusters of one line from left to right.
 func VisualOrder(line []Cluster) []Cluster {
+	return reorder(line, func(c Cluster) int8 { return c.level })
+}
+
+// ReadingOrder takes a line's characters from left to right, and gives their indexes in
+// the order of reading. The algorithm that lays a line out undoes that nearly always.
+func ReadingOrder(line []rune) []int {
+	all, indexes := make([]traits, len(line)), make([]int, len(line))
+	setLevels(all, line, RightToLeft(string(line), false))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	return reorder(indexes, func(i int) int8 { return all[i].level })
+}
+
+func reorder[T any](line []T, levelOf func(T) int8) []T {
 	var deepest int8
-	for _, c := range line {
-		deepest = max(deepest, c.level)
+	for _, item := range line {
+		deepest = max(deepest, levelOf(item))
 	}
 	if deepest > 0 {
 		line = slices.Clone(line)
@@ -85,7 +100,7 @@ func VisualOrder(line []Cluster) []Cluster {
 	for level := deepest; level > 0; level-- {
 		for start := 0; start < len(line); start++ {
 			end := start
-			for end < len(line) && line[end].level >= level {
+			for end < len(line) && levelOf(line[end]) >= level {
 				end++
 			}
 			slices.Reverse(line[start:end])

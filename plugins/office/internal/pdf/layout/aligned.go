@@ -117,7 +117,7 @@ func (c columns) with(r row) columns {
 func (c columns) cut(r row) row {
 	var cut row
 	for _, p := range r {
-		if !c.spans(p) || isRightToLeft(p.text) {
+		if !c.spans(p) || IsRightToLeft(p.text) {
 			cut = append(cut, p)
 			continue
 		}

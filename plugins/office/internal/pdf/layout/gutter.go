@@ -265,7 +265,7 @@ func drawApart(left, right []*phrase) {
 		return
 	}
 	all := slices.Concat(left, right)
-	if 2*count(all, func(p *phrase) bool { return isRightToLeft(p.text) }) > len(all) {
+	if 2*count(all, func(p *phrase) bool { return IsRightToLeft(p.text) }) > len(all) {
 		all = slices.Concat(right, left)
 	}
 	indexes := make([]int, len(all))

@@ -45,6 +45,8 @@ type Word struct {
 
 	index  int // in the order of drawing
 	struck bool
+	// relinked is set if Link is about the word that is read before it.
+	relinked bool
 }
 
 // Descent is how far, in ems, the box of a word reaches under its baseline.

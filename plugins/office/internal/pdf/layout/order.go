@@ -39,7 +39,7 @@ func inReadingOrder(lines []line) []line {
 	if len(blocks) == 0 || len(blocks) > maxBlocks {
 		return lines
 	}
-	leftToRight := 2*count(lines, func(l line) bool { return isRightToLeft(l.text) }) <= len(lines)
+	leftToRight := 2*count(lines, func(l line) bool { return IsRightToLeft(l.text) }) <= len(lines)
 	ordered, placed := make([]line, 0, len(lines)), make([]bool, len(blocks))
 	var place func(int)
 	place = func(i int) {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/fonts"
 )
 
 // A phrase is words with no more than spaces between them: a line of a column or of a cell.
@@ -72,14 +73,40 @@ func isDropCap(w, next Word) bool {
 
 // inPlace moves back the words that are drawn into a space left for them, as a decimal point may be.
 func inPlace(words []Word) []Word {
-	if slices.ContainsFunc(words, func(w Word) bool { return isRightToLeft(w.Text) }) {
-		slices.SortFunc(words, func(a, b Word) int { return cmp.Compare(a.index, b.index) })
-		return words
+	if slices.ContainsFunc(words, func(w Word) bool { return IsRightToLeft(w.Text) }) {
+		return inOrderOfReading(words)
 	}
 	for i := range words {
 		for j := i; j > 0 && words[j].width() > 0 && words[j].midX() < words[j-1].Left; j-- {
 			words[j-1], words[j] = words[j], words[j-1]
 		}
+	}
+	return words
+}
+
+// inOrderOfReading sorts the words of a line that has some from right to left. It goes by
+// where they stand, since PDFium turns round the words that run against a line's direction.
+func inOrderOfReading(words []Word) []Word {
+	slices.SortStableFunc(words, func(a, b Word) int { return cmp.Compare(a.midX(), b.midX()) })
+	var line []rune // One character stands for each word.
+	at := map[int]Word{}
+	for i, w := range words {
+		if i > 0 && words[i-1].gap(w.Box) > 0.12*w.height() {
+			line = append(line, ' ')
+		}
+		at[len(line)] = w
+		line = append(line, firstRune(w.Text[max(strings.IndexFunc(w.Text, unicode.IsLetter), 0):]))
+	}
+	words = words[:0]
+	link := Joined
+	for _, i := range fonts.ReadingOrder(line) {
+		w, ok := at[i]
+		if !ok {
+			link = Spaced
+			continue
+		}
+		w.Link, w.relinked, link = link, true, Joined
+		words = append(words, w)
 	}
 	return words
 }
@@ -116,7 +143,7 @@ func goesOn(sofar Box, words []Word, i int, rules Rules) bool {
 		return false
 	case gap > phraseGap:
 		return gap < 2 && isJustified(around, last.gap(w.Box)) && count(around, func(w Word) bool { return unicode.IsLower(firstRune(w.Text)) }) > 1
-	case isRightToLeft(last.Text) || isRightToLeft(w.Text):
+	case IsRightToLeft(last.Text) || IsRightToLeft(w.Text):
 		return true
 	case w.Left < last.Left-em/10 && w.Link != Joined, w.Left < last.Right-em/2 && w.Link == Spaced:
 		return false
@@ -183,12 +210,12 @@ func spaceBefore(words []Word, i int, moved bool) bool {
 	em := max(last.height(), w.height())
 	gap := last.gap(w.Box) / em
 	switch {
+	case w.relinked:
+		return w.Link == Spaced
 	case w.index != last.index+1 || w.Link == Unknown || moved:
 		return gap > 0.15
 	case w.Link == Spaced:
 		return true
-	case isRightToLeft(last.Text) || isRightToLeft(w.Text):
-		return false
 	case i > 1 && last.Link == Joined && unicode.IsDigit(lastRune(last.Text)) && unicode.IsDigit(firstRune(w.Text)):
 		return gap > 0.15+max(words[i-2].gap(last.Box)/em, 0) // Spaced-out figures are still one number.
 	}
@@ -208,7 +235,8 @@ func (p *phrase) length() int {
 
 func isWide(r rune) bool { return r >= 0x2E80 && r < 0xA000 || r >= 0xFF00 && r < 0xFFA0 }
 
-func isRightToLeft(text string) bool {
+// IsRightToLeft reports whether a text has a letter of Hebrew, Arabic or their like.
+func IsRightToLeft(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r >= 0x590 && r <= 0x8FF })
 }
 

@@ -109,7 +109,7 @@ func lineOf(r row) line {
 }
 
 func (r row) text() string {
-	if len(r) > 1 && slices.ContainsFunc(r, func(p *phrase) bool { return isRightToLeft(p.text) }) {
+	if len(r) > 1 && slices.ContainsFunc(r, func(p *phrase) bool { return IsRightToLeft(p.text) }) {
 		r = slices.SortedFunc(slices.Values(r), func(a, b *phrase) int { return cmp.Compare(a.words[0].index, b.words[0].index) })
 	}
 	text := r[0].text
