@@ -48,6 +48,8 @@ type ReadRequest struct {
 	Offset int `json:"offset,omitempty"`
 	// Limit is the most lines wanted. Zero means all.
 	Limit int `json:"limit,omitempty"`
+	// Uncounted lets Read stop once it has those lines, and give -1 for [Excerpt.Total].
+	Uncounted bool `json:"uncounted,omitempty"`
 }
 
 // Excerpt is the part of a document that a [ReadRequest] asked for.

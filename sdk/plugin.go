@@ -18,6 +18,7 @@
 package sdk
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -34,6 +35,10 @@ type Plugin struct {
 	Needs   Needs
 	Tools   []Tool
 	Formats []Format
+	// WarmUp, unless it is nil, fills [Call.CacheDir] with what a first call would have
+	// to wait for. Paddock runs it once for each version of the program, when it is idle,
+	// in a process of its own and with none of the user's files. A call may come first.
+	WarmUp func(context.Context, *Call) error
 }
 
 // Needs is the access that a plugin asks for. The user's config grants it, and
@@ -72,6 +77,7 @@ func (n Needs) Access() string {
 // manifest describes p to the core, or returns all that is wrong with it.
 func (p *Plugin) manifest() (*wire.Manifest, error) {
 	m := &wire.Manifest{
+		WarmsUp: p.WarmUp != nil,
 		Name:    p.Name,
 		Version: p.Version,
 		Needs:   &wire.Needs{Read: p.Needs.Read, Write: p.Needs.Write, Network: p.Needs.Network, Commands: p.Needs.Commands, Unsandboxed: p.Needs.Unsandboxed},

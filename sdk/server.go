@@ -57,6 +57,11 @@ func (s *server) run(ctx context.Context, c *Call, start *wire.Start) (body []by
 			err = Errorf(Internal, "%s panicked: %v", target, r)
 		}
 	}()
+	if op == wire.OpWarmUp && s.plugin.WarmUp != nil {
+		return invoke(ctx, c, start, func(ctx context.Context, c *Call, none wire.Nothing) (wire.Nothing, error) {
+			return none, s.plugin.WarmUp(ctx, c)
+		})
+	}
 	for _, tool := range s.plugin.Tools {
 		if op == wire.OpTool && tool.spec.GetName() == target {
 			return invoke(ctx, c, start, tool.run)

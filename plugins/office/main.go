@@ -30,9 +30,10 @@ func main() {
 func plugin(g guard.Guard) *sdk.Plugin {
 	converted := cache.New(cacheSize)
 	return &sdk.Plugin{
-		Name:  "office",
-		Needs: sdk.Needs{Write: true},
-		Tools: []sdk.Tool{sheet.EditTool(g), pdf.EditTool(g), paged.EditTool(g, word.Type, slides.Type), query.Tool(g, converted)},
+		Name:   "office",
+		Needs:  sdk.Needs{Write: true},
+		WarmUp: pdf.WarmUp,
+		Tools:  []sdk.Tool{sheet.EditTool(g), pdf.EditTool(g), paged.EditTool(g, word.Type, slides.Type), query.Tool(g, converted)},
 		Formats: []sdk.Format{
 			g.Format(word.Type.Format(converted)),
 			g.Format(sheet.Format(converted)),

@@ -96,6 +96,12 @@ func (c *Client) EditDocument(ctx context.Context, call *Call, format string, r 
 	return start[sdk.Edited](ctx, c, call, wire.OpEditDocument, format, r)
 }
 
+// WarmUp runs the plugin's WarmUp.
+func (c *Client) WarmUp(ctx context.Context, call *Call) error {
+	_, err := start[wire.Nothing](ctx, c, call, wire.OpWarmUp, "", wire.Nothing{})
+	return err
+}
+
 func start[Out, In any](ctx context.Context, c *Client, call *Call, op, target string, in In) (Out, error) {
 	var none Out
 	body, err := wire.Encode(in)

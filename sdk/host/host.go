@@ -59,6 +59,7 @@ type Manifest struct {
 	Needs   sdk.Needs
 	Tools   []ToolSpec
 	Formats []FormatSpec
+	WarmsUp bool
 }
 
 // ToolSpec describes a tool. The flags are those of sdk's tool options.
@@ -85,6 +86,7 @@ func manifestFrom(m *wire.Manifest) (Manifest, error) {
 	}
 	needs := m.GetNeeds()
 	manifest := Manifest{
+		WarmsUp: m.GetWarmsUp(),
 		Name:    m.GetName(),
 		Version: m.GetVersion(),
 		Needs:   sdk.Needs{Read: needs.GetRead(), Write: needs.GetWrite(), Network: needs.GetNetwork(), Commands: needs.GetCommands(), Unsandboxed: needs.GetUnsandboxed()},

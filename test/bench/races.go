@@ -166,7 +166,29 @@ func (f *field) documents() []race {
 	return []race{
 		f.firstPage("First rows of a 50,000-row workbook", ".xlsx", 50_000, "item %[1]d,%[1]d,%[1]d.5,north,2024-01-02,a,b,c,7,8\n"),
 		f.firstPage("First page of a 5,000-paragraph document", ".docx", 5000, "The **item %d** is described in a paragraph of about the usual length, which goes on for a line or so.\n\n"),
+		f.longPDF(),
 	}
+}
+
+// longPDF races read_file with no arguments but the path against the conversion of the whole file.
+func (f *field) longPDF() race {
+	const rounds, paragraphs = 9, 3400
+	source := sync.OnceValue(func() string {
+		var content strings.Builder
+		for i := range paragraphs {
+			fmt.Fprintf(&content, "Item %d %s\n\n", i+1, strings.Repeat("is described in a paragraph of about the usual length. ", 3))
+		}
+		f.paddock.running().Call("write_file", rig.Args{"path": "long.pdf", "content": content.String()}).OK()
+		return f.paddock.Get("long.pdf")
+	})
+	next := 0
+	read := func(s *server) float64 {
+		next++ // A comment at its end makes it a file that no cache has seen.
+		path := s.Put(fmt.Sprint("long-", next, ".pdf"), fmt.Sprint(source(), "%", next, "\n"))
+		return call(s, "read_file", rig.Args{"path": path}, "Item 9 ")
+	}
+	whole := f.floor("pdftotext", rig.NeedProgram(f.t, "pdftotext"), f.paddock.Path("long.pdf"), "-")
+	return race{"First read of a 200-page PDF", "ms", rounds, f.paddock.as(read).sample, []contender{{whole.name, func() float64 { source(); return whole.sample() }}}}
 }
 
 // firstPage races the reading of a document of many parts. Each sample is of a

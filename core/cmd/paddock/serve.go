@@ -36,6 +36,7 @@ func (serveCmd) Run(ctx context.Context, f *flags) error {
 	}
 	defer core.Close()
 	go core.Tidy(ctx)
+	go core.WarmUp(ctx)
 	// A server that exits shows only as "disconnected", so each call explains instead.
 	if err := core.Settings.Current().Err; err != nil {
 		log.Error("nothing runs until the settings are mended", "error", err)

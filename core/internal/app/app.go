@@ -67,6 +67,16 @@ func (a *App) Tidy(ctx context.Context) {
 	}
 }
 
+// WarmUp waits for a lull, and then lets the plugins fill their caches.
+func (a *App) WarmUp(ctx context.Context) {
+	if a.Plugins.AwaitLull(ctx) != nil {
+		return
+	}
+	if sc, err := a.Scope(ctx); err == nil {
+		a.Plugins.WarmUp(ctx, sc)
+	}
+}
+
 // revertKilledCalls takes back the calls that were killed part of the way, so that no tool
 // sees half of one. It looks at most once a second.
 func (a *App) revertKilledCalls(sc *scope.Scope) {

@@ -41,6 +41,9 @@ type Plugin struct {
 	mu      sync.Mutex
 	current *lease
 	closed  bool
+	// busy counts the calls under way, and lastUsed is when one last ended.
+	busy     int
+	lastUsed time.Time
 }
 
 // lease counts the calls that use a process, so that it can be replaced without
@@ -144,6 +147,7 @@ func (p *Plugin) acquire(sc *scope.Scope) (*lease, error) {
 		p.current = l
 	}
 	p.current.calls++
+	p.busy++
 	return p.current, nil
 }
 
@@ -151,6 +155,7 @@ func (p *Plugin) release(l *lease, failed bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	l.calls--
+	p.busy, p.lastUsed = p.busy-1, time.Now()
 	if failed || l != p.current {
 		p.retire(l)
 	} else if l.idle != nil {

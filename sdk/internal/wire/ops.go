@@ -7,6 +7,7 @@ const (
 	OpReadDocument  = "document.read"  // sdk.ReadRequest -> sdk.Excerpt
 	OpWriteDocument = "document.write" // sdk.WriteRequest -> bytes
 	OpEditDocument  = "document.edit"  // sdk.EditRequest -> sdk.Edited
+	OpWarmUp        = "warm_up"        // Nothing -> Nothing
 )
 
 // What a plugin may ask of the core.

@@ -123,6 +123,7 @@ type Manifest struct {
 	Needs         *Needs                 `protobuf:"bytes,3,opt,name=needs,proto3" json:"needs,omitempty"`
 	Tools         []*Tool                `protobuf:"bytes,4,rep,name=tools,proto3" json:"tools,omitempty"`
 	Formats       []*Format              `protobuf:"bytes,5,rep,name=formats,proto3" json:"formats,omitempty"`
+	WarmsUp       bool                   `protobuf:"varint,6,opt,name=warms_up,json=warmsUp,proto3" json:"warms_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -190,6 +191,13 @@ func (x *Manifest) GetFormats() []*Format {
 		return x.Formats
 	}
 	return nil
+}
+
+func (x *Manifest) GetWarmsUp() bool {
+	if x != nil {
+		return x.WarmsUp
+	}
+	return false
 }
 
 type Needs struct {
@@ -1103,13 +1111,14 @@ var File_plugin_proto protoreflect.FileDescriptor
 const file_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\fplugin.proto\x12\x11paddock.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xcc\x01\n" +
+	"\x0fDescribeRequest\"\xe7\x01\n" +
 	"\bManifest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12.\n" +
 	"\x05needs\x18\x03 \x01(\v2\x18.paddock.plugin.v1.NeedsR\x05needs\x12-\n" +
 	"\x05tools\x18\x04 \x03(\v2\x17.paddock.plugin.v1.ToolR\x05tools\x123\n" +
-	"\aformats\x18\x05 \x03(\v2\x19.paddock.plugin.v1.FormatR\aformats\"\x89\x01\n" +
+	"\aformats\x18\x05 \x03(\v2\x19.paddock.plugin.v1.FormatR\aformats\x12\x19\n" +
+	"\bwarms_up\x18\x06 \x01(\bR\awarmsUp\"\x89\x01\n" +
 	"\x05Needs\x12\x12\n" +
 	"\x04read\x18\x01 \x01(\bR\x04read\x12\x14\n" +
 	"\x05write\x18\x02 \x01(\bR\x05write\x12\x18\n" +

@@ -174,7 +174,7 @@ func readText(ctx context.Context, f *os.File, start []byte, in readArgs) (view,
 func readDocument(ctx context.Context, c *sdk.Call, name string, in readArgs, imageRoom int) (view, error) {
 	excerpt, err := c.ReadDocument(ctx, sdk.ReadRequest{
 		Path: name, Pages: in.Pages, Sheet: in.Sheet, Range: in.Range, AsImage: in.AsImage, Offset: in.Offset, Limit: in.Limit,
-		ShowChanges: in.ShowChanges,
+		ShowChanges: in.ShowChanges, Uncounted: true,
 	})
 	if err != nil {
 		return view{}, err

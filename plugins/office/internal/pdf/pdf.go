@@ -5,15 +5,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"runtime"
-	"strconv"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/guard"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/pagerange"
@@ -24,6 +18,9 @@ import (
 
 // pdfium is shared by the whole process, since it takes seconds to compile.
 var pdfium engine.Engine
+
+// WarmUp compiles the engine into the plugin's cache, which the first read would otherwise wait for.
+func WarmUp(ctx context.Context, c *sdk.Call) error { return pdfium.Start(ctx, c.CacheDir()) }
 
 // Format is the format of .pdf files.
 func Format(converted *cache.Cache) sdk.Format {
@@ -44,10 +41,7 @@ func Format(converted *cache.Cache) sdk.Format {
 			}
 			ctx, cancel := context.WithTimeoutCause(ctx, max(c.Limits().Wait, minWait), errSlow)
 			defer cancel()
-			t, err := cache.Get(converted, data, r.Pages, func() (text, error) { return s.text(ctx, r.Pages) })
-			excerpt := r.Excerpt(t.lines)
-			excerpt.Unread = t.unread
-			return excerpt, err
+			return s.read(ctx, converted, r)
 		},
 		Write: func(ctx context.Context, c *sdk.Call, r sdk.WriteRequest) ([]byte, error) {
 			return typeset.PDF(ctx, markdown.ParseDocument(r.Content), func(ref string) (markdown.Image, error) {
@@ -114,86 +108,4 @@ func (s source) draw(ctx context.Context, spec string) (sdk.Excerpt, error) {
 	image, err := doc.Draw(pages[0])
 	caption := fmt.Sprintf("## Page %d of %d", pages[0], doc.Pages)
 	return sdk.Excerpt{Lines: []string{caption}, First: 1, Total: 1, Image: &image}, err
-}
-
-// A long document is shared among several instances of the engine, as long as
-// their copies of it stay small.
-const (
-	pagesPerReader = 16
-	maxReaders     = 4
-	maxCopiedBytes = 64 << 20
-)
-
-// text is what some pages say.
-type text struct {
-	lines  []string
-	unread string // as in [sdk.Excerpt]
-}
-
-// Size implements [cache.Value].
-func (t text) Size() int { return cache.SizeOfLines(t.lines) }
-
-func (s source) text(ctx context.Context, spec string) (text, error) {
-	doc, pages, err := s.open(ctx, spec)
-	if err != nil {
-		return text{}, err
-	}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	texts, unread := make([]string, len(pages)), make([]bool, len(pages))
-	var next atomic.Int64
-	read := func(doc *engine.Document) (err error) {
-		defer guard.Recover(&err)
-		defer doc.Close()
-		for i := int(next.Add(1)) - 1; i < len(pages) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-			lines, isUnread, err := doc.Text(ctx, pages[i])
-			if err != nil {
-				return err
-			}
-			unread[i] = isUnread
-			texts[i] = fmt.Sprintf("## Page %d\n\n%s\n", pages[i], strings.Join(lines, "\n"))
-		}
-		return nil
-	}
-
-	var others sync.WaitGroup
-	for range min(len(pages)/pagesPerReader, maxReaders, runtime.GOMAXPROCS(0), maxCopiedBytes/len(s.data)) - 1 {
-		others.Go(func() {
-			if doc, err := pdfium.Open(ctx, s.cacheDir, s.data); err == nil {
-				if err := read(doc); err != nil {
-					fail(err)
-				}
-			}
-		})
-	}
-	if err := read(doc); err != nil {
-		fail(err)
-	}
-	others.Wait()
-	if err := context.Cause(ctx); err != nil {
-		return text{}, err
-	}
-	return text{sdk.WrapLines(strings.Join(texts, "\n")), describeUnread(pages, unread)}, nil
-}
-
-// describeUnread names the first few of the pages that are unread.
-func describeUnread(pages []int, unread []bool) string {
-	const shown = 8
-	var numbers []string
-	for i, page := range pages {
-		if unread[i] {
-			numbers = append(numbers, strconv.Itoa(page))
-		}
-	}
-	switch n := len(numbers); {
-	case n == 0:
-		return ""
-	case n == len(pages):
-		return "it may be a scan, whose text cannot be read"
-	case n == 1:
-		return "page " + numbers[0] + " may be a scan, whose text cannot be read"
-	case n > shown:
-		numbers = append(numbers[:shown], fmt.Sprintf("and %d more", n-shown))
-	}
-	return "pages " + strings.Join(numbers, ", ") + " may be scans, whose text cannot be read"
 }

@@ -97,6 +97,27 @@ func book(pages int) string {
 	return document(drawings...)
 }
 
+func TestTheStartOfALongDocumentIsReadWithoutTheRest(t *testing.T) {
+	drawings := make([]string, alwaysCounted+1)
+	for i := range drawings {
+		drawings[i] = at(72, 700, fmt.Sprint("Text ", i+1))
+	}
+	c := start(t, sdktest.Files{file: document(drawings...)})
+	whole := c.read(sdk.ReadRequest{Path: file, Limit: 1000})
+	if whole.Total != 4*len(drawings)-1 {
+		t.Fatalf("there are %d lines", whole.Total)
+	}
+	for offset, total := range map[int]int{0: -1, 4*firstRun - 3: -1, whole.Total - 4: whole.Total, -5: whole.Total} {
+		got := c.read(sdk.ReadRequest{Path: file, Offset: offset, Limit: 5, Uncounted: true})
+		if got.Total != total || !slices.Equal(got.Lines, whole.Lines[got.First-1:][:5]) {
+			t.Errorf("from %d: got %+v", offset, got)
+		}
+	}
+	if short := c.read(sdk.ReadRequest{Path: file, Pages: "2-", Limit: 5, Uncounted: true}); short.Total != whole.Total-4 {
+		t.Errorf("%d pages have %d lines", alwaysCounted, short.Total)
+	}
+}
+
 func TestALongDocumentKeepsItsOrder(t *testing.T) {
 	var want []string
 	for page := 1; page <= 40; page++ {
@@ -183,11 +204,11 @@ func TestAnEncryptedFileThatOpensFreelyIsEditedAsItsAuthorAllows(t *testing.T) {
 func FuzzPage(f *testing.F) {
 	f.Add(at(72, 700, "one-", "two two") + "BT /F 9 Tf 0 1 -1 0 50 50 Tm (up) Tj ET")
 	// Compiling the engine takes longer than the fuzzer allows one input.
-	if _, err := (source{data: []byte(document(""))}).text(f.Context(), ""); err != nil {
+	if _, err := (source{data: []byte(document(""))}).text(f.Context(), "", 0, firstRun); err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, drawing string) {
-		text, err := source{data: []byte(document(drawing))}.text(t.Context(), "")
+		text, err := source{data: []byte(document(drawing))}.text(t.Context(), "", 0, firstRun)
 		if err != nil && strings.Contains(err.Error(), "parser fails") || err == nil && text.lines[0] != "## Page 1" {
 			t.Fatal(text, err)
 		}
@@ -196,13 +217,13 @@ func FuzzPage(f *testing.F) {
 
 func BenchmarkFirstPageOf200(b *testing.B) {
 	s := source{[]byte(book(200)), b.TempDir()}
-	for _, c := range []struct{ name, pages string }{{"page 1", "1"}, {"with the total of lines", ""}} {
-		b.Run(c.name, func(b *testing.B) {
-			if _, err := s.text(b.Context(), "1"); err != nil {
+	for name, r := range map[string]sdk.ReadRequest{"page 1": {Pages: "1"}, "400 lines": {Limit: 400, Uncounted: true}, "all": {}} {
+		b.Run(name, func(b *testing.B) {
+			if _, err := s.read(b.Context(), nil, sdk.ReadRequest{Pages: "1"}); err != nil {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				if _, err := s.text(b.Context(), c.pages); err != nil {
+				if _, err := s.read(b.Context(), nil, r); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -39,9 +39,9 @@ type Engine struct {
 	err     error
 }
 
-// start compiles PDFium, which takes seconds unless cacheDir holds the result.
+// Start compiles PDFium, which takes seconds unless cacheDir holds the result.
 // That is native code, so nobody else may be able to write there.
-func (e *Engine) start(ctx context.Context, cacheDir string) error {
+func (e *Engine) Start(ctx context.Context, cacheDir string) error {
 	e.once.Do(func() {
 		e.started = make(chan struct{})
 		go func() {
@@ -112,7 +112,7 @@ type Document struct {
 
 // Open starts the engine if need be, and opens a document.
 func (e *Engine) Open(ctx context.Context, cacheDir string, data []byte) (*Document, error) {
-	if err := e.start(ctx, cacheDir); err != nil {
+	if err := e.Start(ctx, cacheDir); err != nil {
 		return nil, err
 	}
 	return open(ctx, e.pool, data)
