@@ -66,7 +66,7 @@ func (s saved) Text(path string, data []byte) (string, error) {
 		return "", errors.New("reading it took too long")
 	case err != nil:
 		return "", errors.New(sdk.AsError(err).Message)
-	case excerpt.Total > maxSavedLines:
+	case excerpt.Total > len(excerpt.Lines):
 		return "", errors.New("too large")
 	case len(excerpt.Lines) == 0:
 		return "", nil
