@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/cache"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
@@ -27,6 +28,8 @@ type Type struct {
 	Choose func(r sdk.ReadRequest, count int) ([]int, error)
 	// Compose makes a new file.
 	Compose func(Manuscript) ([]byte, error)
+	// ContentsNote, unless it is empty, goes in the reply when a new file has a table of contents.
+	ContentsNote string
 	// Operations has what edit_document can do to such a file, by the name of each.
 	Operations map[string]Operator
 }
@@ -75,7 +78,12 @@ func (t Type) Format(converted *cache.Cache) sdk.Format {
 			if err != nil {
 				return nil, err
 			}
-			return t.Compose(Manuscript{Document: markdown.ParseDocument(r.Content), Macros: opc.MacroEnabled(r.Path), Load: loader(ctx, c, r.Path), Template: template})
+			m := Manuscript{Document: markdown.ParseDocument(r.Content), Macros: opc.MacroEnabled(r.Path), Load: loader(ctx, c, r.Path), Template: template}
+			data, err := t.Compose(m)
+			if err == nil && t.ContentsNote != "" && slices.ContainsFunc(m.Blocks, func(b markdown.Block) bool { return b.Kind == markdown.Contents }) {
+				err = c.Note(ctx, t.ContentsNote)
+			}
+			return data, err
 		},
 		Edit: func(ctx context.Context, c *sdk.Call, r sdk.EditRequest) (sdk.Edited, error) {
 			data, err := opc.ReadFile(ctx, c, r.Path)

@@ -103,7 +103,8 @@ func sameText(a, b token) bool { return a.kind == b.kind && a.text == b.text }
 
 func cannotChange(tokens []token) error {
 	if tokens[0].kind == border {
-		return sdk.Errorf(sdk.InvalidArgument, "edit_file cannot add or remove a table's rows or cells").WithHint(`keep each |, and write \| for one in a cell's text`)
+		return sdk.Errorf(sdk.InvalidArgument, "edit_file cannot add or remove a table's rows or cells").
+			WithHint(`edit_document adds and deletes rows; here keep each |, and write \| for one in a cell's text`)
 	}
 	return sdk.Errorf(sdk.InvalidArgument, "%q is not text that can be edited", join(tokens)).WithHint("keep it in new_string, or leave it out of old_string")
 }
@@ -119,7 +120,7 @@ func applyChecked(p passage, fresh []token) error {
 				return sdk.Errorf(sdk.InvalidArgument, "edit_file cannot add a link, move one or change its address").WithHint("write the address as text")
 			case t.kind == marker && t.paragraph == nil:
 				return sdk.Errorf(sdk.InvalidArgument, "a line of new_string starts with a heading mark or list marker that no line of old_string has").
-					WithHint(`quote a line of that kind too, or put \ before the sign to write it as text`)
+					WithHint(`use edit_document, quote a line of that kind too, or put \ before the sign to write it as text`)
 			}
 		}
 	}

@@ -29,7 +29,7 @@ func compose(m paged.Manuscript) ([]byte, error) {
 		return nil, fmt.Errorf("template: %w", err)
 	}
 	pkg, sections, root := template.Draft(), d.mainSection(), d.main.Root
-	if err := clearTemplate(pkg, d, sections, m.Macros); err != nil {
+	if err := clearTemplate(pkg, d, sections); err != nil {
 		return nil, fmt.Errorf("template: %w", err)
 	}
 	clear(d.counts) // Its notes are gone.
@@ -72,12 +72,9 @@ func ownTemplate() (*opc.Package, error) {
 }
 
 // clearTemplate leaves only what makes the look of a document. A template may be someone's
-// old contract, and none of its text, notes, comments or data must show up in the new file.
-func clearTemplate(pkg *opc.Draft, d *document, sections *sectioning, macros bool) error {
+// old contract, and none of its text, notes, comments, data or macros must show up in the new file.
+func clearTemplate(pkg *opc.Draft, d *document, sections *sectioning) error {
 	kept := []string{"styles", "stylesWithEffects", "numbering", "settings", "theme", "fontTable", "footnotes", "endnotes"}
-	if macros {
-		kept = append(kept, "vbaProject", "keyMapCustomizations")
-	}
 	needed := sections.references + overlay(sections.model, nil, map[string]string{"w:headerReference": "", "w:footerReference": ""}) + d.main.Root.Child("w:background").XML()
 	var ids []string
 	for _, r := range d.main.Rels.List() {

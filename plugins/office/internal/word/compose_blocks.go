@@ -177,7 +177,10 @@ func (c *composer) paragraphLook(b *markdown.Block, body look) look {
 }
 
 func (c *composer) paragraph(b *markdown.Block, l look) block {
-	spans := withoutLabel(b.Spans, l.label)
+	spans := b.Spans
+	if b.Item == nil {
+		spans = withoutLabel(spans, l.label)
+	}
 	content := c.spans(spans, l, c.width-indentOf(b))
 	if name := c.bookmarks[b]; name != "" {
 		id := c.unusedID()
@@ -190,15 +193,16 @@ func (c *composer) paragraph(b *markdown.Block, l look) block {
 }
 
 // withoutLabel drops a number that was typed in front of a paragraph that is numbered in the same way.
-// A label that is only a number or a letter could as well be a word of the text.
+// One that is no more than a number could as well be a word of the text, so it must be the label or the next.
 func withoutLabel(spans []markdown.Span, label string) []markdown.Span {
 	shape := retext.Shape(label)
-	if len(spans) == 0 || len(shape) < 2 {
+	if len(spans) == 0 || shape == "" {
 		return spans
 	}
 	words := strings.SplitAfterN(spans[0].Text, " ", strings.Count(shape, " ")+2)
 	typed := strings.Join(words[:min(len(words), strings.Count(shape, " ")+1)], "")
-	if retext.Shape(typed) != shape {
+	number, _ := strconv.Atoi(label)
+	if typed := strings.TrimSpace(typed); retext.Shape(typed) != shape || len(shape) == 1 && typed != label && typed != strconv.Itoa(number+1) {
 		return spans
 	}
 	spans = slices.Clone(spans)

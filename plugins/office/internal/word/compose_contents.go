@@ -65,6 +65,8 @@ func namesContents(blocks []markdown.Block, i int) bool {
 	return i > 0 && i+1 < len(blocks) && blocks[i+1].Kind == markdown.Contents
 }
 
+const contentsNote = "the table of contents gets its page numbers when Word opens the file and its question about updating fields is answered with Yes"
+
 // contents is a table of contents with three levels. A heading that is alone on the top
 // level, and comes first, is the title and is left out. Only a program that lays out the
 // pages knows their numbers, so the document asks it to fill them in.

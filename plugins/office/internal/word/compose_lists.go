@@ -49,7 +49,11 @@ func (c *composer) item(b *markdown.Block) look {
 	if l, ok := c.atDepth(c.lists.outer, depth, b); ok {
 		return l
 	}
-	return c.ownItem(b, depth)
+	l := c.ownItem(b, depth)
+	if outer := c.lists.outer; outer.format.list != 0 {
+		return outer.withXML("ind", "").withXML("tabs", "").withXML("numPr", l.set["w:numPr"])
+	}
+	return l
 }
 
 // begin makes a list's look once, so that its items count on.

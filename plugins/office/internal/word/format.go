@@ -11,7 +11,7 @@ import (
 // Type is .docx and .docm. A document is read as one page.
 var Type = paged.Type{
 	Name: "word", Extensions: []string{".docx", ".docm"}, Kind: opc.Word,
-	Read: read, Choose: onlyPage, Compose: compose, Operations: operations,
+	Read: read, Choose: onlyPage, Compose: compose, ContentsNote: contentsNote, Operations: operations,
 	Tracker: &paged.Tracker{
 		Show: view{showsChanges: true}.read,
 		Edit: func(t sdk.Tracking, tracked func(string)) retext.Reader {

@@ -58,6 +58,9 @@ func editing(operate func(*editor, paged.Operation) error) func(*paged.Revision,
 		if e.tracks && op.Op != "comment" {
 			r.Note("%s", paged.TrackedNote(e.author))
 		}
+		if e.hasContents {
+			r.Note(contentsNote)
+		}
 		return e.commit()
 	}
 }

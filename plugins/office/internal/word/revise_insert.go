@@ -172,10 +172,13 @@ func asItems(text string, beside *entry) (string, int) {
 	if beside == nil {
 		return text, -1
 	}
+	// Beside 4.1, a line that starts with 2.5 is no item.
+	label := beside.marker.label
+	chapter := label[:strings.LastIndexByte(strings.TrimRight(label, "."), '.')+1]
 	lines := strings.Split(strings.TrimLeft(text, "\r\n"), "\n")
 	for i, line := range lines {
 		trimmed := strings.TrimLeft(line, " ")
-		if rest := withoutLabel([]markdown.Span{{Text: trimmed}}, beside.marker.label)[0].Text; rest != trimmed {
+		if rest := withoutLabel([]markdown.Span{{Text: trimmed}}, label)[0].Text; rest != trimmed && strings.HasPrefix(trimmed, chapter) {
 			lines[i] = line[:len(line)-len(trimmed)] + "1. " + rest
 		}
 	}

@@ -150,22 +150,16 @@ func (e *editor) deleteRow(op paged.Operation) error {
 
 // handOnMerges lets the cells that are merged from a row downwards start in the next row, with their text.
 func (e *editor) handOnMerges(row *xmltree.Node, goes func(*xmltree.Node) bool) {
-	below := row
-	for below != nil && goes(below) {
-		below = rowBeside(below, 1)
-	}
 	for i, cell := range columnsOf(row) {
-		heir := nth(columnsOf(below), i)
-		if cell == nil || continues(cell) || !continues(heir) {
+		if value(cell.Child("w:tcPr"), "w:vMerge") != "restart" {
 			continue
 		}
-		for between := rowBeside(row, 1); between != below && heir != nil; between = rowBeside(between, 1) {
-			if !continues(nth(columnsOf(between), i)) {
-				heir = nil
-			}
+		below := rowBeside(row, 1)
+		for continues(nth(columnsOf(below), i)) && goes(below) {
+			below = rowBeside(below, 1)
 		}
-		entries := e.entriesIn(cell)
-		if heir == nil || entries == nil {
+		heir, entries := nth(columnsOf(below), i), e.entriesIn(cell)
+		if !continues(heir) || entries == nil {
 			continue
 		}
 		old := heir.Child("w:tcPr")

@@ -127,6 +127,7 @@ func TestOperations(t *testing.T) {
 		{"an item joins a list", item(1, 0, "a") + item(1, 0, "b"), after("a", "- x"), "I. a\nII. x\nIII. b", item(1, 0, "a") + item(1, 0, "x") + item(1, 0, "b")},
 		{"with items inside it", para("a") + item(1, 0, "b"), after("a", "1. x\n    1. y"), "a\n\nI. x\n    (a) y\nII. b", ""},
 		{"quoted as it is read", item(1, 0, "a") + item(1, 1, "b"), after("(a)", "    (b) x\n    (c) y"), "I. a\n    (a) b\n    (b) x\n    (c) y", ""},
+		{"a number in the text is no label", item(1, 2, "a"), after("a", "2.5.0 is out\n\n- 1.1.9 x"), "        1.1.1 a\n\n2.5.0 is out\n\n- 1.1.9 x", ""},
 		{"a list apart leaves the others' numbers", item(1, 0, "a") + item(1, 0, "b"), after("a", "x\n\n1. y\n\nz"), "I. a\n\nx\n\n1. y\n\nz\n\nII. b", ""},
 		{"tables do not touch", grid + para("e"), before("e", "|x|y|\n|-|-|"), "| a | b |\n| --- | --- |\n| c | d |\n\n| x | y |\n| --- | --- |\n\ne", ""},
 		{"notes, links and pictures", para("a"), after("a", "[x](https://example.org/)[^1] ![y](y.png)\n\n[^1]: z"), "a\n\n[x](https://example.org/)[^1] [image: y]\n\n[^1]: z", ""},

@@ -41,8 +41,8 @@ func (p page) textWidth() int {
 	return max((p.width-p.margins+gap)/p.columns-gap, indentStep)
 }
 
-// turned is the page on its side, with one column.
-func (p page) turned() page { return page{p.height, p.width, p.margins, 1} }
+// turned is the page on its side, with one column and no wide margins.
+func (p page) turned() page { return page{p.height, p.width, min(p.margins, 2*1134), 1} }
 
 // A sectioning writes the sections of a new document, which are all like one of its template.
 type sectioning struct {
@@ -92,6 +92,9 @@ func (s *sectioning) next(turned bool) string {
 	}
 	if p := pageOf(s.model).turned(); turned {
 		set["w:pgSz"], set["w:cols"] = fmt.Sprintf(`<w:pgSz w:w="%d" w:h="%d" w:orient="landscape"/>`, p.width, p.height), ""
+		margins := s.model.Child("w:pgMar")
+		set["w:pgMar"] = fmt.Sprintf(`<w:pgMar w:top="%d" w:right="%d" w:bottom="%d" w:left="%[2]d" w:header="%[4]d" w:footer="%d" w:gutter="0"/>`,
+			margins.Int("top", 1440), p.margins/2, margins.Int("bottom", 1440), margins.Int("header", 720), margins.Int("footer", 720))
 	}
 	s.begun = true
 	return cmp.Or(enclosed("w:sectPr", overlay(s.model, sectionOrder, set)), "<w:sectPr/>")

@@ -94,7 +94,7 @@ func (s *settlement) element(n *xmltree.Node) remnant {
 		return s.blocks(n)
 	}
 	content, emptied := s.content(n)
-	if emptied && goesWhenEmptied(n) {
+	if emptied && s.goesWhenEmptied(n) {
 		return s.remove(n)
 	}
 	return remnant{xml: n.With(content)}
@@ -113,13 +113,13 @@ func (s *settlement) content(n *xmltree.Node) (xml string, emptied bool) {
 
 // goesWhenEmptied reports whether an element is nothing without its content. A control
 // in a paragraph's text is still there to be filled, unless the paragraph goes too.
-func goesWhenEmptied(n *xmltree.Node) bool {
+func (s *settlement) goesWhenEmptied(n *xmltree.Node) bool {
 	switch n.Name() {
 	case "w:tbl", "w:tr", "w:hyperlink", "w:smartTag", "w:customXml", "w:fldSimple", "w:dir", "w:bdo", "w:sdt", "m:r", "m:oMath", "m:oMathPara":
 		return true
 	case "w:sdtContent":
 		inText := n.Find("w:tc") == nil
-		return !inText || n.Parent().Child("w:sdtPr", "w14:checkbox") != nil || slices.ContainsFunc(slices.Collect(Flags(n.Ancestor("w:p")).Children()), Removes)
+		return !inText || n.Parent().Child("w:sdtPr", "w14:checkbox") != nil || s.flagged(Flags(n.Ancestor("w:p")))
 	}
 	return KindOf(n) != ""
 }
