@@ -80,6 +80,10 @@ func (a Area) Cells() int { return (a.To.Row - a.From.Row + 1) * (a.To.Col - a.F
 
 // Column gives a column's letters.
 func Column(col int) string {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	if 0 < col && col <= len(alphabet) {
+		return alphabet[col-1 : col]
+	}
 	var letters []byte
 	for ; col > 0; col = (col - 1) / 26 {
 		letters = append([]byte{byte('A' + (col-1)%26)}, letters...)

@@ -36,15 +36,20 @@ func withoutAttr(xml, name string) string {
 // findAttr gives the place of an attribute, with the space before it, in the first
 // tag of some XML. That of a missing one is right behind the tag's name.
 func findAttr(xml, name string) (start, end int) {
-	first := strings.IndexAny(xml, " \t\r\n/>")
-	for start = first; ; start = end {
-		opening := start + strings.IndexAny(xml[start:], `"'>`)
-		if opening < start || xml[opening] == '>' {
-			return first, first
-		}
-		end = opening + 2 + strings.IndexByte(xml[opening+1:], xml[opening])
-		if strings.Trim(xml[start:opening], " \t\r\n=") == name {
-			return start, end
-		}
+	first := 1
+	for xml[first] > ' ' && xml[first] != '/' && xml[first] != '>' {
+		first++
 	}
+	for start, end = first, first; xml[end] != '>'; end++ {
+		quote := xml[end]
+		if quote != '"' && quote != '\'' {
+			continue
+		}
+		found := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(xml[start:end]), "="))
+		if end += 1 + strings.IndexByte(xml[end+1:], quote); found == name {
+			return start, end + 1
+		}
+		start = end + 1
+	}
+	return first, first
 }

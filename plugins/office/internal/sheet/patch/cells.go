@@ -14,7 +14,6 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -37,18 +36,17 @@ type Cell struct {
 
 // Sheet changes the cells of one sheet.
 type Sheet struct {
-	patch   *Patch
-	sheet   *book.Sheet
-	source  []byte
-	prefix  string // of the sheet's elements, with its colon
-	merged  []a1.Area
-	numbers *numfmt.Formatter
-	styles  map[int]rowStyles // of the rows that were asked about
+	patch  *Patch
+	sheet  *book.Sheet
+	source []byte
+	prefix string // of the sheet's elements, with its colon
+	merged []a1.Area
+	styles map[int]rowStyles // of the rows that were asked about
 
 	columns  *columns
 	cells    map[a1.Ref]Cell
 	rowLooks map[int]Look
-	widths   map[int]int // that the new formats need, by column
+	numbers  map[shown]extremes
 }
 
 // Sheet opens a sheet of the workbook. Call it once for a sheet.
@@ -60,7 +58,7 @@ func (p *Patch) Sheet(sheet *book.Sheet) (*Sheet, error) {
 	source, err := p.Book.Package.Read(sheet.Part)
 	return &Sheet{
 		patch: p, sheet: sheet, source: source, prefix: sheet.Frame.Child("x:sheetData").Qualify(""), merged: sheet.Merged(),
-		numbers: numfmt.New(p.Book.Epoch), styles: map[int]rowStyles{}, columns: columnsOf(sheet), widths: map[int]int{},
+		styles: map[int]rowStyles{}, columns: columnsOf(sheet), numbers: map[shown]extremes{},
 	}, err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/a1"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/book"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/sheet/numfmt"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
@@ -148,25 +149,41 @@ func (all *columns) edits() []xmltree.Edit {
 	return append(edits, data.Before(fmt.Sprintf("<%s>%s</%[1]s>", data.Qualify("cols"), content.String())))
 }
 
+// A shown is the numbers of one column that have been given one format.
+type shown struct {
+	col  int
+	code string
+}
+
+type extremes struct{ low, high float64 }
+
 // needWidth notes that a cell has been given a number format. A number that does
 // not fit its column shows as ###.
 func (w *Sheet) needWidth(ref a1.Ref, v book.Value, code string) {
-	x, ok := v.Float()
-	if !ok {
-		x = 45_000 // A date is as wide as any other.
-	}
-	need := utf8.RuneCountInString(w.numbers.Format(x, code)) + 1
-	if need > w.widths[ref.Col] && !slices.ContainsFunc(w.merged, func(a a1.Area) bool { return a.Contains(ref) }) {
-		w.widths[ref.Col] = need
+	x, _ := v.Float()
+	old, known := w.numbers[shown{ref.Col, code}]
+	if now := (extremes{min(old.low, x), max(old.high, x)}); (!known || now != old) &&
+		!slices.ContainsFunc(w.merged, func(a a1.Area) bool { return a.Contains(ref) }) {
+		w.numbers[shown{ref.Col, code}] = now
 	}
 }
 
 // widen makes room in the columns that are too narrow.
 func (w *Sheet) widen() {
-	for _, col := range slices.Sorted(maps.Keys(w.widths)) {
-		if c := w.columns.find(w.columns.list, col); c.width < float64(w.widths[col]) {
+	const widestDay = 45_196.9 // a Wednesday in September
+	widths, formatter := map[int]int{}, numfmt.New(w.patch.Book.Epoch)
+	for s, numbers := range w.numbers {
+		if numfmt.HasDay(s.code) {
+			numbers = extremes{widestDay, widestDay}
+		}
+		for _, x := range [...]float64{numbers.low, numbers.high} {
+			widths[s.col] = max(widths[s.col], utf8.RuneCountInString(formatter.Format(x, s.code))+1)
+		}
+	}
+	for _, col := range slices.Sorted(maps.Keys(widths)) {
+		if c := w.columns.find(w.columns.list, col); c.width < float64(widths[col]) {
 			c = c.part(col, col)
-			c.xml = withAttr(withAttr(c.xml, "width", strconv.Itoa(w.widths[col])), "customWidth", "1")
+			c.xml = withAttr(withAttr(c.xml, "width", strconv.Itoa(widths[col])), "customWidth", "1")
 			w.columns.put(c)
 		}
 	}
