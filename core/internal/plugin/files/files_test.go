@@ -40,6 +40,9 @@ func TestChangesAsUndoHearsOfThem(t *testing.T) {
 		{sdk.Rename, file, fence.Rename, false}, // it may be a copy to another volume
 	} {
 		changes, targets := []sdk.Change{{Kind: c.kind}}, []host.Target{{Path: c.path}}
+		if c.kind == sdk.Rename {
+			targets[0].To = absent
+		}
 		if got := append(effectsOf(changes, targets), fence.Change{})[0].Op; got != c.want || isOneStep(changes, targets) != c.oneStep {
 			t.Errorf("%s %s is %q, in one step: %v", c.kind, c.path, got, !c.oneStep)
 		}
