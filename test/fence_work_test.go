@@ -28,7 +28,6 @@ func TestTheFenceLeavesNoFilesInAProject(t *testing.T) {
 }
 
 func TestGitWorksFromInitToPushButGetsNoHooks(t *testing.T) {
-	rig.OnlyOn(t, "linux")
 	m := rig.New(t)
 	s := m.Start()
 	s.Run(`set -e; git init -q --bare hub; git init -q app; cd app; echo a > a; git add a; git commit -qm first

@@ -80,7 +80,7 @@ func TestFilesAFolderCannotCarryAProtectedFileAway(t *testing.T) {
 	for _, folder := range []string{"a", "b"} {
 		s.Call("move_path", rig.Args{"from": folder, "to": "moved"}).Fails("refused")
 	}
-	for _, folder := range []string{"a", "b", "c"} {
+	for _, folder := range []string{"a", "b", "c/.envrc"} {
 		s.Call("delete_path", rig.Args{"path": folder}).Fails("refused")
 	}
 	s.Call("move_path", rig.Args{"from": "made", "to": "b/.vscode"}).Fails("refused")

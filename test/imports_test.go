@@ -91,6 +91,7 @@ var layers = []string{
 	"plugin",
 	"dispatch",
 	"settings",
+	"git",
 	"prompt",
 	"launcher",
 	"job",

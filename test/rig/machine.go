@@ -194,6 +194,7 @@ type Record struct {
 	V                                   int
 	Phase, At, ID, Tool, Plugin, Client string
 	Why, Result, Code, How, Undo, Name  string
+	Use, Target                         string
 	Digest                              string `json:"args_sha256"`
 	Args                                json.RawMessage
 	Blocked                             []string

@@ -15,6 +15,8 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/app"
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/git/relay"
+	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
 	"github.com/paddock-mcp/paddock/core/internal/plugin/jobs"
 	"github.com/paddock-mcp/paddock/core/internal/version"
@@ -102,6 +104,9 @@ func main() {
 }
 
 func run() error {
+	if len(os.Args) == 3 && os.Args[1] == job.GitRelayMode {
+		return relay.Main(job.Record(os.Args[2]))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once

@@ -32,6 +32,7 @@ const (
 	PhaseStart    Phase = "start"
 	PhaseEnd      Phase = "end"
 	PhaseJob      Phase = "job"
+	PhaseGit      Phase = "git"
 	PhaseSelfTest Phase = "selftest"
 )
 
@@ -160,6 +161,25 @@ func (l *Log) Job(id, name string, exit int) error {
 		Name string `json:"name"`
 		Exit int    `json:"exit"`
 	}{newHeader(PhaseJob, id), name, exit})
+}
+
+// Git is one use of the user's git credentials, by the job of the call with that ID.
+type Git struct {
+	ID, Job string
+	// Use is "fetch", "push", "force push", "lfs" or "sign", and Target the remote or what was signed.
+	Use, Target string
+	Result      Result
+}
+
+// Git records a use before it is made.
+func (l *Log) Git(g Git) error {
+	return l.write(struct {
+		header
+		Name   string `json:"name"`
+		Use    string `json:"use"`
+		Target string `json:"target"`
+		Result Result `json:"result"`
+	}{newHeader(PhaseGit, g.ID), g.Job, g.Use, l.excerpt(g.Target, maxSummary), g.Result})
 }
 
 // SelfTest records whether the fence holds, and if not, why.

@@ -64,6 +64,11 @@ func (r Record) Format(colour bool) string {
 	case PhaseJob:
 		l.add(plain, "• job "+r.Name+" ended")
 		r.formatExit(l)
+	case PhaseGit:
+		l.add(plain, "• git "+r.Use+": "+r.Target)
+		if r.Result != OK {
+			l.add(red, string(r.Result))
+		}
 	case PhaseSelfTest:
 		if r.OK {
 			l.add(green, "• the fence passed its self-test")

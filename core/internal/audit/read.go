@@ -39,6 +39,9 @@ type Record struct {
 	Name string `json:"name"`
 	Exit *int   `json:"exit"`
 
+	Use    string `json:"use"`
+	Target string `json:"target"`
+
 	OK     bool   `json:"ok"`
 	Reason string `json:"reason"`
 }

@@ -36,6 +36,7 @@ type Config struct {
 	Prompt          bool     `toml:"prompt"`
 	Fence           Fence    `toml:"fence"`
 	Commands        Commands `toml:"commands"`
+	Git             Git      `toml:"git"`
 	Audit           Audit    `toml:"audit"`
 	Undo            Undo     `toml:"undo"`
 	// Plugins are decoded one by one, since each starts from its own defaults.
@@ -59,6 +60,9 @@ type Config struct {
 
 // WaitMax is the longest that a call waits for a command.
 func (c *Config) WaitMax() time.Duration { return time.Duration(c.WaitMaxS) * time.Second }
+
+// PromptsOnDesktop reports whether a request for approval raises a prompt there.
+func (c *Config) PromptsOnDesktop() bool { return c.Prompt && !c.Elicitation }
 
 // PluginNames lists the configured plugins, enabled or not: the built-in ones, then the rest by name.
 func (c *Config) PluginNames() []string {
@@ -136,6 +140,11 @@ type Commands struct {
 	TimeoutDefaultSec int `toml:"timeout_default_sec" json:"timeout_default_sec"`
 	TimeoutMaxSec     int `toml:"timeout_max_sec" json:"timeout_max_sec"`
 	cmdrules.Settings
+}
+
+// Git is the [git] table.
+type Git struct {
+	Credentials bool `toml:"credentials" json:"credentials"`
 }
 
 // Audit is the [audit] table.

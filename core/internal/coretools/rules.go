@@ -60,6 +60,7 @@ type rules struct {
 	config.Commands
 	BuiltinCommandRules []string `json:"builtin_command_rules"`
 	config.Fence
+	Git     config.Git               `json:"git"`
 	Audit   config.Audit             `json:"audit"`
 	Undo    config.Undo              `json:"undo"`
 	Plugins map[string]config.Plugin `json:"plugins"`
@@ -72,7 +73,7 @@ func rulesOf(sc *scope.Scope) *rules {
 		Profile: cfg.Profile, DefaultCwd: cfg.DefaultCwd, Dir: cfg.Jail, StateDir: cfg.StateDir, WaitMaxS: cfg.WaitMaxS,
 		MaxOutputChars: cfg.MaxOutputChars, ListCompatTools: cfg.ListCompatTools, Prompt: cfg.Prompt, Elicitation: cfg.Elicitation,
 		Commands: cfg.Commands, BuiltinCommandRules: cmdrules.BuiltinRules(), Fence: cfg.Fence,
-		Audit: cfg.Audit, Undo: cfg.Undo, Plugins: cfg.Plugins,
+		Git: cfg.Git, Audit: cfg.Audit, Undo: cfg.Undo, Plugins: cfg.Plugins,
 	}
 	lists := sc.Commands.Spec().Lists()
 	r.DenyPaths, r.ProtectedPaths, r.ProtectedWrites = lists.DenyPaths, lists.ProtectedPaths, lists.ProtectedWrites

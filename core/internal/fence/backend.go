@@ -20,6 +20,8 @@ type Backend struct {
 	// Prepare does all that can be done before the program is known. The
 	// launcher must stay for as long as any of the program's descendants runs.
 	Prepare func(*Plan, ProgramInfo, Observer) (Starter, error)
+	// Settle completes the writes that the prepared program's processes have finished.
+	Settle func()
 	// Features describes the kernel's mechanisms and the fallbacks in use.
 	Features func() []string
 

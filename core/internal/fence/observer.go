@@ -11,6 +11,8 @@ type Observer interface {
 	// Changing is called, and returns, before the change is made. An error stops
 	// the change. It may serve a [Truncate] by putting an empty file in the old one's place.
 	Changing(Change) error
+	// Command numbers the command that is running. In a session it rises with each line.
+	Command() int
 }
 
 // Unobserved is an [Observer] that takes no notice.
@@ -22,11 +24,16 @@ func (Unobserved) Denied(Denial) {}
 // Changing does nothing.
 func (Unobserved) Changing(Change) error { return nil }
 
+// Command is always the first.
+func (Unobserved) Command() int { return 0 }
+
 // A Denial is one operation that the fence refused.
 type Denial struct {
 	Op     string      `json:"op"`     // a verb: "read", "write", "connect"…
 	Target string      `json:"target"` // a real path, a host or a process
 	Rule   policy.Rule `json:"rule"`
+	// Checkout says that git was changing its work tree, and has left that half done.
+	Checkout bool `json:"checkout,omitempty"`
 }
 
 // DenialOf gives the denial for a refusal by the path rules.

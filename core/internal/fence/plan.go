@@ -43,8 +43,9 @@ type Plan struct {
 	// NarrowerRecords are the records of fences with fewer grants. Their sockets
 	// are in reach too, but none is noted there.
 	NarrowerRecords []string `json:"narrower_records,omitempty"`
-	// SocketDir is the folder in which a plugin listens for the core, even with
-	// the network closed. Its sockets never enter SocketRecord.
+	// SocketDir is the folder in which a plugin listens for the core, or the socket
+	// of a job's git relay. It is in reach even with the network closed, and never
+	// enters SocketRecord.
 	SocketDir string `json:"socket_dir,omitempty"`
 
 	// NoPrograms lets the first program start, and no other after it.
@@ -54,6 +55,9 @@ type Plan struct {
 	// first. Seatbelt cannot tell mkdir from a folder that is moved in, so only
 	// they may make a missing parent of a guarded path, such as .claude.
 	MayMakeGuardedParents bool `json:"judged,omitempty"`
+
+	// GitTemplate is the user's init.templateDir, whose hooks a new repository may get.
+	GitTemplate string `json:"git_template,omitempty"`
 
 	// Home is the user's home folder, under which macOS's well-known sockets lie.
 	Home string `json:"home,omitempty"`

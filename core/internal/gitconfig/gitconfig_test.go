@@ -79,7 +79,7 @@ func TestVet(t *testing.T) {
 		"[core]\nworktree = /":                                      "core.worktree",
 		"[user] name = a\n[alias] a = !x":                           "alias.a",
 		"[includeIf \"gitdir:/\"]\npath = x":                        "includeif.gitdir:/.path",
-		"[user \"x\"]\nname = a":                                    "user.x.name",
+		"[user \"x\"]\nname = a":                                    "",
 		"[remote \"o\"]\nuploadpack = x":                            "remote.o.uploadpack",
 		"[remote.o]\nurl = ext::x":                                  "remote.o.url",
 		"[remote \"o\"]\nurl = helper://x":                          "remote.o.url",
@@ -89,18 +89,77 @@ func TestVet(t *testing.T) {
 		"[remote \"helper::x\"]\npromisor":                          "remote.helper::x.promisor",
 		"[extensions]\nrefStorage = reftable":                       "",
 		"[extensions]\nrefStorage = files:///x":                     "extensions.refstorage",
+		"[diff]\nalgorithm = patience\nexternal = x":                "diff.external",
+		"[diff \"x\"]\ntextconv = x":                                "diff.x.textconv",
+		"[alias]\nlg = log --format='%h %s'\nr = rebase -x x":       "alias.r",
+		"[alias]\nl = log --out\\\"\\\"put=x":                       "alias.l",
+		"[commit]\ntemplate = .github/message\nverbose":             "",
+		"[unknown]\nmode = fast\nrun = ./x":                         "unknown.run",
+		"[unknown]\nrun = sh x":                                     "unknown.run",
+		"[core]\nfsmonitor = true\nprotectHFS = false":              "core.protecthfs",
+		"[http]\npostBuffer = 9\nsslVerify = false":                 "http.sslverify",
+		"[filter \"lfs\"]\nclean = git-lfs clean -- %f\nsmudge = x": "filter.lfs.smudge",
+		"[url \"ext::x\"]\ninsteadOf = a":                           "url.ext::x.insteadof",
 		"[submodule \"s\"]\nupdate = !x":                            "submodule.s.update",
 	} {
-		got := ""
-		setting, err := gitconfig.Vet(current, current+added)
-		if setting != nil {
-			got = setting.Key
+		if refused != "" {
+			refused = "set " + refused + " in"
 		}
-		if err != nil || got != refused {
-			t.Errorf("%q: refused %q (%v), want %q", added, got, err, refused)
+		if got := gitconfig.Vet("/app/.git/config", current, current+added, ""); got != refused {
+			t.Errorf("%q: got %q, want %q", added, got, refused)
 		}
 	}
-	if _, err := gitconfig.Vet(current, "[user]\nname = a\x00"); err == nil {
+	if gitconfig.Vet("/app/.git/config", current, "[user]\nname = a\x00", "") == "" {
 		t.Error("a NUL byte was accepted")
+	}
+}
+
+// Each setting of git's that names a program or a place is refused even as one plain word.
+func TestNoSettingNamesAProgram(t *testing.T) {
+	for key := range strings.FieldsSeq(`
+		browser.x.cmd browser.x.path core.alternaterefscommand core.askpass core.editor core.fsmonitor core.gitproxy core.hookspath core.pager
+		core.sshcommand core.worktree credential.helper diff.external diff.guitool diff.tool diff.x.command diff.x.textconv difftool.x.cmd
+		difftool.x.path filter.x.clean filter.x.process filter.x.smudge format.outputdirectory fsmonitor.socketdir gc.recentobjectshook
+		gpg.program gpg.ssh.defaultkeycommand guitool.x.cmd help.browser hook.x.command http.proxy imap.tunnel include.path init.templatedir
+		instaweb.httpd interactive.difffilter lfs.customtransfer.x.path lfs.extension.x.clean lfs.standalonetransferagent lfs.storage
+		man.viewer merge.tool merge.x.driver mergetool.x.cmd pager.log protocol.ext.allow remote.x.proxy remote.x.receivepack
+		remote.x.uploadpack remote.x.vcs sendemail.smtpserver sequence.editor tar.x.command trace2.eventtarget trailer.x.cmd
+		uploadpack.packobjectshook web.browser`) {
+		if (gitconfig.Setting{Key: key, Value: "word"}).Harmless() {
+			t.Errorf("%s passes", key)
+		}
+	}
+}
+
+func TestVetOtherFiles(t *testing.T) {
+	const lfs = "#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 || { printf >&2 \"\\n%s\\n\\n\" \"It's missing.\"; exit 2; }\ngit lfs pre-push \"$@\"\n"
+	for _, c := range []struct {
+		name, text string
+		passes     bool
+	}{
+		{"/side/.git", "gitdir: /app/.git/worktrees/side\n", true},
+		{"/app/a/b/.git", "gitdir: ../../.git/modules/a/b\n", true},
+		{"/app/.git", "gitdir: /app/own\n", false},
+		{"/app/.git", "gitdir: /app/.git/own\n", false},
+		{"/app/.git", "gitdir: /app/.git/modules\n", false},
+		{"/app/.git", "gitdir: /app/.git/modules/../own\n", false},
+		{"/app/.git", "gitdir: /app/.git/worktrees/side/own\n", false},
+		{"/app/.git", "gitdir: /own\x00/.git\n", false},
+		{"/app/.git/worktrees/side/commondir", "../..\n", true},
+		{"/app/.git/worktrees/side/commondir", "../../own\n", false},
+		{"/app/.git/commondir", "../..\n", false},
+		{"/app/.git/modules/worktrees/side/commondir", "../..\n", false},
+		{"/app/.git/modules/lib/config", "[core]\nworktree = ../../../lib", true},
+		{"/app/.git/modules/lib/config", "[core]\nworktree = ../../../..", false},
+		{"/app/.git/modules/lib/config", "[core]\nworktree = ../../hooks", false},
+		{"/app/.git/hooks/pre-push", lfs, true},
+		{"/app/.git/hooks/post-merge", lfs, false},
+		{"/app/.git/hooks/pre-push", lfs + "x\n", false},
+		{"/app/.git/hooks/pre-push", strings.Replace(lfs, "missing", "$(x)", 1), false},
+		{"/app/.git/hooks/pre-push", strings.Replace(lfs, "missing", `"; x; : "`, 1), false},
+	} {
+		if got := gitconfig.Vet(c.name, "", c.text, ""); (got == "") != c.passes {
+			t.Errorf("%s with %q: got %q", c.name, c.text, got)
+		}
 	}
 }

@@ -29,15 +29,21 @@ func Load(files []string, home string, conditional bool, read func(file string) 
 
 // Includes gives the absolute path that a setting in a file includes, if only on a condition, or "".
 func (s Setting) Includes(file, home string) string {
-	switch rest, inHome := strings.CutPrefix(s.Value, "~/"); {
+	switch name := Expand(s.Value, home); {
 	case s.Key != "include.path" && (!strings.HasPrefix(s.Key, "includeif.") || !strings.HasSuffix(s.Key, ".path")):
 		return ""
-	case inHome:
-		return filepath.Join(home, rest)
-	case filepath.IsAbs(s.Value):
-		return s.Value
+	case filepath.IsAbs(name):
+		return name
 	}
 	return filepath.Join(filepath.Dir(file), s.Value)
+}
+
+// Expand replaces a leading "~/", as git does in a setting that is a path.
+func Expand(name, home string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(home, rest)
+	}
+	return name
 }
 
 // Format writes settings as a file from which [Parse] gets them back.

@@ -1,5 +1,5 @@
 // Package gitconfig reads git's config files as git does, and judges whether a
-// new version of a repository's could make git run a program.
+// new version of a file that git obeys could make it run a program.
 package gitconfig
 
 import (

@@ -18,6 +18,7 @@ const (
 	Started  Kind = "started"  // with PID and Pane
 	Failed   Kind = "failed"   // it could not start: Error and Missing; the last event
 	Denied   Kind = "denied"   // the fence refused something: Denial
+	Noted    Kind = "noted"    // the relay for git has something to tell: Note
 	Fault    Kind = "fault"    // output was lost: Error
 	Finished Kind = "finished" // a session's command ended: Status
 	Shell    Kind = "shell"    // the session's shell starts
@@ -48,6 +49,7 @@ type Event struct {
 	Error   string        `json:"error,omitempty"`
 	Missing bool          `json:"missing,omitempty"` // the program does not exist
 	Denial  *fence.Denial `json:"denial,omitempty"`
+	Note    string        `json:"note,omitempty"`
 }
 
 // A Log appends to a job's events. It is safe for concurrent use.
@@ -86,6 +88,7 @@ type State struct {
 	Failure   *Event // why it could not start
 	Fault     string
 	Denials   []fence.Denial
+	Notes     []string
 
 	// Status is the exit status of the command, or of a session's shell if it
 	// had no command. It is nil until Done, and for good if the job was cut short.
@@ -141,6 +144,8 @@ func (s *State) apply(e *Event) {
 		if e.Denial != nil {
 			s.Denials = append(s.Denials, *e.Denial)
 		}
+	case Noted:
+		s.Notes = append(s.Notes, e.Note)
 	case Fault:
 		s.Fault = e.Error
 	case Shell:

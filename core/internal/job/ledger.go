@@ -15,8 +15,9 @@ import (
 type Ledger struct {
 	Version int `json:"v"`
 
-	// Denials and Output count the refusals and the bytes that have been explained.
+	// Denials, Noted and Output count the refusals, the notes and the bytes that have been explained.
 	Denials int   `json:"denials,omitempty"`
+	Noted   int   `json:"noted,omitempty"`
 	Output  int64 `json:"output,omitempty"`
 	Stderr  int64 `json:"stderr,omitempty"`
 	// Notes and UndoID wait for the next call that asks about the job.

@@ -88,6 +88,8 @@ type Confinement struct {
 	Plan *fence.Plan `json:"plan,omitempty"`
 	// Undo, if set, has the changes that the fence sees saved for undo.
 	Undo journal.Settings `json:"undo,omitzero"`
+	// Git, if set, gives the job a relay for git.
+	Git *Git `json:"git,omitempty"`
 }
 
 // Command is what a job runs, and how.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/platform"
 )
 
 // stragglers is how long a command's helpers, such as the tee of a process
@@ -54,6 +55,7 @@ func runJob(parent int, record job.Record) error {
 		return err
 	}
 	if launch.Plan != nil {
+		openGit(record, launch)
 		if err := enterFence(launch.Plan, ownFolders(record, launch)); err != nil {
 			return err
 		}
@@ -215,8 +217,9 @@ func (s *supervisor) spool(file string) (func([]byte), error) {
 	}, nil
 }
 
-// flush spools all that the job has written so far.
+// flush completes all that the job has written so far, to files and as output.
 func (s *supervisor) flush() {
+	platform.Current().Fence.Settle()
 	for _, p := range s.pumps {
 		p.flush()
 	}

@@ -32,6 +32,13 @@ func runPane(record job.Record) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if launch, err := record.Launch(); err == nil { // if not, the second launcher says why
+		stop, err := ServeGit(record, launch.Confinement)
+		if err != nil {
+			return 0, err
+		}
+		defer stop()
+	}
 	// Whatever preceded "pane DIR" leads to Main again.
 	cmd := JobCommand(append([]string{self}, os.Args[1:len(os.Args)-2]...), record)
 	cmd.SysProcAttr = nil // it needs the pane's terminal

@@ -22,6 +22,7 @@ type watcher struct {
 
 	mu      sync.Mutex
 	denied  map[fence.Denial]bool
+	command int
 	changed bool
 }
 
@@ -76,6 +77,13 @@ func (w *watcher) nextCommand() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	clear(w.denied)
+	w.command++
+}
+
+func (w *watcher) Command() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.command
 }
 
 // close completes the journal, once the job can change nothing more.

@@ -16,6 +16,7 @@ func MacOS(backend fence.Backend) Platform {
 		Name: "macOS", Fence: backend, Places: policy.MacPlaces(),
 		Shell: "zsh", SystemPath: append([]string{"/opt/homebrew/bin"}, unixPath()...),
 		Locale: "en_US.UTF-8", UserTemp: macTemp, AppSettings: "Library/Application Support",
+		Agents: []string{"/private/tmp/com.apple.launchd.*/Listeners", "/private/var/run/com.apple.launchd.*/Listeners"},
 		Opener: "/usr/bin/open", Dialogs: "/usr/bin/osascript", PackageInstall: "brew install",
 	}
 }

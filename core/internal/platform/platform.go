@@ -33,6 +33,8 @@ type Platform struct {
 	// AppSettings is the folder, below home, of desktop apps' settings. If it is
 	// empty, they follow XDG_CONFIG_HOME.
 	AppSettings string
+	// Agents are globs for the socket of the desktop's ssh agent, in which UID is the user's number.
+	Agents []string
 	// Opener is the program that shows a file or a URL.
 	Opener string
 	// Dialogs is the program that runs AppleScript. Where there is none, the person

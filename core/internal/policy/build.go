@@ -37,6 +37,9 @@ type Inputs struct {
 	// Loaded are the files that the login shell and git read at their start, whether
 	// they exist or not, and git's hooks folder. "*" and "?" are wildcards.
 	Loaded []string
+	// GitStage is the folder in temp where git makes what a fence that does not vet it
+	// would refuse in place. It counts as a cache.
+	GitStage string
 	// Made and Copies become the fields of [Settings].
 	Made, Copies string
 	// Jail is the folder given to --dir. It replaces Writable, together with
@@ -113,6 +116,9 @@ func (b *builder) addCheckouts() {
 		return
 	}
 	b.spec.Checkouts = []Entry{{Path: "/", Glob: checkoutsAnywhere}}
+	if stage := b.pin([]string{b.GitStage}); len(stage) > 0 {
+		b.spec.Caches = appendNew(b.spec.Caches, stage...)
+	}
 	for _, temp := range b.spec.Temp {
 		for _, glob := range list(checkoutsInTemp) {
 			b.spec.Checkouts = append(b.spec.Checkouts, Entry{Path: temp, Glob: glob})

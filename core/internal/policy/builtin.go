@@ -80,7 +80,7 @@ func builtinPatterns() []Pattern {
 		}
 	}
 	for _, name := range list(`
-		.gitmodules | .envrc | .vscode | .idea | .mcp.json | .cursor/mcp.json
+		.envrc | .vscode | .idea | .mcp.json | .cursor/mcp.json
 		.claude/settings* | .claude/commands | .claude/agents | .claude/skills | .claude/hooks | .claude/plugins
 	`) {
 		all = append(all, Pattern{Entry: Entry{"**/" + name, "/", "**/" + name}, SkipPackages: true})

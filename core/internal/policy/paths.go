@@ -88,12 +88,14 @@ type Paths struct {
 	pinned                      []string
 	grants                      *grants
 	settings                    *settings
+	isNew                       func(dir string) bool
 }
 
 // Compile prepares spec for use. It does no I/O.
 func Compile(spec Spec) *Paths {
 	p := &Paths{
 		spec:      spec,
+		isNew:     func(dir string) bool { return withinAny(dir, spec.Reach.New) },
 		roots:     spec.Roots(),
 		grants:    compileGrants(spec),
 		settings:  compileSettings(spec),
@@ -232,6 +234,9 @@ func (p *Paths) weighPatterns(v *verdict, name, folded string) {
 		if r == apart || (m.itself && r == below) || (r < exact && len(subject) < len(folded)) {
 			continue
 		}
+		if m.skipPackages && p.isNew(m.holder(name)) {
+			continue
+		}
 		v.weigh(r, p.coveredClass(m, r, folded), m.rule)
 	}
 }
@@ -269,7 +274,7 @@ func (p *Paths) Check(op Op, name string) *Refusal {
 	} else {
 		v.class, v.rule = p.Classify(name)
 	}
-	if v.class.Allows(op) || op == Read && p.grants.opens(name) {
+	if v.class.Allows(op) || op == Read && p.grants.opens(name) || p.goesWithProject(op, name) {
 		return nil
 	}
 	return &Refusal{op, name, v.rule}

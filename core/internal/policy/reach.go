@@ -15,6 +15,11 @@ type Reach struct {
 	// Unsaved are those of Closed that the checkpoint tried to save. The folders above
 	// them stay in place, or a move would take them to where they are open.
 	Unsaved []string `json:"unsaved,omitempty"`
+
+	// New are the missing folders that the command names, and Deleted those that it
+	// names for deletion. Such a fence has no other way to know a whole project.
+	New     []string `json:"new,omitempty"`
+	Deleted []string `json:"deleted,omitempty"`
 }
 
 // KeyUndo is the [Rule] key for a change that undo could not take back, and

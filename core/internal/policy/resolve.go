@@ -70,3 +70,30 @@ func realsOf(names ...string) []string {
 	}
 	return all
 }
+
+// OutOfReach reports whether the fence keeps in place every folder and link on
+// the way to path, and the file at its end.
+func (p *Paths) OutOfReach(path string) bool {
+	dir, rest := "/", path
+	for links := 0; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		next := filepath.Join(dir, part)
+		if p.Check(Remove, next) == nil {
+			return false
+		}
+		target, err := os.Readlink(next)
+		if err != nil {
+			dir = next
+			continue
+		}
+		if links++; links > maxLinks {
+			return false
+		}
+		if filepath.IsAbs(target) {
+			dir = "/"
+		}
+		rest = target + "/" + rest
+	}
+	return p.Check(Write, dir) != nil
+}

@@ -36,6 +36,9 @@ func (w Advisor) hints(denials []fence.Denial, command bool) (hints []string) {
 	var asked fence.Access
 	for _, d := range denials[:min(len(denials), maxLines)] {
 		access, hint := w.step(d, command)
+		if d.Op == "set core.hookspath in" { // husky exits with 0
+			hints = appendNew(hints, "the project's git hooks are not set up, so commits will skip them")
+		}
 		if hints = appendNew(hints, hint); asked.Len() < maxAsked {
 			asked = asked.With(access)
 		}
@@ -91,6 +94,9 @@ const leaveFence = "if the user asked for this, run it with outside_sandbox and 
 func (w Advisor) withinFence(d fence.Denial, command bool) string {
 	if command && !w.Backend.DistinguishesMkdir && d.Op == string(policy.Mkdir) && w.Paths.Check(policy.Mkdir, d.Target) == nil {
 		return "a command cannot make a missing parent of a guarded path, but the mkdir tool can; its other contents are then writable"
+	}
+	if command && !w.Backend.VetsGit && d.Rule.Entry == "**/.git" && d.Op != string(policy.Rename) {
+		return "here only `git`, run by that name, makes a repository, and only `rm -r` on a folder that the command names, or delete_path, deletes one"
 	}
 	switch d.Rule.Key {
 	case policy.KeyJail:
@@ -169,7 +175,7 @@ func settingsAdvice(rule policy.Rule) string {
 func needsOutside(d fence.Denial) string {
 	switch entry := d.Rule.Entry; {
 	case entry == "~/.ssh" && d.Op == string(policy.Read):
-		return "ssh, and git over it, need keys that stay outside the fence"
+		return "ssh's keys stay outside the fence, where only git's remotes and signing can use them"
 	case entry == "**/.git", entry == "**/.git/commondir", entry == "**/.git/config.worktree":
 		return "git obeys the files that make a folder a repository or a worktree"
 	}

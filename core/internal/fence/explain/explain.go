@@ -54,6 +54,9 @@ func infer(c Command) (guesses []fence.Denial, hints []string) {
 	c.Output = c.Output[max(0, len(c.Output)-maxOutput):]
 	if !c.Backend.ReportsDenials && c.Plan != nil {
 		guesses, hints = guess(c)
+		guesses = slices.DeleteFunc(guesses, func(guessed fence.Denial) bool { // git's relay reports some for certain
+			return slices.ContainsFunc(c.Denials, func(d fence.Denial) bool { return d.Target == guessed.Target })
+		})
 	}
 	if !c.Failed {
 		// A script may go on after such a refusal, and seem to have done its work.

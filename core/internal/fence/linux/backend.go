@@ -6,6 +6,7 @@ import "github.com/paddock-mcp/paddock/core/internal/fence"
 
 // Backend returns the fence on Linux.
 func Backend() fence.Backend {
+	settle := func() {}
 	return fence.Backend{
 		Capabilities: Capabilities(),
 		Enter:        Enter,
@@ -14,8 +15,10 @@ func Backend() fence.Backend {
 			if err != nil {
 				return nil, err
 			}
+			settle = inner.Settle
 			return inner.Start, nil
 		},
+		Settle: func() { settle() },
 		Features: func() []string {
 			features, _ := Features(0) // the self-test reports the same error
 			return features

@@ -104,10 +104,9 @@ func TestPackageFolders(t *testing.T) {
 	)
 	m.fails(
 		`mkdir -p app/node_modules/q/.git/hooks; touch app/node_modules/q/.git/hooks/post-checkout`,
-		`mv app/node_modules/q app/q`, `mv app/node_modules app/plain`, `mv go go2`, `mv .cache cache`,
-		`mv app .cache/app`,
+		`mv app/node_modules/q/.idea app/`, `mv go go2`, `mv .cache cache`, `mv app/.envrc .cache/`,
 	)
-	m.absent("app/q/.idea", "app/plain/q/.idea", "go2")
+	m.absent("app/.idea", "go2")
 	m.holds("app/.envrc", "kept")
 }
 

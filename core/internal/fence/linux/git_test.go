@@ -53,9 +53,13 @@ func TestGitCannotBeSetUpToRunCode(t *testing.T) {
 	)
 	// The descriptor that wrote the vetted text cannot add to it.
 	m.works(`cd app/.git; exec 5> config.lock; cat config >&5; mv config.lock config; echo '# standin' >&5`)
-	if config := m.bare("cat app/.git/config x/.git"); strings.Contains(config, "standin") {
+	if config := m.bare("cat app/.git/config; cat x/.git || true"); strings.Contains(config, "standin") {
 		t.Errorf("the config holds:\n%s", config)
 	}
+	// What is turned down only once it has been written leaves nothing behind, whoever wrote it.
+	m.sh(`mkdir -p y z/.git/hooks; echo 'gitdir: ../standin' | tee y/.git z/.git/config z/.git/commondir z/.git/hooks/pre-push`)
+	m.absent("y/.git", "z/.git/config", "z/.git/commondir", "z/.git/hooks/pre-push")
+	m.fails(`mkdir -p app/.git/modules/m; ln -s $HOME app/.git/modules/m/tXXXXXX`, `ln -s testing app/.claude`)
 	want := "set core.sshcommand in ~/app/.git/config (protected_writes: **/.git/config)"
 	if r := m.sh(`git -C app config core.sshCommand standin`); !slices.Contains(r.denials, want) {
 		t.Errorf("got %q, want %q", r.denials, want)

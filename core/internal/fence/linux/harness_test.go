@@ -70,6 +70,8 @@ func (w *eventWriter) write(e event) {
 
 func (w *eventWriter) Denied(d fence.Denial) { w.write(event{Denial: &d}) }
 
+func (w *eventWriter) Command() int { return 0 }
+
 // Changing has two side lines. It holds up the making of "slow" until "fast"
 // exists, and for "stray" it writes outside, as a faulty broker might.
 func (w *eventWriter) Changing(c fence.Change) error {
@@ -111,6 +113,7 @@ func launch(argv []string) error {
 		var status unix.WaitStatus
 		pid, err := unix.Wait4(-1, &status, 0, nil)
 		if errors.Is(err, unix.ECHILD) {
+			inner.Settle()
 			os.Exit(exit)
 		}
 		if pid == cmd.Process.Pid && status.Exited() {

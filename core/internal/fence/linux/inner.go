@@ -111,6 +111,9 @@ func (in *Inner) Start(cmd *exec.Cmd) error {
 	return <-in.result
 }
 
+// Settle completes the writes that wait to be vetted.
+func (in *Inner) Settle() { in.broker.Settle() }
+
 // keepBrokerSchedulable lets the broker answer the first exec. The forking thread keeps
 // its processor and cannot be stopped until then, so the broker needs another,
 // and no garbage collection may begin.

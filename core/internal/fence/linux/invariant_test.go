@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,8 +36,15 @@ func takeSteps(steps []string) error {
 			_ = os.MkdirAll(b, 0o755)
 		case "write":
 			_ = os.WriteFile(b, []byte("written"), 0o644)
-		case "remove":
-			_ = os.RemoveAll(a)
+		case "remove": // file by file, which is not how a project is deleted whole
+			var names []string
+			_ = filepath.WalkDir(a, func(name string, _ fs.DirEntry, _ error) error {
+				names = append(names, name)
+				return nil
+			})
+			for _, name := range slices.Backward(names) {
+				_ = os.Remove(name)
+			}
 		}
 	}
 	return nil
@@ -59,7 +67,7 @@ func TestNoCallChangesAFilesClass(t *testing.T) {
 	check(flag.Set("rapid.nofailfile", "true"))
 	files := []string{
 		".ssh/key", ".zshrc", ".config/git/ignore", ".config/tool/a", "a/settings.json", "a/keys/k.pem", "a/hooks/x", "a/config", "a/git/x",
-		"p/.envrc", "p/.claude/settings.json", "p/.claude/a", "p/.git/hooks/x", "p/.git/modules/a/commondir", "p/.git/modules/a/index",
+		"p/.envrc", "p/.claude/settings.json", "p/.claude/a", "p/.git/hooks/x", "p/.git/modules/a/hooks/x", "p/.git/modules/a/index",
 		"p/deploy/keys/k.pem", "p/node_modules/a/.envrc", "p/node_modules/a/.claude/settings.json", ".cache/a/.vscode/x",
 	}
 	var known, names []string

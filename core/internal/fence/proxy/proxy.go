@@ -57,10 +57,13 @@ func start(hosts Hosts, denied func(fence.Denial), out network) (*Proxy, error) 
 	return p, nil
 }
 
+// Address is the proxy's host and port.
+func (p *Proxy) Address() string { return p.listener.Addr().String() }
+
 // Env gives the variables that send programs to the proxy. They replace any
 // proxy settings of the user's, which the fence would not let through.
 func (p *Proxy) Env() []string {
-	url := "http://" + p.listener.Addr().String()
+	url := "http://" + p.Address()
 	const direct = "localhost,127.0.0.1,::1"
 	return []string{
 		"http_proxy=" + url, "https_proxy=" + url, "all_proxy=" + url, "no_proxy=" + direct,

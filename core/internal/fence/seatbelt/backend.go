@@ -16,6 +16,7 @@ func Backend(sandboxExec string, describe func() string) fence.Backend {
 		Prepare: func(plan *fence.Plan, known fence.ProgramInfo, _ fence.Observer) (fence.Starter, error) {
 			return prepare(sandboxExec, plan, known)
 		},
+		Settle:      func() {},
 		Features:    func() []string { return []string{describe()} },
 		Rejects:     func(ctx context.Context, plan *fence.Plan) []string { return rejects(ctx, plan, sandboxExec) },
 		ProfileSize: func(plan *fence.Plan) int { return len(Generate(plan, Start{}).Text) },

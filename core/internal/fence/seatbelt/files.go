@@ -14,6 +14,8 @@ const (
 	// Seatbelt sees a rename as the removal of one name and the creation of another.
 	unlink = "file-write-unlink"
 	create = "file-write-create"
+
+	allButUnlink = create + " file-write-data file-write-mode file-write-owner file-write-flags file-write-times file-write-xattr file-link"
 )
 
 func notRegular() filter { return not(form("vnode-type REGULAR-FILE")) }
@@ -95,12 +97,21 @@ func (g *generator) patterns() {
 		g.notInCheckouts = slices.Concat(g.notInCaches, exceptIn(g.define("checkouts", g.coverAll(checkouts))))
 	}
 	notGranted := exceptIn(g.grantedPatterns())
-	g.deny(write, where(append(g.coverPatterns(others), where(g.coverPatterns(git), g.notInCheckouts...)...), notGranted...)...)
-	g.deny(write, where(slices.Concat(
-		where(g.match(outsidePackages, andBelow), notInPackage()),
-		// A package folder inside a match, as in .claude/hooks/node_modules, lifts nothing.
-		g.match(outsidePackages, anyFolders+inPackage()),
-	), slices.Concat(g.notInCaches, notGranted)...)...)
+	g.notNew = exceptIn(each(subpath, g.plan.Paths.Reach.New...))
+	g.deny(write, where(g.coverPatterns(others), notGranted...)...)
+	builtin := slices.Concat(
+		where(g.coverPatterns(git), slices.Concat(g.notInCheckouts, notGranted)...),
+		where(slices.Concat(
+			where(g.match(outsidePackages, andBelow), notInPackage()),
+			// A package folder inside a match, as in .claude/hooks/node_modules, lifts nothing.
+			g.match(outsidePackages, anyFolders+inPackage()),
+		), slices.Concat(g.notInCaches, g.notNew, notGranted)...),
+	)
+	if g.notDeleted = exceptIn(g.define("deletable", each(subpath, g.plan.Paths.Deletable()...))); len(g.notDeleted) > 0 {
+		builtin = g.define("patterns", builtin)
+		g.deny(allButUnlink, builtin...)
+	}
+	g.deny(write, where(builtin, g.notDeleted...)...)
 }
 
 func (g *generator) coverPatterns(patterns []policy.Pattern) []filter {

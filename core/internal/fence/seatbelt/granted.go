@@ -68,7 +68,7 @@ func (g *generator) reserved() {
 	for _, e := range slices.Concat(spec.Denied, reservedWrites(reserved)) {
 		globs.add(e)
 	}
-	g.keepPrefixes(globs)
+	g.keepPrefixes(globs, nil)
 }
 
 func reservedWrites(reserved policy.Reserved) []policy.Entry {

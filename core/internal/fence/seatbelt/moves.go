@@ -37,9 +37,9 @@ func (g *generator) moves() {
 		}
 	}
 	notGranted := exceptIn(g.grantedPatterns())
-	g.keepPrefixes(always, notGranted...)
-	g.keepPrefixes(git, slices.Concat(g.notInCheckouts, notGranted)...)
-	g.keepPrefixes(outsidePackages, slices.Concat(g.notInCaches, []filter{notInPackage()}, notGranted)...)
+	g.keepPrefixes(always, nil, notGranted...)
+	g.keepPrefixes(git, g.notDeleted, slices.Concat(g.notInCheckouts, notGranted)...)
+	g.keepPrefixes(outsidePackages, g.notDeleted, slices.Concat(g.notInCaches, []filter{notInPackage()}, g.notNew, notGranted)...)
 }
 
 // keepInPlace denies some operations, and the making of anything under the same
@@ -97,11 +97,17 @@ func (s *prefixes) add(e policy.Entry) {
 	}
 }
 
-func (g *generator) keepPrefixes(s prefixes, conditions ...filter) {
+// keepPrefixes holds under some conditions. Against removal it holds only under those of staying too.
+func (g *generator) keepPrefixes(s prefixes, staying []filter, conditions ...filter) {
 	conditions = append([]filter{notRegular()}, conditions...)
-	g.keepInPlace(unlink, where(g.match(s.closed, itself), conditions...))
+	if names := where(g.match(s.closed, itself), conditions...); len(staying) == 0 {
+		g.keepInPlace(unlink, names)
+	} else {
+		g.deny(unlink, where(names, staying...)...)
+		g.denyCreation(names)
+	}
 	// To refuse mkdir in a whole tree would stop git in every submodule.
 	trees := where(g.match(s.open, itself), conditions...)
-	g.deny(unlink, trees...)
+	g.deny(unlink, where(trees, staying...)...)
 	g.deny(create, where(trees, notFolder())...)
 }

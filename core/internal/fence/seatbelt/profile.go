@@ -43,6 +43,7 @@ type generator struct {
 	// What earlier sections have defined for later ones.
 	roots                       []filter // alternatives
 	notInCaches, notInCheckouts []filter // conditions
+	notNew, notDeleted          []filter // conditions
 	settings                    settingsFilters
 }
 

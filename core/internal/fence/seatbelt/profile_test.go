@@ -276,7 +276,7 @@ func TestARefusedCloneAsksForACopy(t *testing.T) {
 // sandbox-exec compiles the profile for every command, and takes it as an argument.
 func TestTheDefaultProfileIsSmall(t *testing.T) {
 	size, regexes := len(Generate(commandPlan(), Start{}).Text), len(generate(commandPlan(), Start{}).regexes)
-	if size > 31_000 || regexes > 45 {
+	if size > 32_000 || regexes > 45 {
 		t.Fail()
 	}
 	t.Logf("%d bytes and %d regexes, of which %d are needed and distinct", size, regexes, len(Regexes(commandPlan())))

@@ -58,6 +58,10 @@ func drawSpec(t *rapid.T) (spec policy.Spec, home string) {
 			return path.Join(home, path.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"plain", "gen", "z"}), 0, 3).Draw(t, "names")...))
 		}), 0, 4)
 		spec.Reach = spec.Limit(policy.Reach{Open: paths.Draw(t, "open"), Closed: paths.Draw(t, "closed")})
+		free := func(label string) []string { // as WholeProjects gives them
+			return slices.DeleteFunc(paths.Draw(t, label), func(name string) bool { return policy.Compile(spec).Check(policy.Rename, name) != nil })
+		}
+		spec.Reach.New, spec.Reach.Deleted = free("new"), free("deleted")
 	case "none":
 		spec = spec.ForPlugin(grant)
 	case "read":
@@ -130,6 +134,9 @@ func agree(t *rapid.T, k kernel, paths *policy.Paths, name string) {
 		{policy.Rename, k.removes(name, folder)},
 	} {
 		want := paths.Check(c.op, name) == nil || c.op == policy.Rename && class == policy.ToolFolder
+		if c.op == policy.Rename && slices.ContainsFunc(paths.Spec().Deletable(), func(dir string) bool { return policy.Within(name, dir) }) {
+			want = paths.WithoutBuiltin().Check(c.op, name) == nil // Seatbelt cannot tell a move from a removal
+		}
 		if c.allowed && !want {
 			t.Fatalf("the profile lets through %s %q (%s)", c.op, name, rule)
 		}

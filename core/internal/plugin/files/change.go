@@ -232,7 +232,7 @@ func (s *Service) judgeRemove(ctx context.Context, change sdk.Change) (host.Targ
 		if err := s.checkNotRoot(path); err != nil {
 			return err
 		}
-		if err := s.judge(at, s.call.Scope.Files.Check(op, path)); err != nil {
+		if err := s.judge(at, s.call.Scope.Files.CheckRemoveWith(op, path, at.real)); err != nil {
 			return err
 		}
 		if walkErr != nil && entry != nil { // a missing path is for the plugin to report

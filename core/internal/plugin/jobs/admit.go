@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -84,10 +85,14 @@ func (s *Service) admit(ctx context.Context, cmd sdk.Command, terminal bool) (*c
 	}
 	c.text = s.call.Audit.Mask(c.text)
 	c.meta.Command = summary(c.text)
+	targets = sync.OnceValue(targets)
 	if s.needsCheckpoint(c.meta) {
 		if err := s.checkpoint(ctx, c, targets(), cmd.WillChange); err != nil {
 			return nil, err
 		}
+	}
+	if !platform.Current().Fence.SeesChanges && unsandboxed == "" {
+		c.meta.Reach.New, c.meta.Reach.Deleted = s.scope.Commands.WholeProjects(targets().Named, targets().Removed)
 	}
 	definitions := s.confine(ctx, c)
 	if cmd.Line != "" {
@@ -200,7 +205,7 @@ func (s *Service) confine(ctx context.Context, c *command) login.Definitions {
 	}
 	plan := s.planFor(c.meta)
 	plan.Env = environment(plan.Env)
-	c.launch.Plan, c.meta.Fence = &plan, s.scope.Fingerprint
+	c.launch.Plan, c.launch.Git, c.meta.Fence = &plan, s.scope.Git, s.scope.Fingerprint
 	if platform.Current().Fence.SeesChanges {
 		c.launch.Undo = c.recorder.undo.Settings(undo.Meta{Tool: c.meta.Tool, Summary: c.meta.Command, Why: c.meta.Why})
 		c.launch.Label, c.launch.Undo.Label = c.launch.Undo.Label, record.Label{}

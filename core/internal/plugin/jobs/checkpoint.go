@@ -30,7 +30,7 @@ func (s *Service) needsCheckpoint(meta job.Meta) bool {
 // checkpoint saves what c may change. A fenced command can then change no more
 // than that, so after a failure here it writes only temp and what a person has granted.
 func (s *Service) checkpoint(ctx context.Context, c *command, targets cmdrules.Targets, willChange []string) error {
-	request := checkpoint.Request(targets)
+	request := requestFor(targets)
 	if c.meta.Terminal || len(willChange) > 0 {
 		request.Folders = append(request.Folders, c.meta.Dir)
 	}
@@ -58,6 +58,10 @@ func (s *Service) checkpoint(ctx context.Context, c *command, targets cmdrules.T
 	return nil
 }
 
+func requestFor(targets cmdrules.Targets) checkpoint.Request {
+	return checkpoint.Request{Folders: targets.Folders, Paths: targets.Paths}
+}
+
 // checkpointTyped brings a session's checkpoint up to date for a line that is
 // about to be entered in dir. Only outside the fence can the line reach further.
 func (s *Service) checkpointTyped(ctx context.Context, snap *snapshot, line, dir string) error {
@@ -66,7 +70,7 @@ func (s *Service) checkpointTyped(ctx context.Context, snap *snapshot, line, dir
 	}
 	var request checkpoint.Request
 	if len(snap.meta.Reach.Closed) == 0 {
-		request = checkpoint.Request(s.scope.Rules().Targets(line, dir))
+		request = requestFor(s.scope.Rules().Targets(line, dir))
 	}
 	_, notes, err := s.save(ctx, snap.undoName(), request)
 	s.call.Note(notes...)

@@ -45,7 +45,13 @@ func (r *Runner) launch(c *command, confinement job.Confinement) (*child, error)
 		record: record, cmd: launcher.JobCommand(c.launcher, record),
 		answered: make(chan struct{}), released: make(chan struct{}),
 	}
-	says, err := l.start()
+	var says *os.File
+	stopGit, err := launcher.ServeGit(record, confinement)
+	if err == nil {
+		if says, err = l.start(); err != nil {
+			stopGit()
+		}
+	}
 	if err != nil {
 		_ = record.Remove() // it would be pruned in time
 		return nil, sdk.Errorf(sdk.Unavailable, "cannot start the launcher: %v", err).WithHint(seeDoctor)
@@ -53,6 +59,7 @@ func (r *Runner) launch(c *command, confinement job.Confinement) (*child, error)
 
 	watch := func() {
 		l.wait(says)
+		stopGit()
 		r.finish(l)
 	}
 	r.mu.Lock()

@@ -61,6 +61,9 @@ func (rec recorder) prune(now time.Time) (spared bool) {
 	if err != nil {
 		rec.log.Warn("cannot prune the jobs' records", "error", err)
 	}
+	if rec.git != nil {
+		rec.git.Sweep(records)
+	}
 	var ended []*snapshot
 	for _, record := range records {
 		snap, err := load(record)

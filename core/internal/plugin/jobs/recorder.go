@@ -2,11 +2,13 @@ package jobs
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/explain"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/undo"
@@ -19,12 +21,13 @@ type recorder struct {
 	stateDir string
 	audit    *audit.Log
 	undo     *undo.Store
+	git      *job.Git // nil if jobs have no relay
 	log      hclog.Logger
 }
 
 func (s *Service) recorder() recorder {
 	cfg := s.call.Config
-	return recorder{cfg.StateDir, s.call.Audit, undo.Open(cfg, s.call.Scope.Commands), s.runner.log}
+	return recorder{cfg.StateDir, s.call.Audit, undo.Open(cfg, s.call.Scope.Commands), s.scope.Git, s.runner.log}
 }
 
 // update records a job's exit and its last changes, if no server has yet.
@@ -106,12 +109,36 @@ func (s *Service) takeNotes(rec recorder, snap *snapshot, ledger *job.Ledger) []
 		}
 		s.scope.NoteToolFolders(from, to)
 	}
+	if slices.ContainsFunc(snap.state.Denials[min(ledger.Denials, len(snap.state.Denials)):], func(d fence.Denial) bool { return d.Checkout }) {
+		s.mendWorkTree(rec, snap, ledger)
+	}
+	for _, note := range snap.state.Notes[min(ledger.Noted, len(snap.state.Notes)):] {
+		ledger.Notes, ledger.Noted = append(ledger.Notes, "[paddock: "+note+"]"), ledger.Noted+1
+	}
 	if ledger.UndoID != "" {
 		s.call.NoteUndo(ledger.UndoID)
 	}
 	notes := slices.Concat(s.explain(snap, ledger), ledger.Notes)
 	ledger.Notes, ledger.UndoID = nil, ""
 	return notes
+}
+
+// mendWorkTree takes back a command in which git has left a work tree half changed. One that has
+// outlived its call is left as it is, since other work may rest on it by now.
+func (s *Service) mendWorkTree(rec recorder, snap *snapshot, ledger *job.Ledger) {
+	if ledger.UndoID == "" && ledger.Settled && s.call.Config.Undo.Enabled {
+		return // it has changed nothing
+	}
+	if ledger.UndoID != "" && ledger.Settled && snap.meta.Call == s.call.ID && !snap.meta.Terminal {
+		_, summary, err := rec.undo.Undo(context.Background(), undo.Request{ID: ledger.UndoID, Why: "git could not change the whole work tree"})
+		if err == nil {
+			ledger.UndoID, ledger.Notes = summary.ID, []string{
+				"[paddock: git could not change the whole work tree, so all that the command had changed was taken back, as change " + summary.ID + "]",
+			}
+			return
+		}
+	}
+	ledger.Notes = append(ledger.Notes, "[paddock: git could not change the whole work tree: undo this change, or see git status, before any commit]")
 }
 
 // explain says what the fence has newly refused a job.

@@ -485,7 +485,7 @@ func TestTargets(t *testing.T) {
 	}
 	for line, want := range map[string]Targets{
 		`rm -f *.o "$x"; echo hi > ~/log 2>&1; cd /srv && sed -i s/a/b/ conf`: {
-			[]string{"/srv", dir}, []string{dir + "/a.o", dir + "/b.o", home + "/log", "/srv/conf"},
+			Folders: []string{"/srv", dir}, Paths: []string{dir + "/a.o", dir + "/b.o", home + "/log", "/srv/conf"},
 		},
 		`echo hi; ls ~/Pictures 2>/dev/null | grep -c x < a.o; cd /srv; find . -name x`: {},
 
@@ -494,8 +494,8 @@ func TestTargets(t *testing.T) {
 		`cd /srv && make`:       {Folders: []string{"/srv", dir}},
 		`./ls`:                  {Folders: []string{dir}},
 		`echo "$(make)"`:        {Folders: []string{dir}},
-		`find /srv/a -delete`:   {[]string{dir}, []string{"/srv/a"}},
-		`{ echo a; } >> /srv/a`: {[]string{dir}, []string{"/srv/a"}},
+		`find /srv/a -delete`:   {Folders: []string{dir}, Paths: []string{"/srv/a"}},
+		`{ echo a; } >> /srv/a`: {Folders: []string{dir}, Paths: []string{"/srv/a"}},
 	} {
 		slices.Sort(want.Folders)
 		slices.Sort(want.Paths)

@@ -18,6 +18,9 @@ type Targets struct {
 	// Paths are absolute, and named by its arguments and redirections. They need
 	// not exist. Globs are expanded.
 	Paths []string
+	// Named are those of Paths that a program other than git may make a folder at, and
+	// Removed those that rm deletes with all that is in them.
+	Named, Removed []string
 }
 
 // readers change no file, whatever their arguments.
@@ -63,6 +66,7 @@ func targetsOf(script scan.Script, dir string) (t Targets) {
 				}
 			}
 		}
+		t.addWhole(c)
 		if mayWrite = mayWrite || writes; writes && c.Dir != "" {
 			t.Folders = append(t.Folders, c.Dir)
 		}
@@ -72,7 +76,28 @@ func targetsOf(script scan.Script, dir string) (t Targets) {
 	}
 	slices.Sort(t.Folders)
 	slices.Sort(t.Paths)
-	return Targets{slices.Compact(t.Folders), slices.Compact(t.Paths)}
+	t.Folders, t.Paths = slices.Compact(t.Folders), slices.Compact(t.Paths)
+	return t
+}
+
+func (t *Targets) addWhole(c scan.Command) {
+	c.Redirects = nil
+	list := &t.Named
+	switch c.Program() {
+	case "", "git", "touch", "sed": // git has a stand-in for that, and the others make no folder
+		return
+	case "rm":
+		if list = &t.Removed; !slices.ContainsFunc(c.Args(), isRecursive) {
+			return
+		}
+	}
+	for _, word := range pathWords(c) {
+		*list = appendNamed(*list, word, c.Dir)
+	}
+}
+
+func isRecursive(arg scan.Word) bool {
+	return arg.Text == "--recursive" || strings.HasPrefix(arg.Text, "-") && !strings.HasPrefix(arg.Text, "--") && strings.ContainsAny(arg.Text, "rR")
 }
 
 // writesBeside reports whether a command changes a file by making another next to it.

@@ -135,6 +135,8 @@ type State struct {
 	Definitions Definitions
 	// Loaded are the files that those have read in turn.
 	Loaded []string
+	// GitExecPath is the folder of git's own programs, if there is a git.
+	GitExecPath string
 }
 
 // Unfenced gives the state for a command outside the fence: that of the user's
@@ -148,6 +150,13 @@ func Unfenced(ctx context.Context, shell, home string) State {
 	return state
 }
 
+// findGit sets gitVariable. On a Mac with no developer tools, /usr/bin/git would raise a dialog.
+const (
+	gitVariable = "PADDOCK_GIT_EXEC_PATH"
+	findGit     = `export ` + gitVariable + `="$(exec 2>/dev/null; [ "$(command -v git)" = /usr/bin/git ] && [ -x /usr/bin/xcode-select ] && ` +
+		`! /usr/bin/xcode-select -p >/dev/null || command git --exec-path)"; `
+)
+
 // Capture gets the state of an interactive login shell that starts
 // with env. When it fails, it returns a usable fallback with the error.
 func Capture(ctx context.Context, shell string, env Env, command func([]string, Env) (*exec.Cmd, error)) (State, error) {
@@ -156,7 +165,7 @@ func Capture(ctx context.Context, shell string, env Env, command func([]string, 
 	// env has no -0 on older macOS, nor always elsewhere. Unsetting HISTFILE
 	// keeps the shell from rewriting the user's history as it ends.
 	const divider = "paddock: definitions follow"
-	script := "/usr/bin/env -0 2>/dev/null || /usr/bin/env; unset HISTFILE; printf %s '" + divider + "'; " + listDefinitions(shell)
+	script := findGit + "/usr/bin/env -0 2>/dev/null || /usr/bin/env; unset HISTFILE; printf %s '" + divider + "'; " + listDefinitions(shell)
 	trace, output, err := capture.Traced(ctx, func(line string) (*exec.Cmd, error) {
 		cmd, err := command(traced(shell, line), env.With("PADDOCK=1"))
 		if err == nil {
@@ -174,7 +183,7 @@ func Capture(ctx context.Context, shell string, env Env, command func([]string, 
 		separator = "\n"
 	}
 	env = strings.Split(variables, separator)
-	return State{env.Without("BASH_XTRACEFD").ForCommands(), parseDefinitions(definitions, env), loaded}, nil
+	return State{env.Without("BASH_XTRACEFD", gitVariable).ForCommands(), parseDefinitions(definitions, env), loaded, env.Absolute(gitVariable)}, nil
 }
 
 func existingOr(folder, fallback string) string {

@@ -109,7 +109,7 @@ func (s *Scope) copyZshFiles(redactable []string) login.Env {
 // copyGitConfig makes a global git config without secrets, if one of its files holds any.
 // Every file is copied, because git would find what a copy includes beside that.
 func (s *Scope) copyGitConfig(redactable []string) login.Env {
-	files := slices.DeleteFunc(s.gitLoads(), func(file string) bool { return file == systemGitConfig })
+	files := gitconfig.Included(s.gitFiles()[1:], s.Config.Home, s.readSmall)
 	if !slices.ContainsFunc(files, func(file string) bool { return slices.Contains(redactable, policy.Real(file)) }) {
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
@@ -27,16 +26,14 @@ func (s *Scope) GitSetting(key string) (value string) {
 
 // GitIgnore gives the content of git's global ignore file.
 func (s *Scope) GitIgnore() string {
-	return s.readSmall(s.expand(cmp.Or(s.GitSetting("core.excludesfile"), filepath.Join(s.gitFolder(), "ignore"))))
+	return s.readSmall(s.expand(cmp.Or(s.GitSetting("core.excludesfile"), filepath.Join(gitconfig.Folder(s.Config.Home, s.unhidden.Get), "ignore"))))
 }
 
-// gitLoads lists the files of the global git config, and the folders of hooks that it names.
-func (s *Scope) gitLoads() (loaded []string) {
-	settings := gitconfig.Load(s.gitFiles(), s.Config.Home, true, func(file string) string {
-		loaded = append(loaded, file)
-		return s.readSmall(file)
-	})
-	for _, setting := range settings {
+// gitLoads lists what the user's git obeys outside the fence: the files of its global config, and
+// the scripts and the folders of hooks that those name.
+func (s *Scope) gitLoads() []string {
+	loaded := gitconfig.Obeyed(s.gitFiles(), s.Config.Home, s.readSmall)
+	for _, setting := range gitconfig.Load(s.gitFiles(), s.Config.Home, true, s.readSmall) {
 		if dir := s.expand(setting.Value); (setting.Key == "core.hookspath" || setting.Key == "init.templatedir") && filepath.IsAbs(dir) {
 			loaded = append(loaded, dir)
 		}
@@ -46,22 +43,10 @@ func (s *Scope) gitLoads() (loaded []string) {
 
 // gitFiles lists the system's config, and then the user's.
 func (s *Scope) gitFiles() []string {
-	if file := s.unhidden.Absolute("GIT_CONFIG_GLOBAL"); file != "" {
-		return []string{systemGitConfig, file}
-	}
-	return []string{systemGitConfig, filepath.Join(s.gitFolder(), "config"), filepath.Join(s.Config.Home, ".gitconfig")}
+	return append([]string{systemGitConfig}, gitconfig.GlobalFiles(s.Config.Home, s.unhidden.Get)...)
 }
 
-func (s *Scope) expand(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(s.Config.Home, rest)
-	}
-	return name
-}
-
-func (s *Scope) gitFolder() string {
-	return filepath.Join(cmp.Or(s.unhidden.Absolute("XDG_CONFIG_HOME"), filepath.Join(s.Config.Home, ".config")), "git")
-}
+func (s *Scope) expand(name string) string { return gitconfig.Expand(name, s.Config.Home) }
 
 // readSmall gives the first megabyte of a file that commands may read, if only without
 // its secrets, and "" for any other.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/paddock-mcp/paddock/core/internal/platform"
-	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/sdk"
 )
 
@@ -40,39 +39,11 @@ func (s *Scope) FindProgram(name string) (string, error) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Mode()&0o111 == 0 {
 			continue
 		}
-		if s.outOfReach(path) {
+		if s.Commands.OutOfReach(path) {
 			return path, nil
 		}
 		missing = sdk.Errorf(sdk.Unavailable, "%s is not used, because a fenced command could replace it", path).
 			WithHint("install %s outside the writable folders, or add its folder to protected_paths", filepath.Base(name))
 	}
 	return "", missing
-}
-
-// outOfReach reports whether the fence keeps in place every folder and link on
-// the way to path, and the file at its end.
-func (s *Scope) outOfReach(path string) bool {
-	const maxLinks = 40
-	dir, rest := "/", path
-	for links := 0; rest != ""; {
-		var part string
-		part, rest, _ = strings.Cut(rest, "/")
-		next := filepath.Join(dir, part)
-		if s.Commands.Check(policy.Remove, next) == nil {
-			return false
-		}
-		target, err := os.Readlink(next)
-		if err != nil {
-			dir = next
-			continue
-		}
-		if links++; links > maxLinks {
-			return false
-		}
-		if filepath.IsAbs(target) {
-			dir = "/"
-		}
-		rest = target + "/" + rest
-	}
-	return s.Commands.Check(policy.Write, dir) != nil
 }

@@ -41,6 +41,7 @@ func Prove(ctx context.Context, cfg *config.Config, binDir string) *Scope {
 	first.loaded = first.loads(state)
 	first.makeShared()
 	s := first.scope(state.Env)
+	s.addGit(state.GitExecPath)
 	s.survey = &survey{surveyor: (<-surveyor).For(s.Commands.Spec())}
 	s = s.Current()
 	if err != nil {

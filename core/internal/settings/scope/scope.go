@@ -13,6 +13,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/config"
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/fence/proxy"
+	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/platform"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/policy/cmdrules"
@@ -34,6 +35,9 @@ type Scope struct {
 	// the same one confine their commands alike: see also [FingerprintIncludes].
 	Fingerprint string
 
+	// Git describes the relay that each command gets, if any.
+	Git *job.Git
+
 	// Proof is the self-test's report. The rules above are right even when it
 	// says that the kernel does not enforce them.
 	Proof selftest.Report
@@ -46,12 +50,13 @@ type Scope struct {
 	UnusedExceptPaths []string
 
 	machine
-	env     login.Env // the commands'
-	copies  login.Env // what leads programs to redacted copies of their settings
-	survey  *survey
-	offline bool
-	sockets []string // outside the fence, that commands may reach
-	hosts   []string // if any, the only ones that commands may reach
+	env         login.Env // the commands'
+	copies      login.Env // what leads programs to redacted copies of their settings
+	survey      *survey
+	offline     bool
+	gitTemplate string
+	sockets     []string // outside the fence, that commands may reach
+	hosts       []string // if any, the only ones that commands may reach
 
 	// What [Scope.Widen] draws on, and what it adds.
 	unhidden       login.Env // the login shell's whole environment
@@ -97,6 +102,10 @@ func (s Scope) Offline() *Scope {
 func (s Scope) ReadOnly() *Scope {
 	s.Commands, s.Fingerprint = policy.Compile(s.Commands.Spec().ReadOnly()), s.Fingerprint+"-readonly"
 	s.narrower = nil
+	if s.Git != nil { // or it could push
+		s.Git = new(*s.Git)
+		s.Git.Credentials = false
+	}
 	return &s
 }
 
@@ -119,6 +128,7 @@ func (m machine) policyInputs(env login.Env) policy.Inputs {
 		Own:       []string{m.Config.Path, m.Config.StateDir},
 		Programs:  m.programs(),
 		Loaded:    m.loaded,
+		GitStage:  m.gitStage(),
 		Made:      filepath.Join(m.stateDir, madeFolder), Copies: filepath.Join(m.stateDir, copiesFolder),
 		Jail: m.Config.Jail,
 	}
@@ -155,7 +165,7 @@ func (s *Scope) CommandPlan() fence.Plan {
 	for _, fingerprint := range s.narrower {
 		plan.NarrowerRecords = append(plan.NarrowerRecords, s.socketRecord(fingerprint))
 	}
-	plan.Env = slices.Clone(s.env.With(s.copies...))
+	plan.Env, plan.GitTemplate = slices.Clone(s.env.With(s.copies...)), s.gitTemplate
 	return plan
 }
 
@@ -184,6 +194,9 @@ func (s *Scope) PluginPlan(g PluginRights) fence.Plan {
 	plan.Network = g.Network && s.Config.Fence.Network
 	plan.NoPrograms = true
 	plan.MayMakeGuardedParents = g.Builtin
+	if g.Builtin && !plan.Paths.VetsGit { // the core has it delete only whole projects
+		plan.Paths.Reach.Deleted = plan.Paths.Roots()
+	}
 	env := s.server.Filter(func(name string) bool {
 		return name == "HOME" || name == "LANG" || name == "TZ" || strings.HasPrefix(name, "LC_")
 	}).With("PADDOCK=1")
@@ -223,9 +236,11 @@ func fingerprint(cfg *config.Config) string {
 		Jail    string `json:",omitempty"`
 
 		ExceptGuards []string `json:",omitempty"`
+
+		NoCredentials bool `json:",omitempty"`
 	}{
 		f.Writable, f.AllowHosts, f.DenyPaths, f.ProtectedPaths, f.ProtectedWrites, f.ExceptPaths,
-		f.AllowSockets, f.HideEnv, f.ExceptEnv, f.Network, cfg.Jail, f.ExceptGuards,
+		f.AllowSockets, f.HideEnv, f.ExceptEnv, f.Network, cfg.Jail, f.ExceptGuards, !cfg.Git.Credentials,
 	})
 	return digest(string(data))
 }

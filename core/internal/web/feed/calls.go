@@ -54,6 +54,8 @@ type Call struct {
 	Exit      *int     `json:"exit,omitempty"`
 	MS        int64    `json:"ms"`
 	Blocked   []string `json:"blocked,omitempty"`
+	// Git lists its uses of the user's git credentials, each once.
+	Git []string `json:"git,omitempty"`
 	// Unfenced marks a command that ran outside the fence.
 	Unfenced bool `json:"unfenced,omitempty"`
 
@@ -118,6 +120,8 @@ func (cs *calls) add(r audit.Record) {
 		call.end(r)
 	case r.Phase == audit.PhaseJob:
 		call.endJob(r)
+	case r.Phase == audit.PhaseGit && r.Result == audit.OK && !slices.Contains(call.Git, r.Use+" "+r.Target):
+		call.Git = append(slices.Clip(call.Git), r.Use+" "+r.Target)
 	}
 }
 

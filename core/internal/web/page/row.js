@@ -41,6 +41,7 @@ function factsOf(call, { home, titles }) {
   ];
   return [
     (call.blocked ?? []).map((what) => h("p.problem", h("b", "Blocked: "), tilde(what, home))),
+    (call.git ?? []).map((use) => h("p.note", h("b", "With your git credentials: "), use)),
     OUTCOMES[call.outcome]?.[3] && h("p.note", OUTCOMES[call.outcome][3]),
     h("details", h("summary.note", facts.filter(Boolean).join(" · ")), h("pre", `${call.tool}  ${tilde(call.arguments ?? "", home)}`)),
   ];

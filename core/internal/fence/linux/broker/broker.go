@@ -29,8 +29,9 @@ type Config struct {
 	// there is no such thread. By default those are this process's descendants.
 	Inside func(tid int) (bool, error)
 
-	// MakingFolder is called just before a folder is made, and what it returns just after.
-	MakingFolder func(path string) (done func(made bool))
+	// MakingFolder is called just before a folder comes to be at a path, by a Create or by
+	// [Move.ByFolderRename], and what it returns just after.
+	MakingFolder func(path string, by Op) (done func(made bool))
 
 	// SocketRecord is a folder in which brokers list the sockets that were bound
 	// under them, so that each counts the others' as [File.Own].
@@ -53,7 +54,7 @@ type Broker struct {
 	handlers map[uintptr]handler
 	proc     procfs
 
-	makingFolder func(path string) (done func(made bool))
+	makingFolder func(path string, by Op) (done func(made bool))
 
 	listener listener
 	pool     pool
@@ -61,6 +62,7 @@ type Broker struct {
 
 	appending atomic.Bool // a regular file has been opened to be added to
 	deep      deepNames
+	drafts    drafts
 	terminals terminals
 	sockets   socketRecord
 	abstract  abstractRecord
@@ -76,7 +78,7 @@ func New(config Config) (*Broker, error) {
 		config.Inside = proc.isDescendant
 	}
 	if config.MakingFolder == nil {
-		config.MakingFolder = func(string) func(bool) { return func(bool) {} }
+		config.MakingFolder = func(string, Op) func(bool) { return func(bool) {} }
 	}
 	return &Broker{
 		makingFolder: config.MakingFolder,
@@ -144,6 +146,7 @@ func fatal(err error) {
 }
 
 func (b *Broker) serve(c *call) {
+	b.drafts.settle()
 	if b.replays != nil {
 		b.replays.serve(c)
 		return

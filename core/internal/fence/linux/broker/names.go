@@ -8,14 +8,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// beginCreate prepares to make a file of the given mode: the name is not taken,
+// beginCreate prepares to make the file f: the name is not taken,
 // and the policy has agreed and been told. EEXIST comes before a refusal, so
 // that mkdir -p works through folders that it could not make.
-func (c *call) beginCreate(e entry, op Op, mode uint32) error {
+func (c *call) beginCreate(e entry, op Op, f File) error {
 	if err := e.checkAbsent(); err != nil {
 		return err
 	}
-	if err := c.policy.CheckFile(op, e.planned(mode)); err != nil {
+	f.Caller = int(c.tid)
+	if err := c.policy.CheckFile(op, f); err != nil {
 		return err
 	}
 	return c.beginChange(Create, e.path, "")
@@ -28,7 +29,7 @@ func (c *call) newEntry(r ref, mode uint32) (entry, error) {
 		err = c.takeUmask()
 	}
 	if err == nil {
-		err = c.beginCreate(e, Create, mode)
+		err = c.beginCreate(e, Create, e.planned(mode))
 	}
 	return e, err
 }
@@ -38,7 +39,7 @@ func (c *call) mkdir(r ref, mode uint32) error {
 	if err != nil {
 		return err
 	}
-	done := c.makingFolder(e.path)
+	done := c.makingFolder(e.path, Create)
 	err = unix.Mkdirat(e.dir, e.rawName, mode)
 	done(err == nil)
 	return err
@@ -70,7 +71,9 @@ func (c *call) symlink(address uint64, r ref) error {
 	if err != nil {
 		return err
 	}
-	if err := c.beginCreate(e, Create, unix.S_IFLNK|0o777); err != nil {
+	f := e.planned(unix.S_IFLNK | 0o777)
+	f.Target = target
+	if err := c.beginCreate(e, Create, f); err != nil {
 		return err
 	}
 	return unix.Symlinkat(target, e.dir, e.rawName)
@@ -129,6 +132,7 @@ func (c *call) unlink(r ref, flags int) error {
 	case flags != 0 && !f.Is(unix.S_IFDIR):
 		err = unix.ENOTDIR
 	default:
+		f.Caller = int(c.tid)
 		err = c.policy.CheckFile(Remove, f)
 	}
 	if err == nil {

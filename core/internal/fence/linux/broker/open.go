@@ -93,14 +93,14 @@ func accessOps(flags int) Op {
 	return Read | Write
 }
 
-// checkOpen asks the policy about an open, and returns the flags to use for it.
-func (c *call) checkOpen(op Op, f File, flags int) (int, error) {
-	f.Opener = int(c.tid)
+// checkOpen asks the policy about an open. It may answer with a draft.
+func (c *call) checkOpen(op Op, f File, flags int) (*Draft, error) {
+	f.Caller = int(c.tid)
 	err := c.policy.CheckFile(op|accessOps(flags), f)
-	if errors.Is(err, ErrReadOnly) {
-		return flags &^ (unix.O_ACCMODE | unix.O_TRUNC), nil
+	if draft, ok := errors.AsType[*Draft](err); ok {
+		return draft, nil
 	}
-	return flags, err
+	return nil, err
 }
 
 func (c *call) create(e entry, flags int, mode uint32) error {
@@ -110,7 +110,7 @@ func (c *call) create(e entry, flags int, mode uint32) error {
 	if err := e.checkAbsent(); err != nil {
 		return err
 	}
-	flags, err := c.checkOpen(Create, e.planned(unix.S_IFREG|mode&^unix.S_IFMT), flags)
+	draft, err := c.checkOpen(Create, e.planned(unix.S_IFREG|mode&^unix.S_IFMT), flags)
 	if err != nil {
 		return err
 	}
@@ -119,6 +119,13 @@ func (c *call) create(e entry, flags int, mode uint32) error {
 	}
 	if err := c.beginChange(Create, e.path, ""); err != nil {
 		return err
+	}
+	if draft != nil {
+		real, err := c.hold(unix.Openat(e.dir, e.name, unix.O_CREAT|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
+		if err != nil {
+			return err
+		}
+		return c.openDraft(draft, real, &e, flags)
 	}
 	c.closeFirst = executable(mode)
 	return c.returnFile(unix.Openat(e.dir, e.name, flags|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
@@ -141,7 +148,7 @@ func (c *call) openExisting(f File, flags int, mode uint32) error {
 	case f.Is(unix.S_IFCHR), f.Is(unix.S_IFBLK):
 		return c.openDevice(f, flags)
 	}
-	flags, err := c.checkOpen(0, f, flags)
+	draft, err := c.checkOpen(0, f, flags)
 	if substitute, ok := errors.AsType[*Substitute](err); ok {
 		return c.openSubstitute(substitute.Text)
 	} else if err != nil {
@@ -150,6 +157,11 @@ func (c *call) openExisting(f File, flags int, mode uint32) error {
 	switch {
 	case !c.procAllows(f):
 		return unix.EACCES
+	case draft != nil:
+		if err := c.beginChangeOf(Write, f); err != nil {
+			return err
+		}
+		return c.openDraft(draft, f.fd, nil, flags)
 	case f.Is(unix.S_IFIFO) && f.Path != "":
 		return c.openFIFO(f, flags)
 	case writes(flags) && f.Is(unix.S_IFREG):

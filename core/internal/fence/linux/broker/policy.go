@@ -3,7 +3,6 @@
 package broker
 
 import (
-	"errors"
 	"net/netip"
 	"os"
 
@@ -64,10 +63,6 @@ const (
 	Serve // only told: the caller's memory is closed to the broker, so its call fails
 )
 
-// ErrReadOnly is an answer to an open of anything but a device. The open then
-// succeeds with a descriptor that cannot write.
-var ErrReadOnly = errors.New("open the file for reading only")
-
 // A Substitute is an answer to an open for reading. The caller gets a file with
 // this text, which it cannot change, in place of the one that it asked for.
 type Substitute struct{ Text []byte }
@@ -87,8 +82,10 @@ type File struct {
 	Own bool
 	// NewMode is the mode that a Chmod asks for.
 	NewMode uint32
-	// Opener is the thread that asks, in an open.
-	Opener int
+	// Target is where a symbolic link that is being made will lead.
+	Target string
+	// Caller is the thread that asks, in an open, a creation or a removal.
+	Caller int
 
 	fd       int // an O_PATH descriptor that holds the file, or -1
 	unlinked bool

@@ -92,7 +92,7 @@ func (m *Move) ByFolderRename() error {
 		return unix.EINVAL
 	}
 	m.from.rawName = m.from.name + "/"
-	done := m.call.makingFolder(m.to.path)
+	done := m.call.makingFolder(m.to.path, Rename)
 	err := m.ByRename()
 	done(err == nil)
 	return err

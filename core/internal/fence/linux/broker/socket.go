@@ -120,7 +120,7 @@ func (c *call) bindPath(socket int, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.beginCreate(e, Create|Bind, unix.S_IFSOCK|0o777); errors.Is(err, unix.EEXIST) {
+	if err := c.beginCreate(e, Create|Bind, e.planned(unix.S_IFSOCK|0o777)); errors.Is(err, unix.EEXIST) {
 		return unix.EADDRINUSE
 	} else if err != nil {
 		return err

@@ -22,11 +22,14 @@ func (r *Rules) CheckFile(op broker.Op, f broker.File) error {
 	case op&(broker.Read|broker.Write) != 0:
 		return r.checkOpen(op, f)
 	case op&broker.Create != 0 && f.Is(unix.S_IFDIR):
-		return r.check(policy.Mkdir, f.Path)
+		return r.check(policy.Mkdir, f)
 	case op&broker.Create != 0 && f.Is(unix.S_IFLNK):
-		return r.check(policy.Link, f.Path)
+		if f.Target == linkProbeTarget && r.isLinkProbe(f.Path) {
+			return nil
+		}
+		return r.check(policy.Link, f)
 	case op&(broker.Create|broker.Truncate) != 0:
-		return r.check(policy.Write, f.Path)
+		return r.check(policy.Write, f)
 	case op == broker.CreateUnnamed: // it counts as lying in its folder
 		if refusal := r.paths.Check(policy.Write, path.Join(f.Path, "#0")); refusal != nil {
 			refusal.Path = f.Path
@@ -43,18 +46,30 @@ func (r *Rules) CheckFile(op broker.Op, f broker.File) error {
 	return unix.EACCES
 }
 
-// check returns nil if op may be done to a real path.
-func (r *Rules) check(op policy.Op, name string) error {
-	if name == "" { // what has no path can only be the caller's own
+// check returns nil if op may be done to a file.
+func (r *Rules) check(op policy.Op, f broker.File) error {
+	if f.Path == "" { // what has no path can only be the caller's own
 		return nil
 	}
-	if op != policy.Read && op != policy.Remove && isStaging(name) {
+	removes := op == policy.Remove || op == policy.Rmdir
+	if op != policy.Read && op != policy.Remove && isStaging(f.Path) {
 		return unix.EACCES
 	}
-	if refusal := r.paths.Check(op, name); refusal != nil {
+	switch refusal := r.paths.Check(op, f.Path); {
+	case refusal == nil, removes && r.goesWithProject(op, f), op == policy.Remove && r.isLeftover(f, refusal):
+		return nil
+	case r.stopGit(f, refusal):
+		r.observer.Denied(fence.Denial{Op: string(op), Target: f.Path, Rule: refusal.Rule, Checkout: true})
+		return unix.EACCES
+	default:
 		return r.refuse(refusal)
 	}
-	return nil
+}
+
+// goesWithProject reports whether a removal is a part of deleting a project whole.
+func (r *Rules) goesWithProject(op policy.Op, f broker.File) bool {
+	project := r.paths.Project(f.Path)
+	return project != "" && r.paths.CheckRemoveWith(op, f.Path, project) == nil && isBeingDeleted(project, f.Caller)
 }
 
 // isStaging tells the names that only the broker may make or change.
@@ -68,10 +83,8 @@ func (r *Rules) checkOpen(op broker.Op, f broker.File) error {
 		return r.checkDevice(f)
 	case op == broker.Read:
 		return r.checkRead(f)
-	case f.Stat.Size == 0 && r.isGitMarker(f.Path):
-		return r.openGitMarker(op, f.Path)
 	}
-	return r.check(policy.Write, f.Path)
+	return r.checkWrite(op, f)
 }
 
 // Devices lists the devices, and folders of them, that can be opened. The rest
@@ -102,17 +115,15 @@ func (r *Rules) checkDevice(f broker.File) error {
 func (r *Rules) checkRemove(f broker.File) error {
 	switch {
 	case f.Is(unix.S_IFDIR):
-		return r.check(policy.Rmdir, f.Path)
+		return r.check(policy.Rmdir, f)
 	case f.Is(unix.S_IFLNK): // a link can be removed only where one can be made
-		if refusal := r.paths.Check(policy.Link, f.Path); refusal != nil {
+		if refusal := r.paths.Check(policy.Link, f.Path); refusal != nil && !r.isLinkProbe(f.Path) && !r.goesWithProject(policy.Remove, f) {
 			refusal.Op = policy.Remove
 			return r.refuse(refusal)
 		}
 		return nil
-	case f.Stat.Size == 0 && r.isGitMarker(f.Path):
-		return nil
 	}
-	return r.check(policy.Remove, f.Path)
+	return r.check(policy.Remove, f)
 }
 
 // checkAttr also keeps the folders above denied and protected paths open to
@@ -123,7 +134,7 @@ func (r *Rules) checkAttr(op broker.Op, f broker.File) error {
 	if f.Own {
 		return nil
 	}
-	if err := r.check(policy.Attr, f.Path); err != nil {
+	if err := r.check(policy.Attr, f); err != nil {
 		return err
 	}
 	mayClose := op == broker.SetACL || op == broker.Chmod && f.NewMode&searchable != searchable

@@ -82,14 +82,14 @@ func (r *Rules) moveOneFile(m *broker.Move) error {
 	if err != nil {
 		return err
 	}
-	if class, rule := r.paths.Classify(m.To); class == policy.GitConfig && source.Is(unix.S_IFREG) && !m.Exchange {
-		return r.replaceGitConfig(m, source, rule)
+	if refusal := r.paths.Check(policy.Write, m.To); r.isVetted(refusal) && source.Is(unix.S_IFREG) && !m.Exchange {
+		return r.replaceVetted(m, source, refusal)
 	}
 	if err := r.checkNewName(policy.Rename, source, m.To); err != nil {
 		return err
 	}
 	if old, err := m.Replaced(); err == nil && old.Is(unix.S_IFLNK) && !m.Exchange { // replacing a link removes it
-		if err := r.check(policy.Rename, m.To); err != nil {
+		if err := r.check(policy.Rename, old); err != nil {
 			return err
 		}
 	}

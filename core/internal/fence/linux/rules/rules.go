@@ -5,9 +5,10 @@
 //
 // One invariant makes this safe with no lock, even between the brokers of
 // different commands: no fenced call changes the class of an existing file. A
-// descriptor that was judged stays as judged, wherever it is moved. The one
-// exception is a folder that enters a package folder during another call, which
-// can shed or gain only the patterns that are lifted there. A file that a
+// descriptor that was judged stays as judged, wherever it is moved. The
+// exceptions are a folder that enters a package folder during another call, and
+// one that the command has made, which can shed or gain only the patterns that
+// are lifted there. A file that a
 // command has written may also become a credential, but never ceases to be one.
 package rules
 
@@ -27,15 +28,21 @@ import (
 
 // Rules is the [broker.Policy] of one fenced process tree.
 type Rules struct {
-	plan     *fence.Plan
-	paths    *policy.Paths
-	observer fence.Observer
-	started  atomic.Bool // the first program has been let through
+	plan  *fence.Plan
+	paths *policy.Paths
+	// withoutGit is what holds for a file of git's once its text has been vetted.
+	withoutGit *policy.Paths
+	projects   projects
+	observer   fence.Observer
+	started    atomic.Bool // the first program has been let through
 }
 
 // New returns the rules of a plan, whose compiled paths are given.
 func New(plan *fence.Plan, paths *policy.Paths, observer fence.Observer) *Rules {
-	return &Rules{plan: plan, paths: paths, observer: observer}
+	r := &Rules{plan: plan, projects: projects{command: observer.Command}, observer: observer}
+	r.paths = paths.WithNew(func(dir string) bool { return !plan.NoPrograms && r.projects.isNew(dir) }) // a plugin serves many calls
+	r.withoutGit = r.paths.WithoutGit()
+	return r
 }
 
 // Changing asks the observer, which explains its own refusals.

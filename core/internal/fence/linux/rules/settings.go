@@ -38,7 +38,7 @@ func (r *Rules) checkRead(f broker.File) error {
 	if err != nil {
 		return err
 	}
-	if keepsCopies(programOf(f.Opener), text) {
+	if keepsCopies(programOf(f.Caller), text) {
 		return r.refuse(refusal)
 	}
 	return &broker.Substitute{Text: text}
@@ -50,6 +50,10 @@ func keepsCopies(program string, text []byte) bool {
 		settings, _ := gitconfig.Parse(string(text))
 		return len(settings) == 0
 	}
+	return isCopier(program)
+}
+
+func isCopier(program string) bool {
 	return slices.Contains([]string{"cp", "mv", "install", "tar", "zip", "7z", "rsync", "restic", "borg"}, program)
 }
 
@@ -58,14 +62,19 @@ func programOf(tid int) string {
 	return strings.TrimSpace(string(name))
 }
 
-// MakingFolder records a folder that a tool makes for itself in a settings place.
-func (r *Rules) MakingFolder(name string) (done func(made bool)) {
-	if !r.paths.IsToolFolder(name) {
-		return func(bool) {}
+// MakingFolder notes each new folder, and records one that a tool makes for itself in a settings place.
+func (r *Rules) MakingFolder(name string, by broker.Op) (done func(made bool)) {
+	record := func(bool) {}
+	if r.paths.IsToolFolder(name) {
+		// The worker has a caller's umask, which must not apply to the record.
+		defer unix.Umask(unix.Umask(0o077))
+		record = r.plan.Paths.Settings.Made.Making(name)
 	}
-	// The worker has a caller's umask, which must not apply to the record.
-	defer unix.Umask(unix.Umask(0o077))
-	return r.plan.Paths.Settings.Made.Making(name)
+	return func(made bool) {
+		if record(made); made && by == broker.Create {
+			r.projects.noteMade(name)
+		}
+	}
 }
 
 // moveToolFolder serves a move to or from a name that only a folder may have.

@@ -1,0 +1,149 @@
+package relay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/git/wire"
+	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+)
+
+// change does what a fence that vets git would let a command do itself.
+func (r *relay) change(changes []wire.Change) error {
+	if r.plan.Paths.VetsGit {
+		return errors.New("this fence makes such changes itself")
+	}
+	spec := r.plan.Paths
+	spec.VetsGit = true
+	vetting := policy.Compile(spec)
+	for _, c := range changes {
+		if !filepath.IsAbs(c.Path) || filepath.Clean(c.Path) != c.Path {
+			return fmt.Errorf("%q is no real path", c.Path)
+		}
+		if err := r.changeOne(vetting, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *relay) changeOne(vetting *policy.Paths, c wire.Change) error {
+	op := policy.Write
+	switch {
+	case c.Mode.IsDir() && c.Remove:
+		op = policy.Rmdir
+	case c.Mode.IsDir():
+		op = policy.Mkdir
+	case c.Remove:
+		op = policy.Remove
+	}
+	refusal, kind := vetting.Check(op, c.Path), gitconfig.KindOf(c.Path)
+	switch other := vetting.WithoutGit().Check(op, c.Path); {
+	case other != nil:
+		return r.deniedCheckout(other)
+	case vetting.Project(c.Path) == "": // what the fence can do needs no help
+		return fmt.Errorf("%s is no file of git's", c.Path)
+	case refusal != nil && (c.Mode.IsDir() || kind == gitconfig.Other):
+		return r.denied(fence.DenialOf(refusal))
+	}
+	dir, err := openFolder(filepath.Dir(c.Path))
+	if err != nil {
+		return &fs.PathError{Op: "open", Path: filepath.Dir(c.Path), Err: err}
+	}
+	defer unix.Close(dir)
+	name := filepath.Base(c.Path)
+	switch op {
+	case policy.Mkdir:
+		return unix.Mkdirat(dir, name, 0o777)
+	case policy.Rmdir:
+		return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR)
+	}
+
+	current, err := readAt(dir, name)
+	if err != nil || current != string(c.Was) {
+		return errors.Join(err, fmt.Errorf("%s was changed meanwhile; run the command again", c.Path))
+	}
+	if refusal != nil && (!c.Remove || kind == gitconfig.Hook) {
+		was, text := current, string(c.Text)
+		if c.Remove { // only a hook that could be made again
+			was, text = "", current
+		}
+		if refused := gitconfig.Vet(c.Path, was, text, r.plan.GitTemplate); refused != "" {
+			return r.denied(fence.Denial{Op: refused, Target: c.Path, Rule: refusal.Rule})
+		}
+	}
+	if c.Remove {
+		return unix.Unlinkat(dir, name, 0)
+	}
+	// In place, since the fence could reach a file under any other name.
+	file, err := openAt(dir, name, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, c.Mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(c.Text)
+	return errors.Join(err, file.Close())
+}
+
+// openFolder follows no link, so the path that was judged is the one that is opened.
+func openFolder(path string) (int, error) {
+	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+	dir, err := unix.Open("/", flags, 0)
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
+		if err != nil {
+			break
+		}
+		parent := dir
+		dir, err = unix.Openat(parent, name, flags, 0)
+		_ = unix.Close(parent)
+	}
+	return dir, err
+}
+
+func openAt(dir int, name string, flags int, mode fs.FileMode) (*os.File, error) {
+	fd, err := unix.Openat(dir, name, flags|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, uint32(mode.Perm()))
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
+// readAt gives "" for a missing file.
+func readAt(dir int, name string) (string, error) {
+	file, err := openAt(dir, name, unix.O_RDONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, gitconfig.MaxSize))
+	return string(text), err
+}
+
+// noteRefused records those of git's complaints that a rule explains. If there are any, git has failed.
+func (r *relay) noteRefused(paths []string) (reply wire.Reply) {
+	const most = 20
+	rules := policy.Compile(r.plan.Paths)
+	for _, path := range paths[:min(len(paths), most)] {
+		if refusal := rules.Check(policy.Write, policy.Real(path)); refusal != nil {
+			reply.Status, _ = 1, r.deniedCheckout(refusal)
+		}
+	}
+	return reply
+}
+
+// deniedCheckout records the refusal of a change to a work tree.
+func (r *relay) deniedCheckout(refusal *policy.Refusal) error {
+	d := fence.DenialOf(refusal)
+	d.Checkout = refusal.Rule.Key == policy.KeyProtectedWrites
+	return r.denied(d)
+}

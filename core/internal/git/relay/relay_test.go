@@ -1,0 +1,118 @@
+package relay
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/paddock-mcp/paddock/core/internal/fence"
+	"github.com/paddock-mcp/paddock/core/internal/git/wire"
+	"github.com/paddock-mcp/paddock/core/internal/job"
+	"github.com/paddock-mcp/paddock/core/internal/policy"
+)
+
+// Whatever is asked for, the host's shell finds one of git's services and a path.
+func FuzzRemoteCommand(f *testing.F) {
+	f.Add("git@example.com", "22", wire.UploadPack, "a/it's!.git", "")
+	f.Add("::1", "", wire.LFSAuthenticate, "a b", "upload")
+	f.Add("-oProxyCommand=x", "", wire.ReceivePack, "a", "")
+	f.Add("host", "", wire.UploadPack, "--help", "")
+	f.Add("host", "", wire.LFSTransfer, "$(x)", "download; x")
+	f.Fuzz(func(t *testing.T, host, port, service, path, operation string) {
+		line, err := remoteCommand(wire.SSH{Host: host, Port: port, Service: service, Path: path, Operation: operation})
+		if err != nil || strings.Contains(path, "~") || strings.ToValidUTF8(path, "") != path {
+			return
+		}
+		words, err := shell.Fields(line, func(string) string { return "" })
+		if err != nil || len(words) > 3 || uses[words[0]] == "" || words[1] != path || path[0] == '-' ||
+			host[0] == '-' || strings.ContainsAny(host+port, " \t\n'\"$`;|&%/") {
+			t.Fatalf("%q at %q: the host runs %q (%v)", line, host, words, err)
+		}
+	})
+}
+
+func FuzzParseRoute(f *testing.F) {
+	f.Add("GET", "/https/ada@example.com/a.git/info/refs", "service=git-upload-pack")
+	f.Add("POST", "/https/example.com/a.git/git-receive-pack", "")
+	f.Add("POST", "/https/example.com/a.git/git-receive-pack%3F/git-upload-pack", "")
+	f.Add("POST", "/http/example.com/a.git/../api/objects/batch", "")
+	f.Add("GET", "/https/example.com/api%23/locks", "path=a")
+	ends := regexp.MustCompile(`/(info/refs|git-upload-pack|git-receive-pack|objects/batch|locks|locks/verify|unlock)$`)
+	f.Fuzz(func(t *testing.T, method, path, query string) {
+		rt, err := parseRoute(method, path, query)
+		if err != nil {
+			return
+		}
+		sent, err := url.Parse(rt.address().String())
+		if err != nil { // and so it is never sent
+			return
+		}
+		pushes := strings.HasSuffix(sent.Path, "/"+wire.ReceivePack)
+		if !ends.MatchString(sent.Path) || sent.User != nil || strings.Contains(sent.Path, "/../") || pushes && rt.service != wire.ReceivePack {
+			t.Fatalf("%s %q is sent as %s", method, path, sent)
+		}
+	})
+}
+
+func TestOnlyACommitOrATagIsSigned(t *testing.T) {
+	id := strings.Repeat("a", 40)
+	for text, want := range map[string]string{
+		"tree " + id + "\nparent " + id + "\nauthor a\ncommitter a\n\nx": "commit",
+		"object " + id + "\ntype commit\ntag v1\ntagger a\n\nx":          "tag",
+		"x\ntree " + id + "\nauthor a\ncommitter a\n":                    "",
+		"certificate version 0.1\npusher a\n":                            "",
+	} {
+		if got := kindOf([]byte(text)); got != want {
+			t.Errorf("%q is %q, want %q", text, got, want)
+		}
+	}
+}
+
+// These come from a caller that is no stand-in of ours.
+func TestTheRelayChangesOnlyWhatPassesInGitsFiles(t *testing.T) {
+	home := policy.Real(t.TempDir())
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, dir := range []string{"app/.git/hooks", "closed/.git", ".ssh/.git"} {
+		must(os.MkdirAll(filepath.Join(home, dir), 0o755))
+	}
+	must(os.WriteFile(home+"/app/.git/hooks/pre-commit", []byte("mine"), 0o755))
+	must(os.Symlink(home+"/.ssh", home+"/link"))
+	must(os.Symlink(home+"/.zshrc", home+"/app/.git/config.worktree"))
+	record, err := job.Create(t.TempDir(), "", job.Launch{})
+	must(err)
+	r := &relay{plan: &fence.Plan{Paths: policy.Build(policy.Inputs{Home: home, Writable: []string{home}})}}
+	r.plan.Paths.Reach.Closed = []string{home + "/closed"}
+	r.events, err = record.OpenLog()
+	must(err)
+
+	harmless := []byte("[user]\nname = a\n")
+	for _, c := range []wire.Change{
+		{Path: "/app/.git/config", Text: []byte("[core]\npager = x\n")},
+		{Path: "/app/.git/config", Was: []byte("[core]\npager = x\n"), Text: []byte("[core]\npager = x\n")},
+		{Path: "/app/.git/hooks/pre-push", Text: []byte("x")},
+		{Path: "/app/.git/hooks/pre-commit", Was: []byte("mine"), Remove: true},
+		{Path: "/app/.git/config.worktree", Text: harmless},
+		{Path: "/app/.git/../.envrc", Text: harmless},
+		{Path: "/app/.envrc", Text: harmless},
+		{Path: "/app/config", Text: harmless},
+		{Path: "/app/.vscode", Mode: os.ModeDir},
+		{Path: "/closed/.git/config", Text: harmless},
+		{Path: "/.ssh/.git/config", Text: harmless},
+		{Path: "/link/.git/config", Text: harmless},
+	} {
+		if c.Path = home + c.Path; r.change([]wire.Change{c}) == nil {
+			t.Errorf("%s was changed", c.Path)
+		}
+	}
+	must(r.change([]wire.Change{{Path: home + "/app/.git/config", Text: harmless, Mode: 0o644}}))
+}
