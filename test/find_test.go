@@ -71,6 +71,7 @@ func BenchmarkGroupedSum(b *testing.B) {
 		for n := range rows {
 			fmt.Fprintf(&text, "%d,Customer %d,Region %d,2024-03-%02d,%d.25,%d,%d.5,7,web,yes\n", n, n%9973, n%8, 1+n%28, n%4, n%20, n%90)
 		}
+		m.Configure("wait_max_s = 300")
 		m.Put("data.csv", text.String())
 		m.Put("data.xlsx", workbookOf(b, text.String()))
 		for _, file := range []string{"data.csv", "data.xlsx"} {
@@ -116,10 +117,10 @@ func workbookOf(b *testing.B, csv string) string {
 	return file.String()
 }
 
-// onFreshServers times work that no cache has seen. On Linux it also reports the
-// most memory that one of the server's plugins has held.
+// onFreshServers times work that no cache has seen. On Linux it also reports the most
+// memory that one of the server's processes has held, and the processor time of them all.
 func onFreshServers(b *testing.B, m *rig.Machine, work func(*rig.Server)) {
-	peak := 0.0
+	peak, ticks := 0.0, 0
 	for b.Loop() {
 		b.StopTimer()
 		s := m.Start()
@@ -127,11 +128,17 @@ func onFreshServers(b *testing.B, m *rig.Machine, work func(*rig.Server)) {
 		b.StartTimer()
 		work(s)
 		b.StopTimer()
-		for _, p := range s.Descendants() {
+		for _, p := range append(s.Descendants(), rig.Process{PID: s.Process.Pid}) {
 			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID))
 			if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
 				kb, _ := strconv.ParseFloat(strings.Fields(rest)[0], 64)
 				peak = max(peak, kb/1024)
+			}
+			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID))
+			if fields := strings.Fields(string(stat)); len(fields) > 14 {
+				user, _ := strconv.Atoi(fields[13])
+				system, _ := strconv.Atoi(fields[14])
+				ticks += user + system
 			}
 		}
 		s.Close()
@@ -139,5 +146,6 @@ func onFreshServers(b *testing.B, m *rig.Machine, work func(*rig.Server)) {
 	}
 	if runtime.GOOS == "linux" {
 		b.ReportMetric(peak, "peak-MB")
+		b.ReportMetric(10*float64(ticks)/float64(b.N), "cpu-ms/op")
 	}
 }

@@ -177,7 +177,7 @@ func TestQueries(t *testing.T) {
 	c.check("a.csv", "select * from data where Amount > 1e9", "", "(no rows)")
 	c.check("b.csv", "select sum(Count) / 2 from data", "4", "whole numbers")
 	c.fails("b.csv", "select sum(Weight) from data", sdk.InvalidArgument, `sum() was given "1,200 kg"`)
-	c.fails("a.csv", `select "Amout" from data`, sdk.InvalidArgument, `"data" ("Region", "Name", "Zip", "Amount", "Date")`)
+	c.fails("a.csv", `select "Revenue" from data`, sdk.InvalidArgument, `"data" ("Region", "Name", "Zip", "Amount", "Date")`)
 	c.fails("a.csv", "select * from a", sdk.InvalidArgument, "no such table: a")
 }
 
