@@ -9,6 +9,7 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
+	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
 
 const indentStep = 560 // twentieths of a point
@@ -93,10 +94,11 @@ func spaced(l look, blocks []markdown.Block, i int) look {
 	if i > 0 && blocks[i-1].Kind == markdown.PageBreak {
 		l = l.with("pageBreakBefore", "")
 	}
-	if b.Kind == markdown.Code || l.settings.Child("w:spacing") != nil {
+	own := l.settings.Child("w:spacing")
+	if b.Kind == markdown.Code || l.set["w:spacing"] != "" {
 		return l
 	}
-	if i > 0 && blocks[i-1].Kind == markdown.Table && b.Kind != markdown.Heading {
+	if i > 0 && blocks[i-1].Kind == markdown.Table && b.Kind != markdown.Heading && own.Int("before", 0) == 0 {
 		spacing += ` w:before="200"` // A table has no space of its own below it.
 	}
 	if b.Indent > 0 && l.settings == nil && (i+1 == len(blocks) || blocks[i+1].Indent == 0) {
@@ -104,6 +106,11 @@ func spaced(l look, blocks []markdown.Block, i int) look {
 	}
 	if spacing == "" {
 		return l
+	}
+	for _, name := range []string{"after", "line", "lineRule"} {
+		if own.Attr(name) != "" {
+			spacing += " w:" + name + `="` + xmltree.Escape(own.Attr(name)) + `"`
+		}
 	}
 	return l.with("spacing", spacing)
 }

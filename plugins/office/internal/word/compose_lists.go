@@ -50,8 +50,11 @@ func (c *composer) item(b *markdown.Block) look {
 		return l
 	}
 	l := c.ownItem(b, depth)
-	if outer := c.lists.outer; outer.format.list != 0 {
-		return outer.withXML("ind", "").withXML("tabs", "").withXML("numPr", l.set["w:numPr"])
+	outer := c.lists.outer
+	if model := c.numbering.list(outer.format.list); model != nil {
+		const step = 420
+		left := outer.settings.Child("w:ind").Int("left", model.levels[model.depthOf(outer.format)].indent) + max(b.Indent-1, 1)*step
+		return outer.with("ind", fmt.Sprintf(` w:left="%d" w:hanging="%d"`, left, step)).withXML("tabs", "").withXML("numPr", l.set["w:numPr"])
 	}
 	return l
 }
@@ -80,6 +83,9 @@ func (c *composer) newList(b *markdown.Block) look {
 		return e.isItem() && e.marker.depth == 0 && !c.posesAsHeading(e) && (e.marker.bullet && !b.Item.Ordered || b.Item.Ordered && (shape == "1." || shape == "1)"))
 	}); e != nil {
 		l = e.look()
+	}
+	if e := c.prose(); e != nil {
+		l.run = e.look().run
 	}
 	model := c.numbering.list(l.format.list)
 	switch {
@@ -132,9 +138,12 @@ func (c *composer) ownItem(b *markdown.Block, depth int) look {
 		if !ordered {
 			c.lists.bullets = id
 		}
-		l := c.styles.look(c.styles.id("ListParagraph"))
+		var l look
 		if e := c.prose(); e != nil {
-			l.run = e.look().run
+			l = e.look().withXML("ind", "").withXML("tabs", "")
+		}
+		if l.settings.Child("w:pStyle") == nil { // or else that style may have the font
+			l = look{run: l.run}.with("pStyle", val(c.styles.id("ListParagraph")))
 		}
 		return l.withXML("numPr", numbered(id, depth))
 	})

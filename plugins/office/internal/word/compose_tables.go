@@ -38,7 +38,8 @@ func (c *composer) design() design {
 		rows := unwrapped(nil, model, "w:tr")
 		// The first column is often set apart from the others.
 		d.properties, d.header, d.body = model.Child("w:tblPr"), c.lookOfCell(cellsOf(rows[0])[1]), c.lookOfCell(cellsOf(rows[1])[1])
-		if d.body.look = d.body.withXML("jc", "").withXML("numPr", ""); d.header.run.XML() == d.body.run.XML() && !stylesHeader(c.styles.byID[value(d.properties, "w:tblStyle")]) {
+		d.header.look, d.body.look = d.header.withXML("ind", ""), d.body.withXML("ind", "").withXML("jc", "").withXML("numPr", "")
+		if d.header.run.XML() == d.body.run.XML() && !stylesHeader(c.styles.byID[value(d.properties, "w:tblStyle")]) {
 			d.header.setInRuns = map[string]string{"w:b": "<w:b/>", "w:bCs": "<w:bCs/>"}
 		}
 		return d

@@ -167,9 +167,13 @@ func commonest(entries []*entry, weight func(*entry) int) (best *entry, most int
 	return best, most
 }
 
-// prose is a paragraph of the usual body text, or nil. A template's few words of sample text do not count.
+// prose is a paragraph of the usual body text, or nil. The nearest will do if it is long
+// enough to be typical, and a template's few words of sample text do not count.
 func (m models) prose() *entry {
 	const enough = 200
+	if m.near != nil && len(m.near[0].Text()) >= enough && m.isProse(m.near[0]) {
+		return m.near[0]
+	}
 	e, length := commonest(m.suitable(sample, m.isProse), func(e *entry) int { return len(e.Text()) })
 	if m.near == nil && length < enough {
 		return nil

@@ -27,7 +27,7 @@ type list struct {
 
 type listLevel struct {
 	format, text, style string
-	start               int
+	start, indent       int
 	// restarts is set if the list begins anew here, and does not continue the
 	// others that are made from its abstract list.
 	restarts bool
@@ -104,6 +104,7 @@ func (l *listLevel) define(n *xmltree.Node) {
 		text:         drawing.Clip(value(n, "w:lvlText"), 100),
 		style:        value(n, "w:pStyle"),
 		start:        n.Child("w:start").Int("val", l.start),
+		indent:       n.Child("w:pPr", "w:ind").Int("left", 0),
 		restartAfter: n.Child("w:lvlRestart").Int("val", listLevels),
 		legal:        on(n.Child("w:isLgl")),
 	}
