@@ -19,7 +19,7 @@ func (s *story) graphic(n *xmltree.Node) {
 		s.object(n, drawing.Label("image", description(frame.Child("wp:docPr"))))
 	case n.Child("wp:anchor", "a:graphic", "a:graphicData", "pic:pic") != nil:
 		s.current.Holds = true
-		s.floating.Paragraph(drawing.Label("image", description(n.Child("wp:anchor", "wp:docPr"))))
+		s.floating.Paragraph(s.changeOf(n).around(drawing.Label("image", description(n.Child("wp:anchor", "wp:docPr")))))
 	default:
 		s.current.Holds = true
 		s.shapes(&s.floating, n)

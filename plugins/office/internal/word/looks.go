@@ -69,6 +69,11 @@ func (e *entry) blank() bool {
 	return !e.Holds && strings.TrimSpace(e.Text()) == "" && !slices.ContainsFunc(e.Pieces, isObject)
 }
 
+// isSpacer reports whether there is a paragraph, and it is no more than an empty line.
+func (e *entry) isSpacer() bool {
+	return e != nil && e.blank() && !e.RunsOn && !e.format.special() && e.Node.Find("w:r") == nil && e.Node.Find("w:sectPr") == nil
+}
+
 func (e *entry) isItem() bool {
 	return e.format.heading == 0 && (e.marker.bullet || e.marker.label != "")
 }

@@ -8,35 +8,9 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/word/revision"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
-
-// A gap is a place between blocks.
-type gap struct {
-	// The gap is before or after this element. It is the body itself if that has no block.
-	beside *xmltree.Node
-	after  bool
-	// anchor is the paragraph that was asked for or, if a table or an end was, the nearest one.
-	anchor *entry
-	named  bool
-}
-
-func (g gap) previous() *xmltree.Node {
-	if g.after {
-		return g.beside
-	}
-	return previousBlock(g.beside)
-}
-
-func (g gap) next() *xmltree.Node {
-	if g.after {
-		return nextBlock(g.beside)
-	}
-	return g.beside
-}
 
 func (e *editor) insert(op paged.Operation) error {
 	after := op.Op == "insert_after"
@@ -53,51 +27,6 @@ func (e *editor) insert(op paged.Operation) error {
 		}
 	}
 	return nil
-}
-
-func (e *editor) endOfBody(last bool) gap {
-	g := gap{beside: e.main.Root.Child("w:body"), after: last}
-	for n := range g.beside.Children() {
-		if revision.IsBlock(n) && (last || g.beside.Name() == "w:body") {
-			g.beside = n
-		}
-	}
-	return e.anchored(g)
-}
-
-// gapBeside is beside a paragraph, or the table of a row. At the edge of a content control it
-// is outside, since the control may hold one paragraph only, or be refilled from its data.
-func (e *editor) gapBeside(n *xmltree.Node, after bool) gap {
-	g := gap{beside: n.Ancestor("w:tbl"), after: after, anchor: e.entryOf(n)}
-	if g.anchor == nil && n.Name() == "w:tr" {
-		return e.anchored(g)
-	}
-	if g.named = true; after {
-		g.anchor = e.closing(g.anchor)
-	}
-	g.beside = g.anchor.Node
-	// A table of contents often ends in a paragraph of its own.
-	for after && e.entryOf(g.beside).generated && e.entryOf(g.next()) != nil && e.entryOf(g.next()).blank() {
-		g.beside = g.next()
-	}
-	for g.beside.Parent().Name() == "w:sdtContent" && (after && g.next() == nil || !after && g.previous() == nil) {
-		g.beside = g.beside.Parent().Parent()
-	}
-	return g
-}
-
-// anchored gives a gap the nearest paragraph that is in the same frame.
-func (e *editor) anchored(g gap) gap {
-	for _, other := range e.outline {
-		if g.beside.Root().Holds(other.Node) && frameOf(other.Node) == frameOf(g.beside) &&
-			(g.anchor == nil || other.Node.Start() < g.beside.End() && g.after) {
-			g.anchor = other
-		}
-	}
-	if g.anchor == nil {
-		g.anchor = &entry{Paragraph: &retext.Paragraph{Node: g.beside, Part: e.parts[g.beside.Root()]}}
-	}
-	return g
 }
 
 func (e *editor) fillGap(g gap, text string) error {
@@ -221,7 +150,7 @@ func (e *editor) listHeadingsAround(g gap) {
 			continue
 		}
 		h := topic{level: other.format.heading, text: markdown.OneLine(other.Text()), format: other.format}
-		if other.Node.Start() < g.beside.Start() || g.after && g.beside.Holds(other.Node) {
+		if g.follows(other.Node) {
 			before = append(before, h)
 		} else {
 			after = append(after, h)
@@ -267,7 +196,7 @@ func (e *editor) spacer() *entry {
 	var spacer *entry
 	spaced, prose := 0, e.suitable(around, e.isProse)
 	for _, p := range prose {
-		if next := e.entryOf(nextBlock(p.Node)); next != nil && next.blank() && !next.RunsOn && !next.format.special() {
+		if next := e.entryOf(nextBlock(p.Node)); next.isSpacer() {
 			spacer, spaced = cmp.Or(spacer, next), spaced+1
 		}
 	}

@@ -1,62 +1,14 @@
 package word
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
-
-func cellsOf(row *xmltree.Node) []*xmltree.Node { return unwrapped(nil, row, "w:tc") }
-
-func spanOf(cell *xmltree.Node) int {
-	return min(max(cell.Child("w:tcPr", "w:gridSpan").Int("val", 1), 1), maxSpan)
-}
-
-// columnsOf has a row's cells where read_file shows them, and nil where a merged cell goes on or there is none.
-func columnsOf(row *xmltree.Node) []*xmltree.Node {
-	columns := make([]*xmltree.Node, min(max(row.Child("w:trPr", "w:gridBefore").Int("val", 0), 0), maxSpan))
-	for _, cell := range cellsOf(row) {
-		if cell.Child("w:tcPr", "w:cellDel") == nil {
-			columns = append(append(columns, cell), make([]*xmltree.Node, spanOf(cell)-1)...)
-		}
-	}
-	return columns
-}
-
-// continues reports whether a cell is merged with the one above it, and so shows nothing of its own.
-func continues(cell *xmltree.Node) bool {
-	merge := cell.Child("w:tcPr", "w:vMerge")
-	return merge != nil && merge.Attr("val") != "restart"
-}
-
-// rowBeside is the row so many below another, passing over those that are deleted, or nil.
-func rowBeside(row *xmltree.Node, offset int) *xmltree.Node {
-	rows := slices.DeleteFunc(unwrapped(nil, row.Ancestor("w:tbl"), "w:tr"), func(n *xmltree.Node) bool { return n != row && n.Child("w:trPr", "w:del") != nil })
-	return nth(rows, slices.Index(rows, row)+offset)
-}
-
-func nth(elements []*xmltree.Node, i int) *xmltree.Node {
-	if i < 0 || i >= len(elements) {
-		return nil
-	}
-	return elements[i]
-}
-
-// widthOf is the room for text in a cell.
-func widthOf(cell *xmltree.Node) int {
-	grid, width := slices.Collect(cell.Ancestor("w:tbl").Child("w:tblGrid").Children()), 0
-	for i := range spanOf(cell) {
-		width += nth(grid, slices.Index(columnsOf(cell.Ancestor("w:tr")), cell)+i).Int("w", 0)
-	}
-	return max(width-2*tightnesses[0].margin, 2*indentStep)
-}
 
 // eachRow does something to the row that holds some text, and to its twins.
 func (e *editor) eachRow(at string, do func(row *xmltree.Node) error) error {
@@ -175,129 +127,4 @@ func (e *editor) handOnMerges(row *xmltree.Node, goes func(*xmltree.Node) bool) 
 		}
 		e.fail(e.refill(heir, blocks))
 	}
-}
-
-func (e *editor) setCell(op paged.Operation) error {
-	var retyped []*retext.Paragraph
-	err := e.eachRow(op.At, func(row *xmltree.Node) error {
-		columns := columnsOf(row)
-		cell := nth(columns, op.Column-1)
-		switch {
-		case op.Column < 1 || op.Column > len(columns):
-			return sdk.Errorf(sdk.InvalidArgument, "column is %d, and the row has %d", op.Column, len(columns))
-		case cell == nil:
-			return sdk.Errorf(sdk.InvalidArgument, "the row has no cell of its own in column %d, which is merged into one on its left or left out", op.Column)
-		case continues(cell):
-			return sdk.Errorf(sdk.InvalidArgument, "the cell in column %d is merged into one above it", op.Column).WithHint("set it in the first of the merged rows")
-		}
-		if p := e.retypable(cell, *op.Text); p != nil {
-			retyped = append(retyped, p.Paragraph)
-			return nil
-		}
-		return e.refill(cell, e.cellContent(cell, *op.Text))
-	})
-	if err != nil || retyped == nil {
-		return err
-	}
-	changes, err := e.main.Editable.Retype(markdown.Plain(inline(*op.Text).Spans), retyped...)
-	for part, content := range changes {
-		e.pkg.Set(part, content)
-	}
-	return err
-}
-
-// retypable is a cell's only paragraph, if it has plain text and is to get other plain text.
-// That is done as edit_file would, which keeps a form's controls and the words that stay.
-func (e *editor) retypable(cell *xmltree.Node, text string) *entry {
-	entries, blocks := e.entriesIn(cell), cellBlocks(text)
-	if len(entries) != 1 || len(blocks) != 1 || len(blocks[0].Spans) != 1 || blocks[0].Spans[0] != (markdown.Span{Text: blocks[0].Spans[0].Text}) {
-		return nil
-	}
-	p := entries[0]
-	if p.Text() == "" || p.Holds || p.marker.label != "" || slices.ContainsFunc(p.Pieces, func(piece *retext.Piece) bool { return piece.Object || piece.Style != plainStyle }) {
-		return nil
-	}
-	return p
-}
-
-// refill puts blocks in the place of a cell's content. The last of them goes into the cell's last paragraph.
-func (e *editor) refill(cell *xmltree.Node, blocks []block) error {
-	var old []*xmltree.Node
-	for n := range cell.Children() {
-		if !isProperties(n) {
-			old = append(old, n)
-		}
-	}
-	paragraphs := unwrapped(nil, cell, "w:p")
-	if paragraphs == nil {
-		e.edit(cell, cell.Append(e.render(blocks)))
-		return nil
-	}
-	p, last := paragraphs[len(paragraphs)-1], blocks[len(blocks)-1]
-	end := ending{p.Child("w:pPr").XML(), last.content}
-	if last.settings != p.Child("w:pPr") || last.set != nil {
-		end.properties = e.ended(p, last.settingsXML(), nil, paragraphMark{owner: p})
-	}
-	d := e.newDeletion(old...)
-	d.endings[p] = end
-	for control := p.Ancestor("w:sdt"); control != nil; control = control.Ancestor("w:sdt") {
-		if settings := control.Child("w:sdtPr"); settings != nil && cell.Holds(control) {
-			d.released[settings] = true
-		} else if settings != nil {
-			e.edit(cell, settings.Replace(released(settings, "")))
-		}
-	}
-	e.edit(cell, old[0].Before(e.render(blocks[:len(blocks)-1])))
-	return d.apply(old...)
-}
-
-// cellContent is text for a cell, or for a new one like it. An empty cell that says nothing of
-// its text's look takes that of the cell above.
-func (e *editor) cellContent(cell *xmltree.Node, text string) []block {
-	row, l := cell.Ancestor("w:tr"), e.lookOfCell(cell).look
-	entries := e.entriesIn(cell)
-	if above := rowBeside(row, -1); l.run == nil && !slices.ContainsFunc(entries, func(p *entry) bool { return !p.blank() }) && above != nil && !e.isHeader(above) {
-		model := e.lookOfCell(nth(columnsOf(above), slices.Index(columnsOf(row), cell)))
-		if l.run = model.run; l.settings == nil && !model.format.special() {
-			l.settings = model.settings
-		}
-	}
-	e.writeAt(cmp.Or(append(entries, &entry{Paragraph: &retext.Paragraph{Node: cell, Part: e.parts[cell.Root()]}})...))
-	e.body = &l
-	if blocks := e.blocks(e.prepare(cellBlocks(text))); blocks != nil {
-		return endedByParagraph(blocks)
-	}
-	return []block{{look: l}}
-}
-
-var cellBreak = regexp.MustCompile(`(?i)\r?\n|<br\s*/?>`)
-
-// cellBlocks makes a paragraph of each line, unless there are several that make a list or
-// another block. A value such as "1." or "- 5" is never a list.
-func cellBlocks(text string) []markdown.Block {
-	lines := slices.DeleteFunc(cellBreak.Split(text, -1), func(line string) bool { return strings.TrimSpace(line) == "" })
-	if len(lines) > 1 {
-		blocks := markdown.Parse(cellBreak.ReplaceAllString(text, "\n"))
-		if slices.ContainsFunc(blocks, func(b markdown.Block) bool {
-			return b.Kind == markdown.Table || b.Indent+b.Note > 0 && len(b.Spans) > 0
-		}) {
-			return blocks
-		}
-	}
-	var blocks []markdown.Block
-	for _, line := range lines {
-		blocks = append(blocks, inline(line))
-	}
-	return blocks
-}
-
-// inline parses a line as the inside of a paragraph.
-func inline(line string) markdown.Block {
-	const lead = "¶ "
-	b := markdown.Parse(lead + strings.TrimSpace(cellBreak.ReplaceAllString(line, " ")))[0]
-	if b.Spans[0].Text = strings.TrimPrefix(strings.TrimPrefix(b.Spans[0].Text, "¶"), " "); b.Spans[0].Text == "" {
-		b.Spans = b.Spans[1:]
-	}
-	b.Spans = slices.Clip(b.Spans)
-	return b
 }

@@ -133,6 +133,7 @@ func TestOperations(t *testing.T) {
 		{"notes, links and pictures", para("a"), after("a", "[x](https://example.org/)[^1] ![y](y.png)\n\n[^1]: z"), "a\n\n[x](https://example.org/)[^1] [image: y]\n\n[^1]: z", ""},
 
 		{"a paragraph goes", para("a") + item(1, 0, "x") + item(1, 0, "b"), remove("x", ""), "a\n\nI. b", para("a") + item(1, 0, "b")},
+		{"with the empty one that parts it from the next", spaced("a", "x", "b"), remove("x", ""), "", spaced("a", "b")},
 		{"the last one too", para("a") + item(1, 0, "x"), remove("x", ""), "a", para("a")},
 		{"a newline tells it from a longer one", para("x 1") + para("x 10"), remove("x 1\n", ""), "x 10", ""},
 		{"a stretch goes with its table", para("x") + grid + para("y") + para("e"), remove("x", "y"), "e", para("e")},
@@ -276,6 +277,25 @@ func TestAnotherPrefixAndTheStrictNamespace(t *testing.T) {
 	if xml := opctest.Unzip(t, data)[mainFixture]; strings.Contains(xml, "openxmlformats") {
 		t.Errorf("namespaces are mixed: %s", xml)
 	}
+}
+
+func FuzzRevise(f *testing.F) {
+	f.Add(p(marked(byAnn("ins")), r("a"), deleted("b"))+table(row(cell(`<w:vMerge w:val="restart"/>`, "c"), p()), row(cell("<w:vMerge/>", ""), item(1, 0, "d"))), "c", "- x\n- y")
+	f.Add(p(complexField(instruction("TOC"), r("a")), textBox(para("b")))+element("sdt", element("sdtContent", heading("c"))), "a", "# x\n\n[TOC]")
+	f.Fuzz(func(t *testing.T, body, at, text string) {
+		parts := fixture(body)
+		if _, err := opctest.Elements(parts[mainFixture]); err != nil {
+			return
+		}
+		for _, o := range []op{after(at, text), before("", text), remove(at, ""), addRow(at, text), {Op: "delete_row", At: at}, setCell(at, 1, text), commentOn(at, text), {Op: "reject", At: at}, acceptAll} {
+			if data, err := tryRevise(t, parts.Zip(), sdk.Tracking{}, o); err == nil {
+				_, err = opctest.Elements(opctest.Unzip(t, data)[mainFixture])
+				if err != nil {
+					t.Errorf("%s: %v", o.Op, err)
+				}
+			}
+		}
+	})
 }
 
 func BenchmarkOperationOn5000Paragraphs(b *testing.B) {

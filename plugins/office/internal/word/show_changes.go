@@ -20,6 +20,14 @@ func (c change) with(n *xmltree.Node) change {
 	return c
 }
 
+// around marks text that stands by itself.
+func (c change) around(text string) string {
+	if c.sign == "" {
+		return text
+	}
+	return "{" + c.sign + text + c.sign + "}{by " + c.author + "}"
+}
+
 // content is like the function of that name, and also has deleted text if that is shown.
 func (s *story) content(n *xmltree.Node) *xmltree.Node {
 	if s.doc.showsChanges && revision.Removes(n) {
@@ -28,16 +36,21 @@ func (s *story) content(n *xmltree.Node) *xmltree.Node {
 	return content(n)
 }
 
+// changeOf is how an element is tracked, if that is shown.
+func (s *story) changeOf(n *xmltree.Node) (c change) {
+	if s.doc.showsChanges {
+		for around := range revision.Around(n) {
+			c = c.with(around)
+		}
+	}
+	return c
+}
+
 // showChangeOf prepares the line for an element's text.
 func (s *story) showChangeOf(n *xmltree.Node) {
-	if !s.doc.showsChanges || n == nil {
-		return
+	if n != nil {
+		s.show(s.changeOf(n))
 	}
-	var c change
-	for around := range revision.Around(n) {
-		c = c.with(around)
-	}
-	s.show(c)
 }
 
 // show ends the change that is open on the line, and opens another.
