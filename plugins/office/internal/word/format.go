@@ -11,7 +11,7 @@ import (
 // Type is .docx and .docm. A document is read as one page.
 var Type = paged.Type{
 	Name: "word", Extensions: []string{".docx", ".docm"}, Kind: opc.Word,
-	Read: read, Choose: onlyPage, Compose: compose, ContentsNote: contentsNote, Operations: operations,
+	Read: read, Choose: paged.OnlyPage, Compose: compose, ContentsNote: contentsNote, Operations: operations,
 	Tracker: &paged.Tracker{
 		Show: view{showsChanges: true}.read,
 		Edit: func(t sdk.Tracking, tracked func(string)) retext.Reader {
@@ -21,11 +21,3 @@ var Type = paged.Type{
 }
 
 var read = view{}.read
-
-func onlyPage(r sdk.ReadRequest, _ int) ([]int, error) {
-	if r.Pages != "" || r.Sheet != "" || r.Range != "" || r.AsImage {
-		return nil, sdk.Errorf(sdk.InvalidArgument, "pages, sheet, range and as_image do not apply to a Word document").
-			WithHint("it has no fixed pages; choose lines with offset and limit")
-	}
-	return []int{1}, nil
-}
