@@ -43,7 +43,7 @@ func TestEachKindOfChartIsAddedBelowTheOthers(t *testing.T) {
 	}
 	r := budget(t).edited(t, args)
 	opctest.Check(t, r.zip())
-	shows(t, r.report, "bar chart of Plan, Actual at A6", "at A25", "pie chart of Plan at A44", "scatter chart of Actual", "only one series: Actual")
+	shows(t, r.report, "bar chart of Plan, Actual at A6", "at A28", "pie chart of Plan at A50", "scatter chart of Actual", "only one series: Actual")
 	shows(t, r.text(t), "<bar>", "| Plan | Actual |", "| R&D | 20 | 19 |", "<line>", "<pie>", "<scatter>", "Axes: Plan; Actual", "| 20 | 19 |")
 	shows(t, r.parts["xl/drawings/drawing1.xml"], `id="2"`, `id="3"`, `id="4"`, `id="5"`)
 }

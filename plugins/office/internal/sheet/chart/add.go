@@ -104,7 +104,7 @@ func freePlace(sheet *book.Sheet, drawing *xmltree.Node) a1.Ref {
 	}
 	rowHeight, err := strconv.ParseFloat(sheet.Frame.Child("x:sheetFormatPr").Attr("defaultRowHeight"), 64)
 	if err != nil || rowHeight < 1 {
-		rowHeight = 15
+		rowHeight = 12.75 // the least that a program takes by itself
 	}
 	number := func(n *xmltree.Node, name string) int {
 		value, _ := strconv.Atoi(strings.TrimSpace(n.Child(name).Text())) // What is no number counts as 0.
