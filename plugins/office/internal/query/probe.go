@@ -22,6 +22,7 @@ func columnsUsed(ctx context.Context, tables []*table.Table, sql string) (map[*t
 	defer db.Close()
 	probes := make([]probe, len(tables))
 	for i, t := range tables {
+		//nolint:staticcheck // The method that replaces it needs Go 1.27.
 		err := sqlite3.CreateModule(db, t.Name, nil, func(db *sqlite3.Conn, _, _, _ string, _ ...string) (*probe, error) {
 			return &probes[i], db.DeclareVTab(definition(t, nil))
 		})
