@@ -31,6 +31,7 @@ var gitCommands = []string{
 	"git worktree add -q -b side ../side", "cd ../side && echo N > s && git add s && git commit -qm N && git push -qu origin side",
 	"cd ../side && git sparse-checkout set lib .vscode .idea .claude", "touch ../side/stray; git worktree remove ../side", "git worktree remove --force side",
 	"git worktree add -q --detach ../gone && rm -rf ../gone; git worktree prune",
+	"mkdir -p leaf && echo N > leaf/leaf.txt; git submodule -q add ../lib.git leaf; grep -q n leaf/leaf.txt && rm -r leaf",
 	"git submodule -q add ../lib.git vendor/lib && git commit -qm N", "git submodule -q update --init --recursive", "git submodule -q update --remote",
 	"cd vendor/lib && git config user.name N && git switch -qc inner", "git submodule -q sync --recursive",
 	"git submodule -q set-url vendor/lib ../lib.git/ && git commit -qam N",

@@ -53,7 +53,8 @@ func Vet(name, current, next, template string) (refused string) {
 		target, ok := PointerTarget(next)
 		passes = passes || next == "" || ok && isGuarded(target)
 	case CommonDir:
-		passes = passes || next == "../..\n" && isGuarded(path.Join(name, "../../.."))
+		worktrees := path.Join(name, "../..") // no folder in it can be moved
+		passes = passes || next == "../..\n" && path.Base(worktrees) == "worktrees" && isGuarded(path.Dir(worktrees))
 	case Hook:
 		passes = passes || isLFSHook(path.Base(name), next) || template != "" && holds(path.Join(template, "hooks", path.Base(name)), next)
 	}

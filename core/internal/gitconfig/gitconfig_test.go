@@ -122,7 +122,7 @@ func TestNoSettingNamesAProgram(t *testing.T) {
 		difftool.x.path filter.x.clean filter.x.process filter.x.smudge format.outputdirectory fsmonitor.socketdir gc.recentobjectshook
 		gpg.program gpg.ssh.defaultkeycommand guitool.x.cmd help.browser hook.x.command http.proxy imap.tunnel include.path init.templatedir
 		instaweb.httpd interactive.difffilter lfs.customtransfer.x.path lfs.extension.x.clean lfs.standalonetransferagent lfs.storage
-		man.viewer merge.tool merge.x.driver mergetool.x.cmd pager.log protocol.ext.allow remote.x.proxy remote.x.receivepack
+		man.viewer merge.tool merge.x.driver mergetool.x.cmd pager.log rebase.instructionformat remote.x.mirror protocol.ext.allow remote.x.proxy remote.x.receivepack
 		remote.x.uploadpack remote.x.vcs sendemail.smtpserver sequence.editor tar.x.command trace2.eventtarget trailer.x.cmd
 		uploadpack.packobjectshook web.browser`) {
 		if (gitconfig.Setting{Key: key, Value: "word"}).Harmless() {
@@ -148,6 +148,8 @@ func TestVetOtherFiles(t *testing.T) {
 		{"/app/.git/worktrees/side/commondir", "../..\n", true},
 		{"/app/.git/worktrees/side/commondir", "../../own\n", false},
 		{"/app/.git/commondir", "../..\n", false},
+		{"/app/.git/movable/.git/commondir", "../..\n", false},
+		{"/app/.git/config", "[remote \"o\"]\npush = +main", false},
 		{"/app/.git/modules/worktrees/side/commondir", "../..\n", false},
 		{"/app/.git/modules/lib/config", "[core]\nworktree = ../../../lib", true},
 		{"/app/.git/modules/lib/config", "[core]\nworktree = ../../../..", false},

@@ -45,6 +45,10 @@ func (s Setting) Harmless() bool {
 	case "remote.*.url", "remote.*.pushurl", "remote.pushdefault", "branch.*.remote", "branch.*.pushremote",
 		"submodule.*.url", "checkout.defaultremote", "lfs.url", "lfs.pushurl", "remote.*.lfsurl":
 		return plainURL(s.Value)
+	case "remote.*.push": // these two could make the user's next push discard commits
+		return !strings.HasPrefix(s.Value, "+") && !strings.HasPrefix(s.Value, ":")
+	case "remote.*.mirror":
+		return s.Value == "false"
 	case "extensions.refstorage": // any other value could name a place
 		return s.Value == "files" || s.Value == "reftable"
 	case "core.fsmonitor", "core.protecthfs", "core.protectntfs", "http.sslverify", "http.*.sslverify":
@@ -56,8 +60,8 @@ func (s Setting) Harmless() bool {
 	case "commit.template", "core.excludesfile", "core.attributesfile", "blame.ignorerevsfile", "mailmap.file", "diff.orderfile",
 		"core.sparsecheckoutcone", "core.commentchar", "core.quotepath", "core.longpaths", "core.filemode", "extensions.worktreeconfig",
 		"diff.wordregex", "diff.*.wordregex", "diff.*.xfuncname", "diff.srcprefix", "diff.dstprefix", "merge.*.name",
-		"format.pretty", "format.subjectprefix", "rebase.instructionformat", "submodule.active", "submodule.*.branch", "notes.displayref",
-		"remote.*.fetch", "remote.*.push", "lfs.fetchinclude", "lfs.fetchexclude",
+		"format.pretty", "format.subjectprefix", "submodule.active", "submodule.*.branch", "notes.displayref",
+		"remote.*.fetch", "lfs.fetchinclude", "lfs.fetchexclude",
 		"http.postbuffer", "http.version", "http.lowspeedlimit", "http.lowspeedtime", "gpg.format":
 		return true
 	}
@@ -79,7 +83,7 @@ func suggestsCode(name string) bool {
 	return slices.ContainsFunc(strings.Fields(`
 		cmd command program editor pager viewer browser helper agent tool driver askpass proxy vcs hook hooks shell script exec args
 		external textconv filter clean smudge process fsmonitor uploadpack receivepack uploadarchive
-		path dir directory folder file worktree storage template target`,
+		instructionformat path dir directory folder file worktree storage template target`,
 	), func(end string) bool { return strings.HasSuffix(name, end) && name != "partialclonefilter" })
 }
 

@@ -75,6 +75,9 @@ func (m *Mirror) copy(name string, file fs.DirEntry) error {
 	if err = errors.Join(err, infoErr); err != nil {
 		return err
 	}
+	if filepath.Base(name) == "gitdir" && !filepath.IsAbs(string(text)) { // or git would prune the worktree
+		text = []byte(filepath.Join(m.real, filepath.Dir(name), string(text)))
+	}
 	m.entries[name] = entry{text: text}
 	return os.WriteFile(filepath.Join(m.Dir, name), text, info.Mode().Perm())
 }

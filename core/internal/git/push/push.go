@@ -34,8 +34,8 @@ type Update struct {
 	Ref string `json:"ref"`
 }
 
-// Creates reports whether the ref is new. The host checks that.
-func (u Update) Creates() bool { return strings.Trim(u.Old, "0") == "" }
+// Creates reports whether the ref is new. The host checks that, except for a deletion.
+func (u Update) Creates() bool { return strings.Trim(u.Old, "0") == "" && !u.Deletes() }
 
 // Deletes reports whether the ref is to go.
 func (u Update) Deletes() bool { return strings.Trim(u.New, "0") == "" }
@@ -129,7 +129,9 @@ func Discarding(updates []Update, commits [][]byte) []Update {
 		short, long, named := sha1.Sum(object), sha256.Sum256(object), parentsOf(string(commit))
 		parents[hex.EncodeToString(short[:])], parents[hex.EncodeToString(long[:])] = named, named
 	}
-	return slices.DeleteFunc(slices.Clone(updates), func(u Update) bool { return u.Creates() || descends(u.New, u.Old, parents) })
+	return slices.DeleteFunc(slices.Clone(updates), func(u Update) bool {
+		return u.Creates() || !u.Deletes() && descends(u.New, u.Old, parents)
+	})
 }
 
 // parentsOf counts only the lines that follow the tree's at once, as git does.

@@ -28,13 +28,14 @@ func TestOnlyAChainOfParentsProvesAnUpdate(t *testing.T) {
 		commits []string
 		proved  bool
 	}{
-		"a new ref":          {Update{Old: zero, New: base}, nil, true},
-		"a second parent":    {Update{Old: base, New: idOf(merge)}, []string{merge, child}, true},
-		"a deletion":         {Update{Old: base, New: zero}, []string{child}, false},
-		"a step back":        {Update{Old: idOf(child), New: base}, []string{child}, false},
-		"a gap":              {Update{Old: base, New: idOf(merge)}, []string{merge}, false},
-		"an altered commit":  {Update{Old: base, New: idOf(child)}, []string{child + "x"}, false},
-		"a parent in a text": {Update{Old: base, New: idOf(late)}, []string{late}, false},
+		"a new ref":             {Update{Old: zero, New: base}, nil, true},
+		"a second parent":       {Update{Old: base, New: idOf(merge)}, []string{merge, child}, true},
+		"a deletion":            {Update{Old: base, New: zero}, []string{child}, false},
+		"a deletion of nothing": {Update{Old: zero, New: zero}, nil, false},
+		"a step back":           {Update{Old: idOf(child), New: base}, []string{child}, false},
+		"a gap":                 {Update{Old: base, New: idOf(merge)}, []string{merge}, false},
+		"an altered commit":     {Update{Old: base, New: idOf(child)}, []string{child + "x"}, false},
+		"a parent in a text":    {Update{Old: base, New: idOf(late)}, []string{late}, false},
 	} {
 		var commits [][]byte
 		for _, commit := range c.commits {

@@ -13,6 +13,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/paddock-mcp/paddock/core/internal/git/push"
 	"github.com/paddock-mcp/paddock/core/internal/git/wire"
@@ -20,6 +21,9 @@ import (
 
 // maxBatch bounds a host's answer about some objects.
 const maxBatch = 32 << 20
+
+// tokenLife is less than any host lets a token from ssh last.
+const tokenLife = time.Minute
 
 // A batch is a host's word on where objects are to be sent or fetched.
 type batch struct {
@@ -44,6 +48,7 @@ type action struct {
 	from        *site
 	// complete says that it needs no login.
 	complete bool
+	given    time.Time
 }
 
 func (a action) header() http.Header {
@@ -104,11 +109,16 @@ func (w *web) serveObject(out http.ResponseWriter, in *http.Request, number stri
 	}
 	s, sameHost := a.from, address.Scheme == a.from.address.Scheme && address.Host == a.from.address.Host
 	if !sameHost {
-		s = w.site(in.Context(), &url.URL{Scheme: address.Scheme, Host: address.Host})
+		s = w.site(&url.URL{Scheme: address.Scheme, Host: address.Host})
 	}
-	// A batch could be a file that the fence has put on the host, and name any of the host's addresses.
-	mayLogIn := sameHost && !a.complete && isObject(address, a.oid)
-	answer, err := s.send(in.Context(), request{in.Method, address, header, in.Body, in.ContentLength}, mayLogIn)
+	// The fence may have written the batch, as a file on the host or on a host of its own.
+	as := nobody
+	if sameHost && isObject(address, a.oid) {
+		if as = withLogin; a.complete {
+			as = withCertificate
+		}
+	}
+	answer, err := s.send(in.Context(), request{in.Method, address, header, in.Body, in.ContentLength}, as)
 	if err != nil {
 		return err
 	}
@@ -155,7 +165,7 @@ func (w *web) serveLFSOverSSH(out http.ResponseWriter, in *http.Request, name st
 func (w *web) endpoint(ctx context.Context, s wire.SSH) (action, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if known, ok := w.endpoints[s]; ok {
+	if known := w.endpoints[s]; time.Since(known.given) < tokenLife {
 		return known, nil
 	}
 	cmd, err := w.ssh(ctx, w.user, s)
@@ -168,6 +178,7 @@ func (w *web) endpoint(ctx context.Context, s wire.SSH) (action, error) {
 	if answer, err := cmd.Output(); err != nil || json.Unmarshal(answer, &endpoint) != nil {
 		return action{}, fmt.Errorf("%s does not serve Git LFS: %.500s", s.Host, strings.TrimSpace(complaint.String()))
 	}
+	endpoint.given = time.Now()
 	w.endpoints[s] = endpoint
 	return endpoint, nil
 }

@@ -1,10 +1,14 @@
 package relay
 
 import (
+	"crypto/tls"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -115,4 +119,31 @@ func TestTheRelayChangesOnlyWhatPassesInGitsFiles(t *testing.T) {
 		}
 	}
 	must(r.change([]wire.Change{{Path: home + "/app/.git/config", Text: harmless, Mode: 0o644}}))
+}
+
+// A host of the fence's own can name any address in a batch.
+func TestAnotherHostsBatchGetsNothingOfTheUsers(t *testing.T) {
+	host := httptest.NewUnstartedServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if len(r.TLS.PeerCertificates) > 0 || r.Header.Get("Authorization") != "" {
+			t.Errorf("%s was sent as the user", r.URL)
+		}
+	}))
+	host.TLS = &tls.Config{ClientAuth: tls.RequestClientCert}
+	host.StartTLS()
+	defer host.Close()
+	w := &web{user: new(user), ctx: t.Context(), sites: map[string]*site{}}
+	target := w.site(&url.URL{Scheme: "https", Host: host.Listener.Addr().String()})
+	target.transport.TLSClientConfig = &tls.Config{InsecureSkipVerify: true, Certificates: host.TLS.Certificates}
+	target.anonymous.TLSClientConfig.InsecureSkipVerify = true
+	target.header.Set("Authorization", "the user's")
+	for i, a := range []action{
+		{Href: host.URL + "/app.git/verify", from: w.site(&url.URL{Scheme: "http", Host: "127.0.0.1:1"})},
+		{Href: host.URL + "/app.git/git-receive-pack", from: target},
+	} {
+		a.method = http.MethodPost
+		w.actions = append(w.actions, a)
+		if err := w.serveObject(httptest.NewRecorder(), httptest.NewRequest(a.method, "/", nil), strconv.Itoa(i)); err != nil {
+			t.Error(err)
+		}
+	}
 }

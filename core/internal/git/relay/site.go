@@ -24,8 +24,9 @@ import (
 type site struct {
 	address   *url.URL
 	transport *http.Transport
-	header    http.Header // http.extraHeader
-	err       error       // why the settings cannot be used
+	anonymous *http.Transport // has no client certificate
+	header    http.Header     // http.extraHeader
+	err       error           // why the settings cannot be used
 
 	login func() *url.Userinfo // nil if the user has none
 	wants atomic.Bool          // the host has asked for it
@@ -40,18 +41,29 @@ type request struct {
 	length  int64 // -1 if it is not known
 }
 
-func (w *web) site(ctx context.Context, repository *url.URL) *site {
+// An identity is how much of the user's a request may show.
+type identity int
+
+const (
+	nobody identity = iota
+	withCertificate
+	withLogin // and with http.extraHeader
+)
+
+func (w *web) site(repository *url.URL) *site {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if s := w.sites[repository.String()]; s != nil {
 		return s
 	}
 	s := &site{address: repository, transport: http.DefaultTransport.(*http.Transport).Clone(), header: http.Header{}}
-	s.err = s.configure(w.user.webSettings(ctx, repository), w.user.home)
+	s.err = s.configure(w.user.webSettings(w.ctx, repository), w.user.home)
 	if w.gate != nil {
 		s.transport.Proxy = http.ProxyURL(w.gate)
 	}
-	s.login = sync.OnceValue(func() *url.Userinfo { return w.user.login(ctx, repository) })
+	s.anonymous = s.transport.Clone()
+	s.anonymous.TLSClientConfig.Certificates = nil
+	s.login = sync.OnceValue(func() *url.Userinfo { return w.user.login(w.ctx, repository) })
 	w.sites[repository.String()] = s
 	return s
 }
@@ -104,7 +116,11 @@ func (s *site) configure(settings map[string]string, home string) (err error) {
 
 // send makes a request, and follows no redirect. If it may, it adds the user's login once the
 // host has asked for one.
-func (s *site) send(ctx context.Context, r request, mayLogIn bool) (*http.Response, error) {
+func (s *site) send(ctx context.Context, r request, as identity) (*http.Response, error) {
+	transport, mayLogIn := s.transport, as == withLogin
+	if as == nobody {
+		transport = s.anonymous
+	}
 	start, err := io.ReadAll(io.LimitReader(r.body, maxReplayed))
 	if err = cmp.Or(s.err, err); err != nil {
 		return nil, err
@@ -127,7 +143,7 @@ func (s *site) send(ctx context.Context, r request, mayLogIn bool) (*http.Respon
 			password, _ := s.login().Password()
 			out.SetBasicAuth(s.login().Username(), password)
 		}
-		answer, err := s.transport.RoundTrip(out)
+		answer, err := transport.RoundTrip(out)
 		if err != nil || answer.StatusCode != http.StatusUnauthorized || !mayLogIn || logsIn || s.login() == nil || len(start) == maxReplayed {
 			return answer, err
 		}

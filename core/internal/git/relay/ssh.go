@@ -47,7 +47,7 @@ func remoteCommand(s wire.SSH) (string, error) {
 		return "", fmt.Errorf("ssh serves only git's fetch and push in the fence, and not %.80q", s.Service)
 	case !matches(`(\w[\w.+@-]*@)?[\w:][\w.:-]*`, s.Host), !matches(`\d{0,5}`, s.Port):
 		return "", fmt.Errorf("%.80q is no host", s.Host+" "+s.Port)
-	case !matches(`[^-\pC][^\pC]*`, s.Path):
+	case !matches(`[^-\pC\\][^\pC\\]*`, s.Path): // fish reads a backslash in quotes
 		return "", fmt.Errorf("%.80q is no repository's path", s.Path)
 	case !matches(`|version=\d`, s.Protocol):
 		return "", fmt.Errorf("%.80q is no version of git's protocol", s.Protocol)
@@ -98,16 +98,17 @@ func sshAddress(s wire.SSH) string {
 
 // checkSSHHost applies the network settings, to the name as it is given or to what it stands for.
 func (r *relay) checkSSHHost(ctx context.Context, u *user, s wire.SSH) error {
-	given := s.Host[strings.LastIndexByte(s.Host, '@')+1:]
+	at := strings.LastIndexByte(s.Host, '@')
+	given := s.Host[at+1:]
 	if !r.plan.Network {
 		return r.denied(fence.Denial{Op: "connect", Target: given, Rule: policy.Rule{Key: fence.RuleNetwork, Entry: "false"}})
 	}
 	login, host := resolveAlias(ctx, u, s)
-	host = cmp.Or(host, given)
+	login, host = cmp.Or(login, s.Host[:max(at, 0)]), cmp.Or(host, given)
 	if hosts := proxy.Hosts(r.plan.AllowHosts); r.plan.Proxied() && !hosts.Allows(given) && !hosts.Allows(host) {
 		return r.denied(fence.Denial{Op: "connect", Target: host, Rule: policy.Rule{Key: fence.RuleAllowHosts, Entry: fence.NotListed}})
 	}
-	if self, err := account.Current(); login != "" && (err != nil || login == self.Username) && isThisMachine(host) {
+	if self, err := account.Current(); (err != nil || login == "" || login == self.Username) && isThisMachine(host) {
 		return r.checkOwnRepository(s)
 	}
 	return nil
@@ -116,7 +117,7 @@ func (r *relay) checkSSHHost(ctx context.Context, u *user, s wire.SSH) error {
 // resolveAlias gives the user and the host that the user's ssh config makes of a name. Both are
 // empty if core.sshCommand is not ssh itself, since a wrapper might connect when asked.
 func resolveAlias(ctx context.Context, u *user, s wire.SSH) (login, host string) {
-	if program, _, _ := strings.Cut(s.Command, " "); !slices.Contains([]string{"ssh", "/usr/bin/ssh"}, program) {
+	if program, _, _ := strings.Cut(s.Command, " "); !slices.Contains([]string{"ssh", "/usr/bin/ssh", "/usr/local/bin/ssh", "/opt/homebrew/bin/ssh"}, program) {
 		return "", ""
 	}
 	settings, _ := sshCommand(ctx, u, s, []string{"-G"}).Output() // the real attempt reports a failure

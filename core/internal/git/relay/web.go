@@ -36,6 +36,8 @@ type web struct {
 	*relay
 	wire.Web
 	user *user
+	// ctx ends with the stand-in. A site outlasts the request that first named it.
+	ctx context.Context
 	// gate is the proxy that applies allow_hosts, if that is set.
 	gate *url.URL
 
@@ -55,7 +57,7 @@ func (r *relay) serveWeb(ctx context.Context, u *user) error {
 		return err
 	}
 	w := &web{
-		relay: r, user: u, Web: wire.Web{URL: "http://" + listener.Addr().String(), Token: rand.Text()},
+		relay: r, user: u, ctx: ctx, Web: wire.Web{URL: "http://" + listener.Addr().String(), Token: rand.Text()},
 		sites: map[string]*site{}, logged: map[string]bool{}, endpoints: map[wire.SSH]action{},
 	}
 	if r.plan.Proxied() {
@@ -126,8 +128,8 @@ func (w *web) serveRoute(out http.ResponseWriter, in *http.Request, rt route, gi
 		header[name] = values
 	}
 
-	s := w.site(in.Context(), rt.repository)
-	answer, err := s.send(in.Context(), request{in.Method, rt.address(), header, body, in.ContentLength}, true)
+	s := w.site(rt.repository)
+	answer, err := s.send(in.Context(), request{in.Method, rt.address(), header, body, in.ContentLength}, withLogin)
 	if err != nil {
 		return w.unreachable(out, in, rt, err)
 	}

@@ -137,9 +137,7 @@ func (c call) clone() (int, error) {
 	}
 	source := c.args[places[0]]
 	if len(places) == 1 {
-		name := strings.TrimSuffix(strings.TrimRight(source, "/"), "/.git")
-		name = strings.TrimSuffix(strings.TrimSuffix(name[strings.LastIndexAny(name, "/:")+1:], ".git"), ".bundle")
-		places, c.args = append(places, len(c.args)), append(c.args, name)
+		places, c.args = append(places, len(c.args)), append(c.args, folderFor(source))
 	}
 	if held, _ := os.ReadDir(c.args[places[1]]); len(held) > 0 {
 		return 0, fmt.Errorf("destination path '%s' already exists and is not an empty directory", c.args[places[1]])
@@ -148,4 +146,10 @@ func (c call) clone() (int, error) {
 		c.args[places[0]] = workingDir() + "/" + source
 	}
 	return c.onStage(func(s stage) (int, error) { return s.make(c, places[1]) })
+}
+
+// folderFor gives the name that git would give a clone of a repository.
+func folderFor(source string) string {
+	name := strings.TrimSuffix(strings.TrimRight(source, "/"), "/.git")
+	return strings.TrimSuffix(strings.TrimSuffix(name[strings.LastIndexAny(name, "/:")+1:], ".git"), ".bundle")
 }

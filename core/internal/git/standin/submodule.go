@@ -56,7 +56,11 @@ func (c call) submodule() (int, error) {
 	}
 	switch c.args[places[0]] {
 	case "add":
-		if last := c.args[places[len(places)-1]]; len(places) < 3 || !exists(last+"/.git") { // else nothing is cloned
+		dir := c.args[places[len(places)-1]]
+		if len(places) < 3 {
+			dir = folderFor(dir)
+		}
+		if !exists(dir) { // else git clones nothing: it adds what is there, or refuses
 			return c.cloneModules(r)
 		}
 	case "update":
@@ -119,8 +123,10 @@ func (c call) onStageWithModules(r repository, prepare func(stage) error) (int, 
 		}
 		for _, made := range r.modules() {
 			if exists(s.of(made.dir)+"/.git") && !made.isCloned() && err == nil {
-				_ = os.Remove(made.dir) // an empty folder makes way, so that the clone arrives whole
-				err = mirror.Place(s.of(made.dir), made.dir)
+				// An empty folder makes way, so that the clone arrives whole.
+				if err = os.Remove(made.dir); err == nil || errors.Is(err, os.ErrNotExist) {
+					err = mirror.Place(s.of(made.dir), made.dir)
+				}
 			}
 		}
 		return status, errors.Join(err, m.Publish())

@@ -132,9 +132,9 @@ func (s *Service) mendWorkTree(rec recorder, snap *snapshot, ledger *job.Ledger)
 	if ledger.UndoID != "" && ledger.Settled && snap.meta.Call == s.call.ID && !snap.meta.Terminal {
 		_, summary, err := rec.undo.Undo(context.Background(), undo.Request{ID: ledger.UndoID, Why: "git could not change the whole work tree"})
 		if err == nil {
-			ledger.UndoID, ledger.Notes = summary.ID, []string{
-				"[paddock: git could not change the whole work tree, so all that the command had changed was taken back, as change " + summary.ID + "]",
-			}
+			ledger.Notes = append(slices.DeleteFunc(ledger.Notes, func(note string) bool { return strings.Contains(note, ledger.UndoID) }),
+				"[paddock: git could not change the whole work tree, so all that the command had changed was taken back, as change "+summary.ID+"]")
+			ledger.UndoID = summary.ID
 			return
 		}
 	}

@@ -98,8 +98,8 @@ func readVetted(held broker.File) (string, error) {
 	return string(text), err
 }
 
-// isLeftover reports whether a file that git obeys can be removed with no harm: one that
-// goes with a worktree, or the empty .git with which package managers mark a folder.
+// isLeftover reports whether a file that git obeys can be removed with no harm: a config,
+// a worktree's commondir, or the empty .git with which package managers mark a folder.
 func (r *Rules) isLeftover(f broker.File, refusal *policy.Refusal) bool {
 	kind := gitconfig.KindOf(f.Path)
 	return r.isVetted(refusal) && kind != gitconfig.Hook && (kind != gitconfig.Pointer || f.Stat.Size == 0)
