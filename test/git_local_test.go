@@ -132,12 +132,12 @@ func TestAHalfDoneCheckoutIsTakenBack(t *testing.T) {
 	t.Parallel()
 	f := newForge(t)
 	f.publish("kit", project)
-	f.Sh("git clone -q " + f.Outside + "/kit.git app; cd app; git switch -qc next; echo '[]' > .vscode/settings.json; " +
+	f.Sh("git clone -q " + f.Outside + "/kit.git app; cd app; git switch -qc next; echo '[]' > .vscode/settings.json; echo >> .envrc; " +
 		"echo b >> lib/b.txt; " + commit("second") + "; git switch -q main; echo mine > notes; git add notes; git commit -qm mine; echo draft >> doc/c.txt")
 	const state = "cd app; git status --porcelain; git log --format=%s; git stash list; git branch; cat a.txt doc/c.txt lib/b.txt .vscode/settings.json"
 	before, s := f.Sh(state), f.Start()
 	for _, command := range []string{"git switch -q next", "git rebase -q --autostash next", "git merge -q --no-edit next", "git reset -q --hard next 2> /dev/null"} {
-		s.Run(command+" && touch "+f.Temp+"/went-on", inApp).Has(".vscode/settings.json", "request_access").Lacks("exit 0")
+		s.Run(command+" && touch "+f.Temp+"/went-on", inApp).Has(`.envrc","`, `.vscode/settings.json"]`, "request_access").Lacks("exit 0")
 		if after := f.Sh(state); after != before || f.Exists(f.Temp+"/went-on") {
 			t.Fatalf("after %s:\n%s", command, after)
 		}
@@ -184,4 +184,14 @@ func TestARepositoryCanBeCopiedAndUnpacked(t *testing.T) {
 	f.Sh("git -C app config core.pager standin")
 	s.Run("cp -a app other").Has("blocked set core.pager")
 	f.Lacks("other/.git/config")
+}
+
+func TestASessionKeepsItsGitWhateverItsStartUpFilesDo(t *testing.T) {
+	t.Parallel()
+	m := withTmux(t)
+	m.Env["SHELL"] = rig.NeedProgram(t, "zsh")
+	m.Put(".zshrc", "PATH=/usr/bin:$PATH\n")
+	s := m.Start()
+	s.Call("session_start", rig.Args{"name": "work"}).OK()
+	s.Call("session_send", rig.Args{"name": "work", "text": "git init -q app; echo status-$?", "until": `status-\d`, "wait_s": 40}).Has("status-0")
 }

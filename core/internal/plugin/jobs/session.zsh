@@ -14,4 +14,8 @@ compdump() { : }
 _paddock_no_history() { unset HISTFILE }
 precmd_functions+=(_paddock_no_history)
 
+# Start-up files often put Homebrew first on PATH again, ahead of git's stand-in.
+_paddock_git_first() { [[ -z $PADDOCK_GIT_STAGE ]] || path=($GIT_EXEC_PATH ${path:#$GIT_EXEC_PATH}) }
+precmd_functions+=(_paddock_git_first)
+
 [[ ! -r ${ZDOTDIR:-$HOME}/.zshenv ]] || source "${ZDOTDIR:-$HOME}/.zshenv"

@@ -84,7 +84,7 @@ type File struct {
 	NewMode uint32
 	// Target is where a symbolic link that is being made will lead.
 	Target string
-	// Caller is the thread that asks, in an open, a creation or a removal.
+	// Caller is the thread that asks, in an open, a creation, a move or a removal.
 	Caller int
 
 	fd       int // an O_PATH descriptor that holds the file, or -1

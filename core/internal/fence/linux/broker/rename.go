@@ -50,7 +50,7 @@ func (c *call) rename(fromRef, toRef ref, flags uint) (err error) {
 			return err
 		}
 	}
-	m.To = m.to.path
+	m.To, m.From.Caller = m.to.path, int(c.tid)
 	return c.policy.Rename(m)
 }
 

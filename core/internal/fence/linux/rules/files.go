@@ -58,7 +58,7 @@ func (r *Rules) check(op policy.Op, f broker.File) error {
 	switch refusal := r.paths.Check(op, f.Path); {
 	case refusal == nil, removes && r.goesWithProject(op, f), op == policy.Remove && r.isLeftover(f, refusal):
 		return nil
-	case r.stopGit(f, refusal):
+	case r.isCheckout(f, refusal):
 		r.observer.Denied(fence.Denial{Op: string(op), Target: f.Path, Rule: refusal.Rule, Checkout: true})
 		return unix.EACCES
 	default:

@@ -116,12 +116,21 @@ func (r *Rules) isLinkProbe(name string) bool {
 	return len(base) == len("tXXXXXX") && base[0] == 't' && class == policy.Leading && r.withoutGit.Check(policy.Link, name) == nil
 }
 
-// stopGit ends a git that has been refused a change to its work tree. It would go on and
-// exit with 0, and the next commit would take the stale file for the user's own edit.
-func (r *Rules) stopGit(f broker.File, refusal *policy.Refusal) bool {
+// isCheckout reports whether it is git that has been refused a change to its work tree, and notes that.
+func (r *Rules) isCheckout(f broker.File, refusal *policy.Refusal) bool {
 	if refusal.Rule.Key != policy.KeyProtectedWrites || r.withoutGit.Check(refusal.Op, f.Path) == nil || programOf(f.Caller) != "git" {
 		return false
 	}
-	_ = unix.Kill(f.Caller, unix.SIGTERM) // on which it removes its locks
+	r.halfDone.Store(f.Caller, true)
+	return true
+}
+
+// stopHalfDone ends such a git when it comes to replace its index, by when it has met each file that it
+// is refused. It would exit with 0, and the next commit would take a stale file for the user's own edit.
+func (r *Rules) stopHalfDone(m *broker.Move) bool {
+	if _, refused := r.halfDone.LoadAndDelete(m.From.Caller); !refused || programOf(m.From.Caller) != "git" {
+		return false
+	}
+	_ = unix.Kill(m.From.Caller, unix.SIGTERM) // on which it removes its locks
 	return true
 }

@@ -46,7 +46,7 @@ func (r *Rules) checkNewName(op policy.Op, f broker.File, to string) error {
 // it, would be fine too. Elsewhere the one file that was judged is moved.
 func (r *Rules) Rename(m *broker.Move) error {
 	from, isFolder := m.From.Path, m.From.Is(unix.S_IFDIR)
-	if isStaging(from) || isStaging(m.To) {
+	if isStaging(from) || isStaging(m.To) || r.stopHalfDone(m) {
 		return unix.EACCES
 	}
 	fromClass, _ := r.paths.Classify(from)

@@ -17,6 +17,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -32,6 +33,7 @@ type Rules struct {
 	paths *policy.Paths
 	// withoutGit is what holds for a file of git's once its text has been vetted.
 	withoutGit *policy.Paths
+	halfDone   sync.Map // the ids of the gits that have been refused a file
 	projects   projects
 	observer   fence.Observer
 	started    atomic.Bool // the first program has been let through
