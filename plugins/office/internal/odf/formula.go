@@ -8,7 +8,7 @@ import (
 
 var (
 	formulaPrefix = regexp.MustCompile(`^(\w+:)?=?`)
-	formulaToken  = regexp.MustCompile(`"[^"]*"|\[(?:'[^']*'|[^\]'])*\]|[;|~]|\$\$|[A-Z][A-Z.]*\(`)
+	formulaToken  = regexp.MustCompile(`"[^"]*"|!?\[(?:'[^']*'|[^\]'])*\]|[;|~]|\$\$|[A-Z][A-Z.]*\(`)
 	// referenceEnd matches a sheet, which may be left out, and a cell.
 	referenceEnd = regexp.MustCompile(`\$?((?:'[^']*'|[^.':])*)\.([^:]+)`)
 )
@@ -24,8 +24,8 @@ func excelFormula(stored string) string {
 		return stored
 	}
 	return formulaToken.ReplaceAllStringFunc(stored, func(token string) string {
-		if token[0] == '[' {
-			return excelReference(token[1 : len(token)-1])
+		if before, reference, ok := strings.Cut(token, "["); ok && token[0] != '"' {
+			return strings.Replace(before, "!", " ", 1) + excelReference(strings.TrimSuffix(reference, "]")) // ! intersects
 		}
 		if respelled, ok := respellings[token]; ok {
 			return respelled

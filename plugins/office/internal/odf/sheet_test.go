@@ -105,6 +105,7 @@ func TestFormulasAreSpelledAsInExcel(t *testing.T) {
 		`of:=['Q1. 2024'.A1]+[$Jan.A1:$Dec.A1]+[2024.A1]`: `'Q1. 2024'!A1+Jan:Dec!A1+'2024'!A1`,
 		`of:=COM.MICROSOFT.CONCAT({1;2|3;4};$$Rate)`:      `CONCAT({1,2;3,4},Rate)`,
 		`of:=FLOOR([.#REF!];1)`:                           `FLOOR.MATH(#REF!,1)`,
+		`of:=[.A1:.B2]![.B2]`:                             `A1:B2 B2`,
 		`msoxl:=SUM(A1,B1)`:                               `SUM(A1,B1)`,
 	} {
 		c := open(t, "", table(row(cell(`table:formula="`+strings.ReplaceAll(stored, `"`, "&quot;")+`"`, "")))).Sheets[0].Cell(first)

@@ -11,8 +11,8 @@ import (
 
 // objects follows the shapes on a sheet, each of which takes several records.
 type objects struct {
-	kind, id int            // of the latest
-	comments map[int]string // by the id of their shape
+	shapeKind, shapeID int            // of the latest
+	comments           map[int]string // by the id of their shape
 }
 
 // The kinds of shape that are not read as text boxes.
@@ -43,7 +43,7 @@ func (s *sheetReader) extra(r *record) bool {
 		extras.Notes = append(extras.Notes, book.Note{Area: r.area(), Kind: "Link", Text: address(r)})
 	case r.kind == recObj:
 		r.take(4)
-		if s.objects.kind, s.objects.id = r.u16(), r.u16(); s.objects.kind == pictureObject {
+		if s.shapeKind, s.shapeID = r.u16(), r.u16(); s.shapeKind == pictureObject {
 			extras.Drawn.Paragraph(drawing.Label("image", ""))
 		}
 	case r.kind == recTxO:
@@ -68,14 +68,14 @@ func (s *sheetReader) readShapeText(r *record) {
 	length := r.u16()
 	r.data = nil // The text is in the records that continue this one.
 	text := decode(r.units(length, false))
-	if s.objects.kind != commentObject {
+	if s.shapeKind != commentObject {
 		s.sheet.Extras.Drawn.Paragraph(text)
 		return
 	}
 	if s.comments == nil {
 		s.comments = map[int]string{}
 	}
-	s.comments[s.objects.id] = text
+	s.comments[s.shapeID] = text
 }
 
 func (s *sheetReader) readNote(r *record) {

@@ -297,7 +297,7 @@ type sheetRange struct{ book, first, last int }
 // builtinNames are stored as one character, whose code is their index.
 var builtinNames = strings.Fields(`Consolidate_Area Auto_Open Auto_Close Extract Database Criteria Print_Area Print_Titles`)
 
-func (n *names) read(r *record) {
+func (n *names) readName(r *record) {
 	text := func(length int) string { return decode(r.rich(length).units) }
 	switch r.kind {
 	case recLbl:

@@ -164,7 +164,7 @@ func (w *workbook) global(r *record) {
 		}
 	case recSupBook, recExternName, recExternSheet, recLbl:
 		if w.version == 8 {
-			w.names.read(r)
+			w.readName(r)
 		}
 	}
 }
