@@ -50,6 +50,10 @@ func (e *editor) retypable(cell *xmltree.Node, text string) *entry {
 		return nil
 	}
 	p := entries[0]
+	// A field that is no part of a form would put its own text back.
+	if p.Node.Find("w:fldSimple") != nil || p.Node.Find("w:fldChar") != nil && p.Node.Find("w:ffData") == nil {
+		return nil
+	}
 	if p.Text() == "" || p.Holds || p.marker.label != "" || slices.ContainsFunc(p.Pieces, func(piece *retext.Piece) bool { return piece.Object || piece.Style != plainStyle }) {
 		return nil
 	}

@@ -165,6 +165,7 @@ func TestOperations(t *testing.T) {
 		},
 		{"an empty cell is like the one above", table(row(para("a"), prose("b")), row(para("c"), p())), setCell("c", 2, "x"), "", table(row(para("a"), prose("b")), row(para("c"), prose("x")))},
 		{"a cell keeps its control", table(row(para("a"), bound("<w:showingPlcHdr/>", "Click"))), setCell("a", 2, "x"), "", table(row(para("a"), bound("", "x")))},
+		{"but not its formula", table(row(para("a"), p(complexField(instruction("=1+1"), r("2"))))), setCell("a", 2, "x"), "", table(row(para("a"), para("x")))},
 		{"a cell takes lines", table(row(para("a"), prose("b")+para("c"))), setCell("a", 2, "x<br>y\nz"), "", table(row(para("a"), prose("x")+prose("y")+prose("z")))},
 		{"a cell is emptied", grid, setCell("c", 2, ""), "| a | b |\n| --- | --- |\n| c |  |", ""},
 	} {
