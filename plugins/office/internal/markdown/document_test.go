@@ -43,3 +43,11 @@ func TestDirectives(t *testing.T) {
 		}
 	}
 }
+
+func TestDirectionGoesByMostWords(t *testing.T) {
+	for text, want := range map[string]bool{"Paddock هو برنامج": true, "שלום means peace": false, "שלום Ann": true, "Ann שלום": false, "12": true} {
+		if got := RightToLeft(text, true); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}

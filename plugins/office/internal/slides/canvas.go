@@ -47,7 +47,7 @@ func textBody(properties, lists, paragraphs string) string {
 // fill puts paragraphs in a slot, whose text is to have the frame.
 func (s *canvas) fill(name string, in slot, f frame, paragraphs string) {
 	properties := s.copy(in.shape)
-	if in.orphan || f != in.frame {
+	if in.moved || f != in.frame {
 		properties = "<p:spPr>" + in.insets.around(f).geometry() + "</p:spPr>"
 	}
 	s.placeholder(name, in.attributes, properties, textBody(s.copy(in.body), s.copy(in.own), paragraphs))
@@ -69,6 +69,12 @@ func (s *canvas) heading(name string, in slot, lines ...[]markdown.Span) {
 	if len(units) > 0 {
 		s.fill(name, in, in.frame, s.text(in.textStyle, units, headingScale(box{in.frame, units})))
 	}
+}
+
+// ornament adds a copy of another slide's shape.
+func (s *canvas) ornament(shape *xmltree.Node) {
+	identity := shape.First().Child("p:cNvPr")
+	s.xml.WriteString(strings.Replace(s.copy(shape), s.copy(identity), "<p:cNvPr "+s.identity("Shape")+attributes(identity, "descr", "hidden")+"/>", 1))
 }
 
 // footer shows a layout's date, footer or number, with the text of another shape.

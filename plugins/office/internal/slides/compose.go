@@ -89,7 +89,7 @@ func (p *presentation) addSlides(at int, d markdown.Document, load drawing.Loade
 
 func (c *composer) topic(t *topic, first bool) error {
 	if l := map[bool]*layout{true: c.cover, false: c.section}[first]; l != nil && t.isCover(first) && (len(t.blocks) == 0 || !l.bodySlot.orphan) {
-		s := c.newSlide()
+		s := c.newSlide(l)
 		var lines [][]markdown.Span
 		for _, b := range t.blocks {
 			lines = append(lines, b.Spans)
@@ -115,11 +115,12 @@ func (c *composer) topic(t *topic, first bool) error {
 
 func (c *composer) sheet(title []markdown.Span, sheet sheet, notes []string) error {
 	// The first text is the slide's body, which the outline view shows.
-	s, l, body := c.newSlide(), c.content, c.content.bodySlot
+	l, body := c.content, c.content.bodySlot
 	firstText := slices.IndexFunc(sheet.boxes, func(b box) bool { return b.kind() == textBox })
 	if firstText < 0 {
 		l = c.titleOnly
 	}
+	s := c.newSlide(l)
 	s.heading("Title", l.titleSlot, title)
 	for i, b := range sheet.boxes {
 		switch {
@@ -138,8 +139,12 @@ func (c *composer) sheet(title []markdown.Span, sheet sheet, notes []string) err
 	return c.add(s, l, notes)
 }
 
-func (c *composer) newSlide() *canvas {
-	return &canvas{writer: writer{c.presentation, c.freeName("slides/slide%d.xml"), c.language}}
+func (c *composer) newSlide(l *layout) *canvas {
+	s := &canvas{writer: writer{c.presentation, c.freeName("slides/slide%d.xml"), c.language}}
+	for _, shape := range l.ornaments() {
+		s.ornament(shape)
+	}
+	return s
 }
 
 // freeName is one for a new part, by a pattern that starts in the presentation's folder.
@@ -155,14 +160,11 @@ func (c *composer) add(s *canvas, l *layout, notes []string) error {
 	for _, pair := range c.footers(l) {
 		s.footer(pair[0], pair[1], l.users != nil, c.number)
 	}
-	var roots []*xmltree.Node
-	for _, user := range l.users {
-		roots = append(roots, user.Root)
-	}
+	roots := l.roots()
 	switches := func(root *xmltree.Node) string { return attributes(root, "showMasterSp") }
 	c.pkg.Relate(s.part, "slideLayout", l.Name)
 	c.pkg.AddXML(s.part, mediaTypes+"slide+xml",
-		s.root("p:sld", switches(usual(roots, switches)), s.copy(usualChild(roots, "p:cSld", "p:bg")), s.copy(usualChild(roots, "p:clrMapOvr"))))
+		s.root("p:sld", switches(usual(roots, switches)), s.copy(l.background()), s.copy(usualChild(roots, "p:clrMapOvr"))))
 	c.parts, c.number = append(c.parts, s.part), c.number+1
 	if len(notes) == 0 {
 		return nil

@@ -3,8 +3,8 @@ package slides
 import (
 	"cmp"
 	"slices"
+	"strings"
 
-	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
@@ -32,18 +32,6 @@ type layout struct {
 	titleSlot, bodySlot slot
 }
 
-// A slot is a placeholder that is ready to be filled.
-type slot struct {
-	attributes string // of its p:ph
-	frame             // of its text, inside the insets
-	insets     insets
-	// orphan is set if the layout lacks it, so that it must say where it is.
-	orphan bool
-	// shape and body are the p:spPr and the a:bodyPr that the author gives it, if any.
-	shape, body *xmltree.Node
-	textStyle
-}
-
 // designAt prepares for slides that will have so many before them.
 func (p *presentation) designAt(at int) (*design, error) {
 	const most = 60
@@ -68,17 +56,23 @@ func (p *presentation) designAt(at int) (*design, error) {
 		home = d.nearby[0].master
 	}
 	d.content = best(layouts, func(l *layout) []bool {
-		return []bool{l.isCover(), l.isSection(), l.title == nil, !l.hasOneBody(whole), l.master != home, l.users == nil, l.bodies == nil}
+		return []bool{l.isCover(), l.isSection(), l.title == nil, !l.hasOneBody(), !l.isRoomy(whole), l.master != home, l.users == nil, l.bodies == nil}
 	}, "obj", "tx")
 	home = d.content.master
 	away := func(l *layout) []bool { return []bool{l.master != home, l.users == nil} }
 	d.cover = best(those(layouts, (*layout).isCover), away, "title")
 	d.section = cmp.Or(best(those(layouts, (*layout).isSection), away, "secHead"), d.cover)
 	d.content.prepare(whole, d.content.mainBody())
-	d.titleOnly = cmp.Or(best(those(layouts, func(l *layout) bool {
+	d.content.bodySlot.lengthen(whole)
+	bare := those(layouts, func(l *layout) bool { return l.bodies == nil && !l.isCover() && !l.isSection() })
+	if l := best(bare, func(*layout) []bool { return nil }); l != nil && len(l.users) > 3*len(d.content.users) && l.imitate(whole) {
+		d.content, bare = l, nil
+	}
+	d.titleOnly = cmp.Or(best(those(bare, func(l *layout) bool {
 		title := frameOf(l.transform(l.title))
-		return l.master == home && l.title != nil && l.bodies == nil && !l.isCover() && !l.isSection() &&
-			title.bottom() <= d.content.bodySlot.y+gap && (l.users != nil || l.kind == "titleOnly" && d.content.users == nil || title == frameOf(d.content.transform(d.content.title)))
+		matches := title == frameOf(d.content.transform(d.content.title)) && !d.content.isRestyled()
+		return l.master == home && l.title != nil && title.bottom() <= d.content.bodySlot.y+gap &&
+			(matches || l.users != nil || l.kind == "titleOnly" && d.content.users == nil)
 	}), away, "titleOnly"), d.content)
 	for _, l := range []*layout{d.cover, d.section, d.titleOnly} {
 		if l != nil && l != d.content {
@@ -130,7 +124,9 @@ func (l *layout) area(shape *xmltree.Node) float64 {
 }
 
 func (l *layout) isCover() bool {
-	return l.title != nil && (l.kind == "title" || placeholderType(placeholder(l.title)) == "ctrTitle" && l.kind != "secHead")
+	name := strings.ToLower(l.Root.Child("p:cSld").Attr("name"))
+	return l.title != nil && !l.isSection() && (l.kind == "title" || name == "title slide" || strings.HasPrefix(name, "cover") ||
+		l.subtitle != nil && l.mainBody() == nil)
 }
 
 func (l *layout) isSection() bool { return l.title != nil && l.kind == "secHead" }
@@ -146,10 +142,16 @@ func (l *layout) mainBody() *xmltree.Node {
 	return nil
 }
 
-// hasOneBody reports whether the layout is for one large text, with at most a few lines beside it.
-func (l *layout) hasOneBody(whole frame) bool {
-	return l.mainBody() != nil && l.area(l.mainBody()) > whole.width*whole.height/3 &&
-		(len(l.bodies) == 1 || l.mainBody() == l.bodies[0] && l.area(l.bodies[1]) < l.area(l.bodies[0])/3)
+// hasOneBody reports whether the layout is for one text, with at most a few lines beside it.
+func (l *layout) hasOneBody() bool {
+	return l.mainBody() != nil && (len(l.bodies) == 1 || l.mainBody() == l.bodies[0] && l.area(l.bodies[1]) < l.area(l.bodies[0])/3)
+}
+
+// isRoomy reports whether the body is large, on the layout or on a slide.
+func (l *layout) isRoomy(whole frame) bool {
+	return slices.ContainsFunc(append(l.filled(l.mainBody()), l.mainBody()), func(shape *xmltree.Node) bool {
+		return l.area(shape) > whole.width*whole.height/3
+	})
 }
 
 func those(layouts []*layout, suits func(*layout) bool) []*layout {
@@ -169,93 +171,4 @@ func best(layouts []*layout, misfits func(*layout) []bool, kinds ...string) *lay
 		return append(all, -len(l.users), l.distance, map[bool]int{false: 1}[slices.Contains(kinds, l.kind)], len(l.bodies))
 	}
 	return slices.MinFunc(layouts, func(a, b *layout) int { return slices.Compare(costs(a), costs(b)) })
-}
-
-// prepare makes the slots. Where the layout lacks one, the master's place is taken, or else a share of the slide.
-func (l *layout) prepare(whole frame, body *xmltree.Node) {
-	share := func(y, height float64) frame {
-		return frame{0.06 * whole.width, y * whole.height, 0.88 * whole.width, height * whole.height}
-	}
-	l.titleSlot = l.slot(l.title, l.master.byType["title"], `type="title"`, share(0.05, 0.15))
-	l.bodySlot = l.slot(body, l.master.byType["body"], `type="body" idx="4294967295"`, share(0.23, 0.67))
-}
-
-func (l *layout) slot(shape, onMaster *xmltree.Node, attributes string, otherwise frame) slot {
-	s := slot{attributes: attributes, orphan: shape == nil}
-	var filled []*xmltree.Node
-	if shape == nil {
-		shape = onMaster
-	} else {
-		s.attributes = placeholderAttributes(placeholder(shape))
-		for _, user := range l.users {
-			for own := range user.Root.Child("p:cSld", "p:spTree").All("p:sp") {
-				// One that was made much smaller serves as something else, such as a caption.
-				if ph := placeholder(own); ph != nil && l.layout.placeholder(ph) == shape && hasText(own) && (isTitle(ph) || l.area(own) >= l.area(shape)*2/3) {
-					filled = append(filled, own)
-				}
-			}
-		}
-	}
-	s.shape, s.body = usualChild(filled, "p:spPr"), usualChild(filled, "p:txBody", "a:bodyPr")
-	if s.body.Child("a:normAutofit").Attr("fontScale") != "" { // That was for other text.
-		s.body = nil
-	}
-	s.textStyle = usualStyle(filled, l.listStyles(shape))
-	s.insets = insetsOf(append([]*xmltree.Node{s.body}, l.bodyProperties(shape)...))
-	outer := frameOf(cmp.Or(s.shape.Child("a:xfrm"), l.transform(shape)))
-	if outer.width < 4*gap || outer.height < gap {
-		outer, s.orphan = otherwise, true
-	}
-	s.frame = s.insets.inside(outer)
-	return s
-}
-
-func placeholderAttributes(ph *xmltree.Node) string {
-	return attributes(ph, "type", "orient", "sz", "idx")
-}
-
-// footers gives the placeholders for the date, the footer and the number that a new
-// slide shows, each with the shape whose text it takes. They are those of the nearest slide
-// of its kind. With no such slide they are the number, and any footer that the master turns on.
-func (d *design) footers(l *layout) (pairs [][2]*xmltree.Node) {
-	framing := func(t *template) bool {
-		return t.Root.Attr("type") == "title" || t.Root.Attr("type") == "secHead" || t.byType["ctrTitle"] != nil
-	}
-	at := slices.IndexFunc(d.nearby, func(s page) bool { return s.layout == l.layout })
-	if at < 0 && !framing(l.layout) {
-		at = slices.IndexFunc(d.nearby, func(s page) bool { return s.master == l.master && !framing(s.layout) })
-	}
-	switches := cmp.Or(l.Root.Child("p:hf"), l.master.Root.Child("p:hf"))
-	for _, kind := range []string{"dt", "ftr", "sldNum"} {
-		own := l.layout.byType[kind]
-		switch {
-		case own == nil:
-		case at >= 0:
-			for shape := range d.nearby[at].Root.Child("p:cSld", "p:spTree").All("p:sp") {
-				if placeholder(shape).Attr("type") == kind {
-					pairs = append(pairs, [2]*xmltree.Node{own, shape})
-					break
-				}
-			}
-		case !framing(l.layout) && !switchedOff(switches, kind) && (kind == "sldNum" || switches != nil && own.Find("a:t") != nil):
-			pairs = append(pairs, [2]*xmltree.Node{own, own})
-		}
-	}
-	return pairs
-}
-
-// tableStyle is the id of the nearest table's style, or else of the file's default.
-func (d *design) tableStyle(main *drawing.Source) string {
-	const mediumStyle2 = "{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}" // PowerPoint's default, which needs no definition
-	for _, s := range d.nearby {
-		// A table without a style's header may owe its look to each cell's own formatting.
-		if table := s.Root.Find("a:tblPr"); table.Bool("firstRow") && table.Child("a:tableStyleId") != nil {
-			return table.Child("a:tableStyleId").Text()
-		}
-	}
-	styles := main.Related("tableStyles").Root
-	if styles.Attr("def") == "" || styles.First() != nil && styles.Find("a:firstRow") == nil {
-		return mediumStyle2
-	}
-	return styles.Attr("def")
 }

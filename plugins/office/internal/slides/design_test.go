@@ -45,6 +45,20 @@ func TestANewSlideTakesWhatTheOthersHaveInCommon(t *testing.T) {
 	holds(t, parts["ppt/slides/slide3.xml"], red+"</a:rPr><a:t>C", background, "Acme", "<a:t>3</a:t></a:fld>", "!sz=\"900\"", "!a:xfrm")
 }
 
+func TestSlidesOfTextBoxesAreImitated(t *testing.T) {
+	const gold, band = `<a:solidFill><a:srgbClr val="FFCC00"/></a:solidFill>`, `<a:xfrm><a:off x="0" y="0"/><a:ext cx="9" cy="9"/></a:xfrm>`
+	box := func(y int, text string) string {
+		return fmt.Sprintf(`<p:sp><p:nvSpPr><p:cNvPr id="%d"/></p:nvSpPr><p:spPr><a:xfrm><a:off x="900000" y="%[1]d"/><a:ext cx="9000000" cy="700000"/></a:xfrm></p:spPr>`+
+			`<p:txBody><a:p><a:r><a:rPr sz="2600">%s</a:rPr><a:t>%s</a:t></a:r></a:p></p:txBody></p:sp>`, y, gold, text)
+	}
+	parts := opctest.Unzip(t, composed(t, "## A\n## B\n## C"))
+	for n := 1; n <= 3; n++ {
+		parts[fmt.Sprintf("ppt/slides/slide%d.xml", n)] = tree("p:sld", `<p:sp><p:nvSpPr><p:cNvPr id="2"/></p:nvSpPr><p:spPr>`+band+`</p:spPr></p:sp>`, box(300_000, "Old"), box(2_000_000, "old words"))
+	}
+	holds(t, opctest.Unzip(t, revised(t, parts.Zip(), op{Op: "add_slide", Text: new("## New\n\n- item")}))["ppt/slides/slide4.xml"],
+		band, `x="900000" y="300000"`, `sz="2600">`+gold+"</a:rPr><a:t>New", gold+"</a:rPr><a:t>item", "!Old")
+}
+
 func TestListsStartAtTheTemplatesFirstBullet(t *testing.T) {
 	template := altered(t, composed(t, ""), "ppt/slideLayouts/slideLayout2.xml", "<a:lstStyle/>\n          <a:p><a:r><a:rPr/><a:t>Content",
 		"<a:lstStyle><a:lvl1pPr><a:buNone/></a:lvl1pPr></a:lstStyle><a:p><a:r><a:t>")

@@ -71,6 +71,7 @@ func TestOperationsTouchOnlyTheirSlide(t *testing.T) {
 		"### Plan\n\nFirst:\n\n- Hire":           {Op: "insert_after", At: "### Plan", Text: new("First:")},
 		"- Ship\n- Rest\n":                       {Op: "insert_after", Slide: new(2), Text: new("- Rest")},
 		"1. One\n2. Half\n3. [Two]":              {Op: "insert_before", At: "Two", Text: new("7. Half")},
+		"1. One\n\nAside\n\n2. [Two]":            {Op: "insert_after", At: "One", Text: new("Aside")},
 		"Notes: Smile\nWave":                     {Op: "insert_after", At: "Smile", Text: new("Wave")},
 		"### Plan\n\n- Ship":                     {Op: "delete", At: "Hire", Through: "Berlin"},
 		"### Talk\n\n## Slide 2":                 {Op: "delete", At: "May"},

@@ -1,7 +1,6 @@
 package slides
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,68 +8,9 @@ import (
 	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 	"github.com/paddock-mcp/paddock/sdk"
 )
-
-// A search finds paragraphs and rows by their text, on slides and notes pages.
-type search struct {
-	*presentation
-	editable *retext.Document
-	markdown string
-	// numbers holds that of the slide to which each searched part belongs, by its root.
-	numbers map[*xmltree.Node]int
-}
-
-// search reads one slide, or all if the number is nil or 0.
-func (p *presentation) search(only *int) (*search, error) {
-	s := &search{presentation: p, editable: new(retext.Document), numbers: map[*xmltree.Node]int{}}
-	if only != nil && *only != 0 {
-		if _, err := p.index("slide", *only); err != nil {
-			return nil, err
-		}
-	}
-	p.main.Editable = s.editable
-	var pages []string
-	for i, entry := range p.slides {
-		part, wanted := p.main.OpenOnce(entry.part), only == nil || *only == 0 || *only == i+1
-		if !wanted {
-			continue
-		}
-		pages = append(pages, strings.Join(p.slide(i+1, part).Lines(), "\n"))
-		for root, source := range p.sources {
-			if source == part || source.Name == part.Rels.First("notesSlide").Target {
-				s.numbers[root] = i + 1
-			}
-		}
-	}
-	s.markdown = strings.Join(pages, "\n\n") + "\n"
-	return s, p.main.Err
-}
-
-// find gives the one element of a name, a:p or a:tr, that holds an argument's text.
-func (s *search) find(argument, text, name string) (*xmltree.Node, error) {
-	holder := func(piece *retext.Piece) *xmltree.Node {
-		if n := piece.Paragraph().Node; name != "a:p" {
-			return n.Ancestor(name)
-		}
-		return piece.Paragraph().Node
-	}
-	m, err := s.editable.Locate(retext.Search{
-		Argument: argument, Unit: map[string]string{"a:p": "paragraph", "a:tr": "row"}[name], Text: text,
-		Holder: func(first, last *retext.Piece) *xmltree.Node {
-			if n := holder(first); n == holder(last) && s.numbers[n.Root()] > 0 {
-				return n
-			}
-			return nil
-		},
-	}, s.markdown)
-	if failure := sdk.AsError(err); err != nil && failure.Code == sdk.Conflict {
-		return nil, failure.WithHint("add some of the text around it, or send slide to look only there")
-	}
-	return m.Holder, err
-}
 
 // A body is the paragraphs of one shape or cell, which are being changed.
 type body struct {
@@ -140,7 +80,41 @@ func (p *presentation) insert(r *paged.Revision, op paged.Operation) error {
 			at++
 		}
 	}
-	return b.replace(r, at, at, xml, len(units))
+	return b.replace(r, at, at, xml, len(units), b.keepNumbers(style, at, units)...)
+}
+
+// keepNumbers makes numbered lists count on after new paragraphs, where they would start again.
+func (b body) keepNumbers(style textStyle, at int, units []unit) (edits []xmltree.Edit) {
+	broken := listLevels // The lists of this level and deeper are interrupted.
+	var next [listLevels]int
+	for _, p := range b.paragraphs[:at] {
+		if r := roleOf(p, style.lists); hasText(p) {
+			if clear(next[r.level+1:]); r.marker != number {
+				next[r.level] = 0
+			} else {
+				next[r.level] = max(next[r.level], drawing.Bullet(p, style.lists).Int("startAt", 1)) + 1
+			}
+		}
+	}
+	for _, u := range units {
+		if u.role.marker != number {
+			broken = min(broken, u.role.level)
+		} else if next[u.role.level] > 0 && u.role.level < broken {
+			next[u.role.level]++
+		}
+	}
+	for _, p := range b.paragraphs[at:] {
+		r, own := roleOf(p, style.lists), p.Child("a:pPr", "a:buAutoNum")
+		if !hasText(p) {
+			continue
+		}
+		if clear(next[r.level+1:]); r.marker != number {
+			next[r.level] = 0
+		} else if own != nil && r.level >= broken && next[r.level] > 0 {
+			edits = append(edits, own.Replace(fmt.Sprintf(`<a:buAutoNum%s startAt="%d"/>`, attributes(own, "type"), next[r.level])))
+		}
+	}
+	return edits
 }
 
 // anchor is the paragraph that new ones go before or after. What follows a title starts the slide's body.
@@ -226,9 +200,8 @@ func (p *presentation) delete(r *paged.Revision, op paged.Operation) error {
 	return b.replace(r, from, to+1, "", 0)
 }
 
-// replace puts so many new paragraphs in the place of those from one index up to another.
-func (b body) replace(r *paged.Revision, from, to int, xml string, count int) error {
-	var edits []xmltree.Edit
+// replace puts so many new paragraphs in the place of those from one index up to another, and makes any other edits.
+func (b body) replace(r *paged.Revision, from, to int, xml string, count int, edits ...xmltree.Edit) error {
 	if from == len(b.paragraphs) {
 		edits = append(edits, b.paragraphs[from-1].After(xml))
 	} else {
@@ -245,62 +218,4 @@ func (b body) replace(r *paged.Revision, from, to int, xml string, count int) er
 		edits = append(append(edits, timing...), b.refit(r, from, to, xml)...)
 	}
 	return b.change(b.Source, edits...)
-}
-
-// refit shrinks text that has outgrown its shape, if that is set to do so, as PowerPoint
-// would when someone types. Otherwise it tells of it.
-func (b body) refit(r *paged.Revision, from, to int, xml string) []xmltree.Edit {
-	added, err := xmltree.Parse("<a:txBody" + declarations(nil) + ">" + xml + "</a:txBody>")
-	outer := frameOf(b.transform(b.shape()))
-	if err != nil || !hasText(added) || outer.width == 0 || b.layout == nil {
-		return nil
-	}
-	properties := b.bodyProperties(b.shape())
-	area, fit := insetsOf(properties).inside(outer), firstChild(properties, "a:noAutofit", "a:normAutofit", "a:spAutoFit")
-	if firstWith(properties, "wrap").Attr("wrap") == "none" {
-		area.width = b.size().width
-	}
-	style := textStyle{lists: b.listStyles(b.shape())}
-	height := func(paragraphs []*xmltree.Node, scale float64) (sum float64) {
-		for _, p := range paragraphs {
-			sum += style.metrics(drawing.Level(p), modelOf(p)).height([]markdown.Span{{Text: p.Text()}}, area.width, scale)
-		}
-		return sum
-	}
-	now := slices.Concat(b.paragraphs[:from], slices.Collect(added.Children()), b.paragraphs[to:])
-	scale := cmp.Or(drawing.Percent(fit.Attr("fontScale")), 100) / 100
-	// The height is an estimate, and what was there is taken to have fitted.
-	room := max(area.height*float64(firstWith(properties, "numCol").Int("numCol", 1)), height(b.paragraphs, scale))
-	own := b.node.Child("a:bodyPr")
-	switch {
-	case height(now, scale) <= room:
-		return nil
-	case fit.Name() == "a:normAutofit" && own != nil:
-		const step, least = 0.075, 0.4
-		for height(now, scale) > room && scale > least {
-			scale -= step
-		}
-		value := fmt.Sprintf("%.0f", scale*100_000)
-		if b.spelled(drawing.Namespace) != drawing.Namespace {
-			value = fmt.Sprintf("%.1f%%", scale*100)
-		}
-		r.Note("the text on slide %d was made smaller to fit", b.number)
-		shrunk := `<a:normAutofit fontScale="` + value + `"` + attributes(fit, "lnSpcReduction") + "/>"
-		if fit.Parent() == own {
-			return []xmltree.Edit{fit.Replace(shrunk)}
-		}
-		warp := own.Child("a:prstTxWarp").XML() // the one child that comes first
-		return []xmltree.Edit{own.Replace(own.With(warp + shrunk + strings.Replace(own.Inner(), warp, "", 1)))}
-	case fit.Name() == "a:spAutoFit" && area.y+height(now, scale) <= b.size().height:
-		if size := b.shape().Child("p:spPr", "a:xfrm", "a:ext"); size != nil {
-			return []xmltree.Edit{grow(size, height(now, scale)-height(b.paragraphs, scale))}
-		}
-	}
-	r.Note("the text on slide %d may now run past the end of its box", b.number)
-	return nil
-}
-
-// grow makes an a:ext higher by so many points.
-func grow(size *xmltree.Node, more float64) xmltree.Edit {
-	return size.Replace(fmt.Sprintf(`<a:ext%s cy="%d"/>`, attributes(size, "cx"), max(size.Int("cy", 0)+drawing.EMU(more), 0)))
 }

@@ -1,7 +1,6 @@
 package slides
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -96,17 +95,33 @@ func usualStyle(shapes, lists []*xmltree.Node) textStyle {
 		}
 	}
 	for r := range paragraphs {
-		m := model{usual(paragraphs[r], (*xmltree.Node).XML), usual(runs[r], func(n *xmltree.Node) string {
-			look := lookOf(n)
-			look.language = ""
-			return fmt.Sprint(look)
-		})}
+		m := model{usual(paragraphs[r], func(n *xmltree.Node) string { return portable(n, nil) }), usualRun(runs[r])}
 		if r.marker == number { // It may start at another list's number.
 			m.paragraph = nil
 		}
 		s.models[r] = m
 	}
 	return s
+}
+
+// usualRun is an a:rPr with each trait that most of some have. If most set a size, it has the middle one.
+func usualRun(runs []*xmltree.Node) *xmltree.Node {
+	trait := func(of func(look) string) string {
+		likeness := func(n *xmltree.Node) string { return of(lookOf(n)) }
+		return likeness(usual(runs, likeness))
+	}
+	l := look{
+		bold: trait(func(l look) string { return l.bold }), italic: trait(func(l look) string { return l.italic }),
+		others: trait(func(l look) string { return l.others }), paint: trait(func(l look) string { return l.paint }),
+		latin: trait(func(l look) string { return l.latin }), scripts: trait(func(l look) string { return l.scripts }),
+	}
+	sized := slices.DeleteFunc(slices.Clone(runs), func(n *xmltree.Node) bool { return n.Attr("sz") == "" })
+	if len(sized) > max(len(runs)/2, 1) {
+		slices.SortFunc(sized, func(a, b *xmltree.Node) int { return a.Int("sz", 0) - b.Int("sz", 0) })
+		l.size = attributes(sized[len(sized)/2], "sz")
+	}
+	run, _ := xmltree.Parse(l.xml("a:rPr", declarations(nil), "")) // It is nil if the markup was bad, and then adds nothing.
+	return run
 }
 
 // model is the one for a role. Where it has no run, that of the most similar role serves.

@@ -94,12 +94,15 @@ func emphasized(spans []markdown.Span, bold, italic bool) []markdown.Span {
 	return out
 }
 
-// direction is the attributes that turn a paragraph from right to left, if it must be and is not.
-func direction(spans []markdown.Span, already bool) string {
-	if !already && drawing.RightToLeft(markdown.Plain(spans)) {
+// direction is the attributes that turn a paragraph round, if its text does not run the way that it does.
+func direction(spans []markdown.Span, rightToLeft bool) string {
+	switch wanted := markdown.RightToLeft(markdown.Plain(spans), rightToLeft); {
+	case wanted == rightToLeft:
+		return ""
+	case wanted:
 		return ` algn="r" rtl="1"`
 	}
-	return ""
+	return ` algn="l" rtl="0"`
 }
 
 // paragraph is an a:p element.

@@ -5,32 +5,9 @@ import (
 
 	"github.com/go-text/typesetting/bidi"
 	classes "golang.org/x/text/unicode/bidi"
-)
 
-// RightToLeft reports whether most of a text's words are written that way. With as
-// many each way the first decides, and with none the answer is otherwise.
-func RightToLeft(text string, otherwise bool) bool {
-	var balance, first, previous int
-	for _, r := range text {
-		var way int
-		switch class(r) {
-		case classes.R, classes.AL:
-			way = 1
-		case classes.L:
-			way = -1
-		case classes.WS, classes.B:
-		default:
-			continue
-		}
-		if way != previous {
-			balance += 2 * way
-		}
-		if previous = way; first == 0 {
-			first = way
-		}
-	}
-	return balance+first > 0 || first == 0 && otherwise
-}
+	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
+)
 
 func class(r rune) classes.Class {
 	properties, _ := classes.LookupRune(r)
@@ -82,7 +59,7 @@ func VisualOrder(line []Cluster) []Cluster {
 // the order of reading. The algorithm that lays a line out undoes that nearly always.
 func ReadingOrder(line []rune) []int {
 	all, indexes := make([]traits, len(line)), make([]int, len(line))
-	setLevels(all, line, RightToLeft(string(line), false))
+	setLevels(all, line, markdown.RightToLeft(string(line), false))
 	for i := range indexes {
 		indexes[i] = i
 	}

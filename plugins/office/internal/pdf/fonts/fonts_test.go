@@ -55,14 +55,6 @@ func TestArabicLettersJoin(t *testing.T) {
 	}
 }
 
-func TestDirectionGoesByMostWords(t *testing.T) {
-	for text, want := range map[string]bool{"Paddock هو برنامج": true, "שלום means peace": false, "שלום Ann": true, "Ann שלום": false, "12": true} {
-		if got := RightToLeft(text, true); got != want {
-			t.Errorf("%q: got %v", text, got)
-		}
-	}
-}
-
 func TestHanVariant(t *testing.T) {
 	for text, want := range map[string]hanVariant{"销售额增长了": simplified, "銷售額增長了": traditional, "売上が増えた": japanese, "매출 增": korean} {
 		if got := variantOf(text, ""); got != want {

@@ -49,7 +49,7 @@ func (t *typesetter) entry(heading, depth int) {
 	const height = bodySize * leading
 	s := style{Style: fonts.Style{Bold: depth == 0}, size: bodySize, colour: ink, place: &t.places[heading]}
 	text, x := markdown.OneLine(markdown.Plain(t.blocks[heading].Spans)), margin+entryIndent*float64(depth)
-	lines := wrap(t.shape([]markdown.Span{{Text: text}}, s, fonts.RightToLeft(text, t.rightToLeft)), right-numberRoom-x)
+	lines := wrap(t.shape([]markdown.Span{{Text: text}}, s, markdown.RightToLeft(text, t.rightToLeft)), right-numberRoom-x)
 	if depth == 0 {
 		t.space(gap / 2)
 	}

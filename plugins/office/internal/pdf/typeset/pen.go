@@ -7,7 +7,6 @@ import (
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/emit"
-	"github.com/paddock-mcp/paddock/plugins/office/internal/pdf/fonts"
 )
 
 // A Pen draws a few lines of black text for use in another PDF.
@@ -16,7 +15,7 @@ type Pen struct{ t *typesetter }
 // NewPen prepares to draw parts of a text.
 func NewPen(ctx context.Context, text string) Pen {
 	t := newTypesetter(ctx, text, "")
-	t.rightToLeft = fonts.RightToLeft(text, false)
+	t.rightToLeft = markdown.RightToLeft(text, false)
 	return Pen{t}
 }
 

@@ -74,7 +74,7 @@ func (t *typesetter) row(g grid, index int) []cell {
 			}
 		}
 		// A number keeps its sign on the left, in a table of either direction.
-		c.lines = wrap(t.shape(text, cellStyle(index, g.size), fonts.RightToLeft(markdown.Plain(text), false)), room)
+		c.lines = wrap(t.shape(text, cellStyle(index, g.size), markdown.RightToLeft(markdown.Plain(text), false)), room)
 		row = append(row, c)
 	}
 	return row

@@ -58,7 +58,7 @@ func PDF(ctx context.Context, d markdown.Document, loadImage func(ref string) (m
 	}
 	t := newTypesetter(ctx, text.String(), d.Language)
 	t.blocks, t.anchors, t.places, t.loadImage = blocks, markdown.Anchors(blocks), make([]emit.Place, len(blocks)), loadImage
-	usual := fonts.RightToLeft(text.String(), false)
+	usual := markdown.RightToLeft(text.String(), false)
 	for i := range blocks {
 		if t.add(i, usual); t.err != nil {
 			return nil, t.err
@@ -143,7 +143,7 @@ func (t *typesetter) direction(at int, usual bool) bool {
 			text += markdown.Plain(cell) + " "
 		}
 	}
-	return b.Kind != markdown.Code && fonts.RightToLeft(text, usual)
+	return b.Kind != markdown.Code && markdown.RightToLeft(text, usual)
 }
 
 // leadsToWideTable is true of such a table, and of the headings and the one short
