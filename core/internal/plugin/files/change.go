@@ -84,9 +84,10 @@ func isOneStep(changes []sdk.Change, targets []host.Target) bool {
 
 func writesOf(steps []host.Step, targets []host.Target) (writes []undo.Write) {
 	for i, step := range steps {
-		if step.Kind == sdk.Create || step.Kind == sdk.Overwrite || step.Kind == sdk.Append {
+		switch step.Kind {
+		case sdk.Create, sdk.Overwrite, sdk.Append:
 			writes = append(writes, undo.Write{Path: targets[i].Path, SHA256: step.SHA256})
-		} else if step.Kind == sdk.Copy {
+		case sdk.Copy:
 			for _, path := range copiesOf(targets[i]) {
 				writes = append(writes, undo.Write{Path: path})
 			}

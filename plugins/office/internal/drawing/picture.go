@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/bidi"
-
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/sdk"
@@ -86,17 +84,4 @@ func LinkTarget(address string) string {
 		return escaped.String()
 	}
 	return ""
-}
-
-// RightToLeft reports whether the first letter of the text is written that way.
-func RightToLeft(text string) bool {
-	for _, r := range text {
-		switch properties, _ := bidi.LookupRune(r); properties.Class() {
-		case bidi.L:
-			return false
-		case bidi.R, bidi.AL:
-			return true
-		}
-	}
-	return false
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/opc"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
@@ -74,7 +73,7 @@ type page struct {
 // write gives the title, and then the other shapes in reading order.
 func (p page) write(out *markdown.Draft, parent *xmltree.Node) {
 	blocks := p.shapes(out, parent)
-	if drawing.RightToLeft(parent.Find("text:p").Text()) {
+	if markdown.RightToLeft(parent.Find("text:p").Text(), false) {
 		for i, b := range blocks {
 			blocks[i].X = b.X.Mirrored()
 		}

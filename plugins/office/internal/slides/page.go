@@ -26,7 +26,7 @@ type page struct {
 // write gives the title, the other shapes in reading order, and then the footers.
 func (p page) write(out *markdown.Draft) {
 	var footers markdown.Draft
-	p.rightToLeft = drawing.RightToLeft(p.Root.Find("a:t").Text())
+	p.rightToLeft = markdown.RightToLeft(p.Root.Find("a:t").Text(), false)
 	out.Append(p.group(out, &footers, p.Root.Child("p:cSld", "p:spTree")))
 	out.Append(&footers)
 }

@@ -27,16 +27,18 @@ func (p *presentation) search(only *int) (*search, error) {
 	}
 	p.main.Editable = s.editable
 	var pages []string
+	numbers := map[string]int{}
 	for i, entry := range p.slides {
-		part, wanted := p.main.OpenOnce(entry.part), only == nil || *only == 0 || *only == i+1
-		if !wanted {
+		if only != nil && *only != 0 && *only != i+1 {
 			continue
 		}
+		part := p.main.OpenOnce(entry.part)
 		pages = append(pages, strings.Join(p.slide(i+1, part).Lines(), "\n"))
-		for root, source := range p.sources {
-			if source == part || source.Name == part.Rels.First("notesSlide").Target {
-				s.numbers[root] = i + 1
-			}
+		numbers[part.Name], numbers[part.Rels.First("notesSlide").Target] = i+1, i+1
+	}
+	for root, source := range p.sources {
+		if number := numbers[source.Name]; number > 0 {
+			s.numbers[root] = number
 		}
 	}
 	s.markdown = strings.Join(pages, "\n\n") + "\n"

@@ -76,10 +76,13 @@ func (w writer) properties(style textStyle, u unit, start int) string {
 	case markerOf(drawing.BulletIn(inherited)) == u.role.marker && outer && start <= 1:
 		return fmt.Sprintf(`<a:pPr lvl="%d"%s/>`, u.role.level, turned)
 	}
-	sign := "<a:buNone/>"
-	if u.role.marker == bullet {
+	var sign string
+	switch u.role.marker {
+	case noMarker:
+		sign = "<a:buNone/>"
+	case bullet:
 		sign = `<a:buFont typeface="Arial"/><a:buChar char="` + []string{"•", "–"}[u.role.level%2] + `"/>`
-	} else if u.role.marker == number {
+	case number:
 		sign = fmt.Sprintf(`<a:buSzTx/><a:buFont typeface="+mj-lt"/><a:buAutoNum type="arabicPeriod" startAt="%d"/>`, start)
 	}
 	return fmt.Sprintf(`<a:pPr marL="%d" lvl="%d" indent="%d"%s>%s</a:pPr>`, drawing.EMU(u.margin), u.role.level, -drawing.EMU(u.hanging), turned, sign)

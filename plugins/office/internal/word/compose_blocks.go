@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/retext"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
@@ -193,7 +192,7 @@ func (c *composer) paragraph(b *markdown.Block, l look) block {
 		id := c.unusedID()
 		content = fmt.Sprintf(`<w:bookmarkStart w:id="%s" w:name="%s"/>%s<w:bookmarkEnd w:id="%[1]s"/>`, id, name, content)
 	}
-	if drawing.RightToLeft(markdown.Plain(spans)) {
+	if markdown.RightToLeft(markdown.Plain(spans), false) {
 		l = l.with("bidi", "")
 	}
 	return block{look: l, content: content}

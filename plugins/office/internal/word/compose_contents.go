@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 )
@@ -26,7 +25,7 @@ func (c *composer) nameHeadings(blocks []markdown.Block) {
 	}) {
 		return
 	}
-	taken, repeats := map[string]bool{}, map[string]int{}
+	taken := map[string]bool{}
 	for n := range c.main.Root.Descendants("w:bookmarkStart") {
 		taken[n.Attr("name")] = true
 	}
@@ -34,30 +33,19 @@ func (c *composer) nameHeadings(blocks []markdown.Block) {
 		if b.Kind != markdown.Heading {
 			continue
 		}
-		fragment := strings.Map(fragmentRune, markdown.Plain(b.Spans))
-		if repeats[fragment]++; repeats[fragment] > 1 {
-			fragment += fmt.Sprint("-", repeats[fragment]-1)
-		}
 		name := fmt.Sprint("_Heading", i) // The underscore hides it from Word's list.
 		for number := i; taken[name]; number++ {
 			name = fmt.Sprint("_Heading", number)
 		}
-		taken[name], c.anchors["#"+fragment], c.bookmarks[&blocks[i]] = true, name, name
+		taken[name], c.bookmarks[&blocks[i]] = true, name
 		if l := c.levelLook(b.Level); !namesContents(blocks, i) {
 			text := slices.DeleteFunc(slices.Clone(withoutLabel(b.Spans, l.label)), func(s markdown.Span) bool { return s.Note > 0 || s.Image != "" })
 			c.topics = append(c.topics, topic{b.Level, markdown.OneLine(markdown.Plain(text)), name, l.format})
 		}
 	}
-}
-
-func fragmentRune(r rune) rune {
-	switch {
-	case r == ' ' || r == '-':
-		return '-'
-	case r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r):
-		return unicode.ToLower(r)
+	for link, i := range markdown.Anchors(blocks) {
+		c.anchors[link] = c.bookmarks[&blocks[i]]
 	}
-	return -1
 }
 
 // namesContents reports whether a heading is that of a table of contents. The first block is rather the document's title.

@@ -75,7 +75,7 @@ func (c *composer) run(s markdown.Span, l look, linked bool) string {
 	case value(l.run, "w:rStyle") == placeholderStyle:
 		set["w:rStyle"] = ""
 	}
-	rightToLeft := drawing.RightToLeft(s.Text) && !strings.ContainsFunc(s.Text, isLatin)
+	rightToLeft := markdown.RightToLeft(s.Text, false) && !strings.ContainsFunc(s.Text, isLatin)
 	for name, on := range map[string]bool{"w:b": s.Bold, "w:bCs": s.Bold, "w:i": s.Italic, "w:iCs": s.Italic, "w:strike": s.Strike, "w:rtl": rightToLeft} {
 		if on {
 			set[name] = "<" + name + "/>"

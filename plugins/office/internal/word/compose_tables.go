@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/paddock-mcp/paddock/plugins/office/internal/drawing"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/xmltree"
 )
@@ -181,7 +180,7 @@ func (c *composer) cell(l cellLook, spans []markdown.Span, align markdown.Align,
 	if alignments[align] != "" {
 		p = p.with("jc", val(alignments[align]))
 	}
-	if drawing.RightToLeft(markdown.Plain(spans)) {
+	if markdown.RightToLeft(markdown.Plain(spans), false) {
 		p = p.with("bidi", "")
 	}
 	properties := overlay(l.properties, cellOrder, joined(ownInCells, map[string]string{"w:tcW": fmt.Sprintf(`<w:tcW w:w="%d" w:type="dxa"/>`, width)}))

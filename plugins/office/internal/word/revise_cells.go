@@ -2,9 +2,7 @@ package word
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/paddock-mcp/paddock/plugins/office/internal/markdown"
 	"github.com/paddock-mcp/paddock/plugins/office/internal/paged"
@@ -35,7 +33,7 @@ func (e *editor) setCell(op paged.Operation) error {
 	if err != nil || retyped == nil {
 		return err
 	}
-	changes, err := e.main.Editable.Retype(markdown.Plain(inline(*op.Text).Spans), retyped...)
+	changes, err := e.main.Editable.Retype(markdown.Plain(markdown.ParseLine(*op.Text).Spans), retyped...)
 	for part, content := range changes {
 		e.pkg.Set(part, content)
 	}
@@ -45,7 +43,7 @@ func (e *editor) setCell(op paged.Operation) error {
 // retypable is a cell's only paragraph, if it has plain text and is to get other plain text.
 // That is done as edit_file would, which keeps a form's controls and the words that stay.
 func (e *editor) retypable(cell *xmltree.Node, text string) *entry {
-	entries, blocks := e.entriesIn(cell), cellBlocks(text)
+	entries, blocks := e.entriesIn(cell), markdown.ParseCell(text)
 	if len(entries) != 1 || len(blocks) != 1 || len(blocks[0].Spans) != 1 || blocks[0].Spans[0] != (markdown.Span{Text: blocks[0].Spans[0].Text}) {
 		return nil
 	}
@@ -104,40 +102,8 @@ func (e *editor) cellContent(cell *xmltree.Node, text string) []block {
 	}
 	e.writeAt(cmp.Or(append(entries, &entry{Paragraph: &retext.Paragraph{Node: cell, Part: e.parts[cell.Root()]}})...))
 	e.body = &l
-	if blocks := e.blocks(e.prepare(cellBlocks(text))); blocks != nil {
+	if blocks := e.blocks(e.prepare(markdown.ParseCell(text))); blocks != nil {
 		return endedByParagraph(blocks)
 	}
 	return []block{{look: l}}
-}
-
-var cellBreak = regexp.MustCompile(`(?i)\r?\n|<br\s*/?>`)
-
-// cellBlocks makes a paragraph of each line, unless there are several that make a list or
-// another block. A value such as "1." or "- 5" is never a list.
-func cellBlocks(text string) []markdown.Block {
-	lines := slices.DeleteFunc(cellBreak.Split(text, -1), func(line string) bool { return strings.TrimSpace(line) == "" })
-	if len(lines) > 1 {
-		blocks := markdown.Parse(cellBreak.ReplaceAllString(text, "\n"))
-		if slices.ContainsFunc(blocks, func(b markdown.Block) bool {
-			return b.Kind == markdown.Table || b.Indent+b.Note > 0 && len(b.Spans) > 0
-		}) {
-			return blocks
-		}
-	}
-	var blocks []markdown.Block
-	for _, line := range lines {
-		blocks = append(blocks, inline(line))
-	}
-	return blocks
-}
-
-// inline parses a line as the inside of a paragraph.
-func inline(line string) markdown.Block {
-	const lead = "¶ "
-	b := markdown.Parse(lead + strings.TrimSpace(cellBreak.ReplaceAllString(line, " ")))[0]
-	if b.Spans[0].Text = strings.TrimPrefix(strings.TrimPrefix(b.Spans[0].Text, "¶"), " "); b.Spans[0].Text == "" {
-		b.Spans = b.Spans[1:]
-	}
-	b.Spans = slices.Clip(b.Spans)
-	return b
 }
