@@ -31,10 +31,10 @@ type entry struct {
 	text []byte      // of a copy
 }
 
-// New fills the folder dir with a mirror of real. Of its folders, worktrees and those in
+// New fills the folder dir with a mirror of gitDir. Of its folders, worktrees and those in
 // deep are mirrored in turn.
-func New(dir, real string, deep ...string) (*Mirror, error) {
-	m := &Mirror{Dir: dir, real: real, entries: map[string]entry{}}
+func New(dir, gitDir string, deep ...string) (*Mirror, error) {
+	m := &Mirror{Dir: dir, real: gitDir, entries: map[string]entry{}}
 	return m, m.fill(".", append(deep, "worktrees"))
 }
 
@@ -46,7 +46,7 @@ func (m *Mirror) fill(folder string, deep []string) error {
 	isGitFolder := slices.ContainsFunc(children, func(child fs.DirEntry) bool { return child.Name() == "HEAD" })
 	for _, child := range children {
 		name := filepath.Join(folder, child.Name())
-		real, aside := filepath.Join(m.real, name), filepath.Join(m.Dir, name)
+		source, aside := filepath.Join(m.real, name), filepath.Join(m.Dir, name)
 		switch {
 		case err != nil:
 			return err
@@ -54,11 +54,11 @@ func (m *Mirror) fill(folder string, deep []string) error {
 		case child.IsDir() && (!isGitFolder || slices.Contains(deep, child.Name())):
 			m.entries[name] = entry{kind: fs.ModeDir}
 			err = m.fill(name, deep)
-		case child.Type().IsRegular() && isCopied(real):
+		case child.Type().IsRegular() && isCopied(source):
 			err = m.copy(name, child)
 		default:
 			m.entries[name] = entry{kind: fs.ModeSymlink}
-			err = os.Symlink(real, aside)
+			err = os.Symlink(source, aside)
 		}
 	}
 	return err

@@ -27,7 +27,7 @@ func prove(remote string, updates []push.Update) (proof wire.Proof) {
 	if strings.TrimSpace(ids.String()) == "" {
 		return proof
 	}
-	cmd := exec.Command(real("git"), "--no-replace-objects", "cat-file", "--batch=%(objectsize)")
+	cmd := exec.Command(realProgram("git"), "--no-replace-objects", "cat-file", "--batch=%(objectsize)")
 	cmd.Stdin = strings.NewReader(ids.String())
 	listed, _ := cmd.Output()
 	for len(listed) > 0 {

@@ -54,8 +54,8 @@ func searchPath() []string {
 
 func holdsStandIns(dir string) bool { return exists(filepath.Join(dir, wire.RealFolder)) }
 
-// real gives the program that a stand-in takes the place of.
-func real(name string) string {
+// realProgram gives the program that a stand-in takes the place of.
+func realProgram(name string) string {
 	for _, dir := range searchPath() {
 		if holdsStandIns(dir) {
 			dir = filepath.Join(dir, wire.RealFolder)
@@ -69,13 +69,13 @@ func real(name string) string {
 
 // become returns only if it fails.
 func become(name string, args []string) (int, error) {
-	path := real(name)
+	path := realProgram(name)
 	return 0, &os.PathError{Op: "exec", Path: path, Err: syscall.Exec(path, append([]string{name}, args...), os.Environ())}
 }
 
 // command prepares a real program, with this process's streams.
 func command(name string, args ...string) *exec.Cmd {
-	cmd := exec.Command(real(name), args...)
+	cmd := exec.Command(realProgram(name), args...)
 	cmd.Args[0], cmd.Stdin, cmd.Stdout, cmd.Stderr = name, os.Stdin, os.Stdout, os.Stderr
 	return cmd
 }
@@ -100,7 +100,7 @@ func run(cmd *exec.Cmd) (int, error) {
 
 // query gives what a git command prints, less the last newline, or "" if it fails.
 func query(args ...string) string {
-	output, err := exec.Command(real("git"), args...).Output()
+	output, err := exec.Command(realProgram("git"), args...).Output()
 	if err != nil {
 		return ""
 	}

@@ -3,6 +3,7 @@
 package broker
 
 import (
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -45,8 +46,8 @@ type drafts struct {
 	open  []*draft
 }
 
-// openDraft serves an open of the file that real holds. made is its entry, if the open made it.
-func (c *call) openDraft(answer *Draft, real int, made *entry, flags int) (err error) {
+// openDraft serves an open of a held file. made is its entry, if the open made it.
+func (c *call) openDraft(answer *Draft, held int, made *entry, flags int) (err error) {
 	if c.drafts.count.Load() >= maxDrafts {
 		return unix.EMFILE
 	}
@@ -60,7 +61,7 @@ func (c *call) openDraft(answer *Draft, real int, made *entry, flags int) (err e
 			d.close()
 		}
 	}()
-	if d.real, err = unix.Open(fdPath(real), unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
+	if d.real, err = unix.Open(fdPath(held), unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
 		return err
 	}
 	if made != nil {
@@ -119,7 +120,8 @@ func (all *drafts) add(d *draft) {
 	all.count.Add(1)
 	lock := int(d.text.Fd())
 	go func() {
-		for unix.Flock(lock, unix.LOCK_SH) == unix.EINTR { //nolint:errorlint // it is a bare errno
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			err = unix.Flock(lock, unix.LOCK_SH)
 		}
 		all.settle()
 		d.close()
@@ -154,17 +156,17 @@ func (d *draft) complete() {
 		}
 		return
 	}
-	real := fdPath(d.real)
+	file := fdPath(d.real)
 	var stat unix.Stat_t
 	if isNew && unix.Fstat(int(d.text.Fd()), &stat) == nil {
-		_ = unix.Chmod(real, 0o600)
+		_ = unix.Chmod(file, 0o600)
 		defer func() {
-			_ = unix.Chmod(real, stat.Mode&0o777)
-			_ = unix.UtimesNano(real, []unix.Timespec{stat.Atim, stat.Mtim})
+			_ = unix.Chmod(file, stat.Mode&0o777)
+			_ = unix.UtimesNano(file, []unix.Timespec{stat.Atim, stat.Mtim})
 		}()
 	}
 	if next != current {
-		_ = os.WriteFile(real, []byte(next), 0)
+		_ = os.WriteFile(file, []byte(next), 0)
 	}
 }
 

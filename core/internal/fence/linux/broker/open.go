@@ -121,11 +121,11 @@ func (c *call) create(e entry, flags int, mode uint32) error {
 		return err
 	}
 	if draft != nil {
-		real, err := c.hold(unix.Openat(e.dir, e.name, unix.O_CREAT|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
+		held, err := c.hold(unix.Openat(e.dir, e.name, unix.O_CREAT|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
 		if err != nil {
 			return err
 		}
-		return c.openDraft(draft, real, &e, flags)
+		return c.openDraft(draft, held, &e, flags)
 	}
 	c.closeFirst = executable(mode)
 	return c.returnFile(unix.Openat(e.dir, e.name, flags|unix.O_EXCL|unix.O_NOFOLLOW|unix.O_CLOEXEC, mode))
