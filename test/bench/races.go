@@ -30,7 +30,7 @@ func newField(t testing.TB, withPeers bool) *field {
 }
 
 func (f *field) races() []race {
-	return slices.Concat(f.starting(), f.commands(), f.files(), f.documents())
+	return slices.Concat(f.starting(), f.commands(), f.manyFiles(), f.files(), f.documents())
 }
 
 // call times a call to a running server, whose reply must hold want.
@@ -127,6 +127,44 @@ func (f *field) commands() []race {
 	}
 }
 
+// manyFiles races fenced commands against bare ones, on Go's src/cmd and on 5,000 tiny files.
+func (f *field) manyFiles() []race {
+	m := f.paddock
+	setUp := sync.OnceFunc(func() {
+		m.Sh(`mkdir -p many; cd many; cp -R ` + goSource(f.t) + `/cmd src; chmod -R u+w src; tar cf src.tar src
+			git init -q --bare src.git; git --git-dir src.git --work-tree src add -f .; git --git-dir src.git --work-tree src commit -qm all
+			git -C src.git gc -q`)
+		for i := range 5000 {
+			m.Put(fmt.Sprintf("many/tiny/%d/%d.txt", i/50, i), "a line\n")
+		}
+		m.Sh("cd many; tar cf tiny.tar tiny; rm -r tiny")
+	})
+	row := func(title, command string) race {
+		afresh := func(sample func() float64) func() float64 {
+			return func() float64 {
+				setUp()
+				m.Sh("rm -rf many/out; sync")
+				return sample()
+			}
+		}
+		fenced := func() float64 { return call(m, "run", rig.Args{"command": command, "cwd": "~/many"}, "exit 0") }
+		bare := f.floor("bash", "/bin/bash", "-c", "cd many; "+command)
+		return race{title, "ms", 9, afresh(fenced), []contender{{bare.name, afresh(bare.sample)}}}
+	}
+	return []race{
+		row("Fenced `git clone` of Go's `src/cmd`", "git clone -q src.git out"),
+		row("Fenced unpacking of it", "mkdir out; tar xf src.tar -C out"),
+		row("Fenced unpacking of 5,000 tiny files", "mkdir out; tar xf tiny.tar -C out"),
+		row("Fenced `grep -r` in `src/cmd`", "grep -rl ErrShortWrite src"),
+	}
+}
+
+func goSource(t testing.TB) string {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	rig.Must(t, err)
+	return filepath.Join(strings.TrimSpace(string(root)), "src")
+}
+
 func (f *field) files() []race {
 	small := strings.Repeat(strings.Repeat("x", 63)+"\n", 64)
 	read := func(tool string) func(*server) float64 {
@@ -144,9 +182,7 @@ func (f *field) files() []race {
 			return call(s, "edit_file", rig.Args{"path": path, "edits": []rig.Args{{oldKey: "before", newKey: "after"}}}, "+after")
 		}
 	}
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	rig.Must(f.t, err)
-	source, rg := filepath.Join(strings.TrimSpace(string(root)), "src"), rig.NeedProgram(f.t, "rg")
+	source, rg := goSource(f.t), rig.NeedProgram(f.t, "rg")
 	search := func(title, tool string, args rig.Args, rgArgs ...string) race {
 		args["path"], args["limit"] = source, 2000
 		return race{title + " in Go's source", "ms", 11, func() float64 { return call(f.paddock, tool, args, ".go") },
