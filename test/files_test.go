@@ -131,6 +131,8 @@ func TestFilesACopyCarriesNoSecretOutAndNothingThatRunsIn(t *testing.T) {
 		s.Call("copy_path", rig.Args{"from": from, "to": "out/copy"}).Fails("refused")
 	}
 	s.Call("copy_path", rig.Args{"from": "b/.envrc", "to": ".zshenv"}).Fails("refused")
+	m.Put("repo/.git/config", "[core]\n")
+	s.Call("copy_path", rig.Args{"from": "repo", "to": "out/repo"}).Fails("refused").Has("git clone")
 	m.Lacks("out", ".zshenv")
 	s.Call("copy_path", rig.Args{"from": "c/deep/.env", "to": "out/plain.txt"}).OK()
 	s.Call("read_file", rig.Args{"path": "out/plain.txt"}).OK().Has("[paddock: secret API_TOKEN]")

@@ -121,6 +121,8 @@ func (t transfer) run(ctx context.Context, c *sdk.Call, in moveArgs) (string, er
 		return "", sdk.Errorf(sdk.InvalidArgument, "%s cannot be %s into itself", from, t.done)
 	case errors.Is(err, sdk.PermissionMissing) && t.kind == sdk.Rename:
 		return "", cmp.Or(copyRefusal(ctx, c, from, to), err)
+	case errors.Is(err, sdk.Refused) && t.kind == sdk.Copy && strings.Contains(sdk.AsError(err).Rule, "**/.git"):
+		return "", sdk.AsError(err).WithHint("copy a repository with git clone")
 	case err != nil:
 		return "", suggest(ctx, c, from, err)
 	}
