@@ -19,10 +19,12 @@ func main() {
 	rig.Standalone(func(t testing.TB) {
 		m := rig.New(t)
 		lendGo(t, m)
+		remote := hostGit(t, m, "shop.git")
 		tour := &tour{m: m, server: m.Start(), screen: newScreen(m.Home)}
 		tour.work()
 		tour.refusals()
-		tour.undo()
+		tour.push(remote)
+		tour.rewind()
 		tour.terminal()
 		tour.documents()
 		tour.log()
@@ -95,15 +97,24 @@ func (t *tour) refusals() {
 	t.m.Holds(".zshrc", "# as the user left it\n")
 }
 
-func (t *tour) undo() {
-	t.chapter("Even rm -rf can be taken back", true)
-	wipe := "rm -rf shop"
-	if rig.OS == "darwin" { // where the fence does not let a command remove .git
-		wipe += "/*"
-	}
-	id := t.run(wipe, "~").Find(`undo id (\w+)`)
-	t.call("undo", id, rig.Args{"id": id}).OK()
-	t.run("git status --short && git log --format=%s", "shop").Exits(0).Has("M price.go", "Open the shop")
+func (t *tour) push(remote string) {
+	t.m.Sh("git -C shop remote add origin " + remote)
+
+	t.chapter("Git pushes with a password that no command can read", true)
+	t.run("git commit -qam 'Multiply' && git push origin main", "shop").Exits(0).Has("main -> main").Lacks(password)
+	t.m.Sh("test $(git -C shop rev-parse main) = $(git -C " + t.m.Outside + "/shop.git rev-parse main)")
+	t.run("cat ~/.git-cred*", "shop").Has("blocked read", ".git-credentials").Lacks(password)
+}
+
+func (t *tour) rewind() {
+	price := t.m.Get("shop/price.go")
+
+	t.chapter("Several steps are taken back at once, rm -rf included", true)
+	first := t.run("mv price.go cost.go && echo oops >> cost.go", "shop").Exits(0).Find(`undo id (\w+)`)
+	t.run("rm -rf shop", "~").Exits(0)
+	t.call("undo", first+", and_later", rig.Args{"id": first, "and_later": true}).OK()
+	t.run("git status --short && git log --format=%s", "shop").Exits(0).Has("Multiply", "Open the shop").Lacks("cost.go")
+	t.m.Holds("shop/price.go", price)
 }
 
 func (t *tour) terminal() {
