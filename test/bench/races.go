@@ -208,7 +208,7 @@ func (f *field) documents() []race {
 
 // longPDF races read_file with no arguments but the path against the conversion of the whole file.
 func (f *field) longPDF() race {
-	const rounds, paragraphs = 9, 3400
+	const rounds, paragraphs = 9, 3800
 	source := sync.OnceValue(func() string {
 		var content strings.Builder
 		for i := range paragraphs {

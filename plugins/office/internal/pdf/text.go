@@ -18,7 +18,7 @@ import (
 // A long document is shared among several instances of the engine, as long as
 // their copies of it stay small.
 const (
-	pagesPerReader = 16
+	pagesPerReader = 6
 	maxReaders     = 4
 	maxCopiedBytes = 64 << 20
 )
