@@ -227,12 +227,12 @@ func (in *Installer) welcome(title string) {
 		command = in.short(in.link())
 	}
 	fmt.Fprintf(in.Out, `
-%[1]s now has a terminal, files and office documents on this machine, with no approval dialogs.
+%[1]s now has a terminal, files and office documents on this machine, with no dialogs for ordinary work.
 Commands run in a kernel sandbox that keeps them from your credentials and start-up files. Every call is
 logged, and changes can be undone.
 
-Not protected by default: commands can read and change your other files, and use the network. The model
-can leave the sandbox if it gives a reason. %[2]s can narrow each of these.
+Not protected by default: commands can read and change your other files, and use the network, and git can
+push as you. %[2]s can narrow each of these. To leave the sandbox, the model must ask you.
 
 Next: start %[1]s again, and ask it "what is Paddock's status?". %[3]s doctor checks the set-up.
 `, title, in.short(in.Config.Path), command)
