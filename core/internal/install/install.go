@@ -231,8 +231,8 @@ func (in *Installer) welcome(title string) {
 Commands run in a kernel sandbox that keeps them from your credentials and start-up files. Every call is
 logged, and changes can be undone.
 
-Not protected by default: commands can read and change your other files, and use the network, and git can
-push as you. %[2]s can narrow each of these. To leave the sandbox, the model must ask you.
+Not protected by default: commands can read and change your other files, use the network, and push
+with git as you. %[2]s can narrow each of these. To leave the sandbox, the model must ask you.
 
 Next: start %[1]s again, and ask it "what is Paddock's status?". %[3]s doctor checks the set-up.
 `, title, in.short(in.Config.Path), command)

@@ -5,6 +5,7 @@ package numfmt
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -59,8 +60,11 @@ type Formatter struct {
 const (
 	scratchSheet, scratchCell = "Sheet1", "A1"
 	maxCodeLength             = 255
+	daysTo1904                = 1462
 	lastDay                   = 2958465 // 31 December 9999
 )
+
+var elapsed = regexp.MustCompile(`(?i)\[(h+|m+|s+)\]`)
 
 // New returns a formatter for a workbook with the given date system.
 func New(epoch Epoch) *Formatter { return &Formatter{epoch: epoch, codes: map[string][]section{}} }
@@ -97,9 +101,10 @@ func (f *Formatter) date(x float64, code string) (shown string) {
 	}()
 	if f.scratch == nil {
 		f.scratch, f.styles = excelize.NewFile(), map[string]int{}
-		if f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(bool(f.epoch))}) != nil {
-			return ""
-		}
+	}
+	// Excelize gets the first days of the other system wrong. Elapsed time has no epoch.
+	if f.epoch == From1904 && !elapsed.MatchString(code) {
+		x += daysTo1904
 	}
 	if f.styles[code] == 0 {
 		f.styles[code], _ = f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})

@@ -89,3 +89,18 @@ func TestOnlyCodesThatExcelTakesPassTheCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstDaysOf1904(t *testing.T) {
+	f := New(From1904)
+	for _, c := range []struct {
+		x          float64
+		code, want string
+	}{
+		{0, "yyyy-mm-dd", "1904-01-01"}, {1, "yyyy-mm-dd", "1904-01-02"}, {59, "yyyy-mm-dd", "1904-02-29"}, {60, "d mmm yyyy", "1 Mar 1904"},
+		{43831, "yyyy-mm-dd", "2024-01-02"}, {0.5, "h:mm", "12:00"}, {1.5, "[h]:mm", "36:00"},
+	} {
+		if got := f.Format(c.x, c.code); got != c.want {
+			t.Errorf("%v as %s is %q, want %q", c.x, c.code, got, c.want)
+		}
+	}
+}
