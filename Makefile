@@ -77,7 +77,7 @@ vuln: ## known vulnerabilities in what the programs call, Go's own library inclu
 	CGO_ENABLED=0 go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(ARGS) work
 
 bench: build ## speed beside bash, cat and rg; PEERS=1 adds two servers from npm
-	@scripts/need rg=ripgrep
+	@scripts/need rg=ripgrep pdftotext=poppler-utils
 	@PADDOCK_BIN=$(BIN) CGO_ENABLED=0 go run ./test/bench $(if $(PEERS),-peers) $(ARGS)
 
 soak: needs build ## the long form of the stress tests; SEED picks the run

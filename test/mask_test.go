@@ -101,7 +101,13 @@ func TestSomeLinesOfAPrivateKeyAreMasked(t *testing.T) {
 	text := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
 	m.Put("app/tls/server.pem", text)
 	line := strings.Split(text, "\n")[2]
+	s := m.Start()
+	s.Call("write_file", rig.Args{"path": "docs/runbook.docx", "make_dirs": true, "content": strings.ReplaceAll(text, "\n", "\n\n")}).OK()
+	s.Call("write_file", rig.Args{"path": "export.xlsx", "content": "name,key\nserver,\"" + text + "\"\n"}).OK()
 	for _, call := range [][]string{
+		{"grep", "path=docs", "query=" + line[20:30]},
+		{"read_file", "path=export.xlsx"},
+		{"query_table", "path=export.xlsx", "sql=select * from Sheet1"},
 		{"read_file", "path=app/tls/server.pem", "offset=3", "limit=1"},
 		{"run", "command=sed -n 3p app/tls/server.pem"},
 		{"grep", "path=app", "query=" + line[20:30]},

@@ -51,7 +51,7 @@ func TestLaterCommandsFindTheirSandboxEntered(t *testing.T) {
 	for _, c := range []struct{ cwd, line string }{
 		{"app", "touch first second"},
 		{"app", "ls"},
-		{"app", "mkdir -p lib/new/deep; mv first lib/new/"},
+		{"app", "mv first lib/"},
 		{"app/lib", "cat ../second"},
 		{"app/lib", "rm ~/app/second; echo x > ../third"},
 		{"app", "! sh stray.sh 2>/dev/null"},

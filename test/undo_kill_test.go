@@ -116,6 +116,20 @@ func TestRecoveryLeavesWhatTheUserDidAfterTheKill(t *testing.T) {
 	mustBeWhole(t, m, 1)
 }
 
+func TestRecoveryLeavesWhatTheUserDidToAHalfMadeCopy(t *testing.T) {
+	t.Parallel()
+	m := withManyFiles(t)
+	s := m.Start()
+	killWhen(t, s, "paddock", func() *rig.Pending { return s.Begin("copy_path", rig.Args{"from": "p", "to": "q"}) },
+		func() bool { return m.Exists("q/007.txt") })
+	m.Put("q/007.txt", "mine")
+	m.Start().Call("status", nil).OK()
+	m.Holds("q/007.txt", "mine")
+	if left := strings.Count(m.Sh("find q -type f"), "\n"); left != 1 && left != manyFiles {
+		t.Errorf("%d of %d files are left", left, manyFiles)
+	}
+}
+
 func TestACancelledDeletionIsWholeOrNothing(t *testing.T) {
 	t.Parallel()
 	m := withManyFiles(t)

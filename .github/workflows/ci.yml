@@ -31,9 +31,13 @@ jobs:
           cache-dependency-path: "**/go.sum"
       # GitHub sets CI=true, under which a test that lacks a tool fails instead of skipping.
       - name: Install the tools that the tests drive
-        run: scripts/need tmux zsh python3 rg=ripgrep
+        run: scripts/need tmux zsh python3 rg=ripgrep git-lfs gpg=gnupg
       - if: runner.os == 'Linux'
-        run: scripts/need gcc dbus-daemon
+        run: >-
+          scripts/need gcc dbus-daemon /usr/sbin/sshd=openssh-server
+          /usr/share/fonts/truetype/wqy/wqy-microhei.ttc=fonts-wqy-microhei
+          /usr/share/fonts/truetype/noto/NotoColorEmoji.ttf=fonts-noto-color-emoji
+          /usr/share/fonts/truetype/lohit-devanagari/Lohit-Devanagari.ttf=fonts-lohit-deva
       # Ubuntu's own Chromium is a snap, which cannot reach the tests' folders. Any other
       # needs user namespaces for its sandbox. The macOS runners have Chrome.
       - if: runner.os == 'Linux'
@@ -49,7 +53,7 @@ jobs:
       - name: Self-test, check by check
         run: make build && bin/paddock doctor
       - if: ${{ !cancelled() }}
-        run: make test
+        run: make test RACE=1
       - if: ${{ !cancelled() && runner.os == 'Linux' }}
         run: make rehearse
 

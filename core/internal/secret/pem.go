@@ -76,18 +76,16 @@ func bodyLines(text string, lines []Match, upwards bool) []Match {
 }
 
 // lineEnds gives the run of base64 that ends each line, less any quotes and commas after it.
-// A line ends at a line break, at one that is escaped, and at a space after a long run.
+// A line ends at a line break, at one that is escaped or in a table's cell, and at a space after a long run.
 func lineEnds(text string, start, end int) []Match {
 	var lines []Match
 	last := Match{Name: privateKey}
 	for i := start; i <= end; i++ {
-		escaped := at(text, i) == '\\' && at(text, i+1) == 'n'
+		spelled := spelledBreak(text[i:end])
 		switch {
-		case i == end || text[i] == '\n' || escaped || text[i] == ' ' && last.End-last.Start >= fullLine:
+		case i == end || text[i] == '\n' || spelled > 0 || text[i] == ' ' && last.End-last.Start >= fullLine:
 			lines, last = append(lines, last), Match{Name: privateKey}
-			if escaped {
-				i++
-			}
+			i += max(spelled-1, 0)
 		case text[i] == '\\' && isLetter(at(text, i+1)):
 			i++
 		case isBase64(text[i]):
@@ -102,4 +100,14 @@ func lineEnds(text string, start, end int) []Match {
 		}
 	}
 	return lines
+}
+
+// spelledBreak gives the length of the text's start if that stands for a line break, or else 0.
+func spelledBreak(text string) int {
+	for _, spelling := range []string{`\n`, "<br>"} {
+		if strings.HasPrefix(text, spelling) {
+			return len(spelling)
+		}
+	}
+	return 0
 }

@@ -2,8 +2,11 @@ package undo
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,13 +29,15 @@ type intent struct {
 	// Writes has the digests of what the call may leave in each file that it
 	// writes, with "" for anything. Its paths are escaped.
 	Writes map[string][]string `json:"writes,omitempty"`
+	// Copies has the source of each file that the call copies, in the same spelling.
+	Copies map[string]string `json:"copies,omitempty"`
 	// Changes are the ids of what the call has left, once that is stored.
 	Changes []string `json:"changes,omitempty"`
 }
 
 // A Write is a file that a call is about to write. SHA256 is that of its new
-// content, or empty if that is not known.
-type Write struct{ Path, SHA256 string }
+// content, or empty if that is not known. For a copy, Source takes its place.
+type Write struct{ Path, SHA256, Source string }
 
 // Intend makes the recording all or nothing: unless it is committed, the next
 // [Store.Recover] takes back what it has changed. Call it after [Recording.Save].
@@ -43,11 +48,14 @@ func (r *Recording) Intend(writes ...Write) error {
 		return nil
 	}
 	if r.intent == nil {
-		r.intent = &intent{Version: record.FirstVersion, Began: time.Now(), Writes: map[string][]string{}}
+		r.intent = &intent{Version: record.FirstVersion, Began: time.Now(), Writes: map[string][]string{}, Copies: map[string]string{}}
 	}
 	for _, w := range writes {
-		path := record.Escape(w.Path)
-		r.intent.Writes[path] = append(r.intent.Writes[path], w.SHA256)
+		if path := record.Escape(w.Path); w.Source != "" {
+			r.intent.Copies[path] = record.Escape(w.Source)
+		} else {
+			r.intent.Writes[path] = append(r.intent.Writes[path], w.SHA256)
+		}
 	}
 	release, err := r.store.writeIntent(r.name, r.intent)
 	if err != nil {
@@ -203,7 +211,19 @@ func (in *intent) isForeign(fc record.FileChange) bool {
 	}
 	digests, written := in.Writes[record.Escape(fc.After.Path)]
 	if !written { // what is moved or restored keeps its time
-		return fc.After.MTime >= in.Began.UnixNano()
+		return fc.After.MTime >= in.Began.UnixNano() && !isStartOf(fc.After, record.Unescape(in.Copies[record.Escape(fc.After.Path)]))
 	}
 	return fc.After.Hash != "" && !slices.Contains(digests, "") && !slices.Contains(digests, fc.After.Hash)
+}
+
+// isStartOf reports whether a file holds the start of another, as a copy does that was cut short.
+func isStartOf(file *record.State, source string) bool {
+	whole, _, err := disk.Open(source, os.O_RDONLY)
+	if err != nil {
+		return false
+	}
+	defer whole.Close()
+	digest := sha256.New()
+	_, err = io.CopyN(digest, whole, file.Size)
+	return err == nil && hex.EncodeToString(digest.Sum(nil)) == disk.HashPath(file.Path)
 }

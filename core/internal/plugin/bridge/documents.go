@@ -61,6 +61,10 @@ func (d *documents) ReadDocument(ctx context.Context, r sdk.ReadRequest) (excerp
 		excerpt, err = c.ReadDocument(ctx, call, f.Name, r)
 		return err
 	})
+	// The caller may show single lines of a key, which have no shape to be known by.
+	if slices.ContainsFunc(excerpt.Lines, func(line string) bool { return strings.Contains(line, "PRIVATE KEY") }) {
+		d.call.LearnSecretsIn([]byte(strings.Join(excerpt.Lines, "\n")))
+	}
 	return excerpt, err
 }
 

@@ -89,7 +89,7 @@ func writesOf(steps []host.Step, targets []host.Target) (writes []undo.Write) {
 			writes = append(writes, undo.Write{Path: targets[i].Path, SHA256: step.SHA256})
 		case sdk.Copy:
 			for _, path := range copiesOf(targets[i]) {
-				writes = append(writes, undo.Write{Path: path})
+				writes = append(writes, undo.Write{Path: path, Source: targets[i].Path + path[len(targets[i].To):]})
 			}
 		}
 	}

@@ -120,8 +120,10 @@ func (r *Runner) scheduleStandbys(c *command) {
 // own and, where reach is limited, those of one that writes in its folder and of
 // one that only reads. A wrong guess is never used.
 func likelyAfter(c *command) []job.Confinement {
-	likely := []job.Confinement{c.launch.Confinement}
-	if len(c.launch.Plan.Paths.Reach.Closed) == 0 {
+	own := c.launch.Plan.Paths.Reach
+	own.New, own.Deleted = nil, nil // a project arrives or goes only once
+	likely := []job.Confinement{withReach(c.launch.Confinement, own)}
+	if len(own.Closed) == 0 {
 		return likely
 	}
 	for _, saved := range []policy.Reach{c.recorder.undo.PredictReach(c.meta.Dir), {}} {

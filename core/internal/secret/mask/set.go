@@ -36,8 +36,9 @@ func (s *set) add(values []secret.Value) (forgot bool) {
 		}
 		quoted, _ := json.Marshal(v.Text) // a string always encodes
 		escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(v.Text)
+		inCell := strings.ReplaceAll(v.Text, "|", `\|`)
 		decoded, _ := url.PathUnescape(v.Text)
-		for _, text := range []string{v.Text, string(quoted[1 : len(quoted)-1]), escaped, url.QueryEscape(v.Text), decoded} {
+		for _, text := range []string{v.Text, string(quoted[1 : len(quoted)-1]), escaped, url.QueryEscape(v.Text), decoded, inCell} {
 			if len(text) >= shortest && !s.has[text] {
 				text = strings.Clone(text) // it may be a part of a large output
 				s.values, s.has[text], s.indexed = append(s.values, secret.Value{Name: strings.Clone(v.Name), Text: text}), true, nil

@@ -3,6 +3,7 @@
 package document
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"hash/maphash"
@@ -83,6 +84,9 @@ func (r Reader) Text(ctx context.Context, path string, f *os.File) (lines []byte
 	}
 	if lines, unread, err = r.read(ctx, path); err != nil {
 		return nil, "", err
+	}
+	if bytes.Contains(lines, []byte("PRIVATE KEY")) { // The core learns to mask a key as the text passes, and may forget.
+		return lines, unread, nil
 	}
 	if again, ok := r.cache.hash(f); ok && hashed && again == content { // It may have been saved meanwhile.
 		r.cache.add(path, entry{content, lines, unread})
