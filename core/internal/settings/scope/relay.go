@@ -75,6 +75,13 @@ func (s *Scope) credentialVariables(dir string) login.Env {
 	return env
 }
 
+// Git's folder has over a hundred names for a few large programs, which git itself hardly uses. They
+// lead to one small script, or a backup that follows links would find half a gigabyte.
+const (
+	forwarder     = "paddock-forward"
+	largestLinked = 256 << 10
+)
+
 // linkStandIns makes a twin of git's folder of programs, in which the stand-ins take the place of
 // some. Fenced processes can read it, and only they use it.
 func (s *Scope) linkStandIns(execPath string, standIns []string) (string, error) {
@@ -84,7 +91,11 @@ func (s *Scope) linkStandIns(execPath string, standIns []string) (string, error)
 	}
 	targets := map[string]string{wire.RealFolder: execPath}
 	for _, program := range programs {
-		targets[program.Name()] = filepath.Join(execPath, program.Name())
+		name := program.Name()
+		targets[name] = filepath.Join(execPath, name)
+		if info, err := os.Stat(targets[name]); err == nil && name != "git" && info.Size() > largestLinked {
+			targets[name] = forwarder
+		}
 	}
 	for _, name := range standIns {
 		targets[name] = s.Launcher
@@ -99,6 +110,7 @@ func (s *Scope) linkStandIns(execPath string, standIns []string) (string, error)
 		return "", err
 	}
 	defer os.RemoveAll(draft)
+	err = os.WriteFile(filepath.Join(draft, forwarder), []byte("#!/bin/sh\nexec \"${0%/*}/"+wire.RealFolder+"/${0##*/}\" \"$@\"\n"), 0o700)
 	for name, target := range targets {
 		err = errors.Join(err, os.Symlink(target, filepath.Join(draft, name)))
 	}
