@@ -263,7 +263,7 @@ func BenchmarkGitRemote(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/fetch/%dMB", name, megabytes), func(b *testing.B) {
 				f := serve(newForge(b))
 				f.Sh("git clone -q " + f.prefix + "app.git")
-				againstBare(b, f.Machine, "git -C app fetch -q", "cd "+f.Outside+"/app-draft; "+change+"; git push -q ../app.git")
+				againstBare(b, f.Machine, "git -C app fetch -q", "cd "+f.Outside+"/app-draft; "+change+"; git push -q ../app.git main")
 			})
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/paddock-mcp/paddock/core/internal/audit"
 	"github.com/paddock-mcp/paddock/core/internal/fence"
@@ -103,15 +104,29 @@ func (r *relay) checkSSHHost(ctx context.Context, u *user, s wire.SSH) error {
 	if !r.plan.Network {
 		return r.denied(fence.Denial{Op: "connect", Target: given, Rule: policy.Rule{Key: fence.RuleNetwork, Entry: "false"}})
 	}
-	login, host := resolveAlias(ctx, u, s)
-	login, host = cmp.Or(login, s.Host[:max(at, 0)]), cmp.Or(host, given)
-	if hosts := proxy.Hosts(r.plan.AllowHosts); r.plan.Proxied() && !hosts.Allows(given) && !hosts.Allows(host) {
-		return r.denied(fence.Denial{Op: "connect", Target: host, Rule: policy.Rule{Key: fence.RuleAllowHosts, Entry: fence.NotListed}})
+	// Asking ssh takes time, and is seldom needed.
+	alias := sync.OnceValues(func() (string, string) {
+		login, host := resolveAlias(ctx, u, s)
+		return login, cmp.Or(host, given)
+	})
+	if hosts := proxy.Hosts(r.plan.AllowHosts); r.plan.Proxied() && !hosts.Allows(given) {
+		if _, host := alias(); !hosts.Allows(host) {
+			return r.denied(fence.Denial{Op: "connect", Target: host, Rule: policy.Rule{Key: fence.RuleAllowHosts, Entry: fence.NotListed}})
+		}
 	}
-	if self, err := account.Current(); (err != nil || login == "" || login == self.Username) && isThisMachine(host) {
-		return r.checkOwnRepository(s)
+	refusal := r.checkOwnRepository(s)
+	if refusal == nil || isAnotherUser(s.Host[:max(at, 0)]) {
+		return nil
 	}
-	return nil
+	if login, host := alias(); isAnotherUser(login) || !isThisMachine(host) {
+		return nil
+	}
+	return refusal
+}
+
+func isAnotherUser(login string) bool {
+	self, err := account.Current()
+	return err == nil && login != "" && login != self.Username
 }
 
 // resolveAlias gives the user and the host that the user's ssh config makes of a name. Both are
