@@ -254,7 +254,7 @@ func TestCommitsAndTagsAreSignedOutside(t *testing.T) {
 func BenchmarkGitRemote(b *testing.B) {
 	for name, serve := range map[string]func(*forge) *forge{"ssh": (*forge).overSSH, "https": (*forge).overHTTPS} {
 		for _, megabytes := range []int{0, 20} {
-			change := fmt.Sprintf("head -c %d /dev/urandom > large; git add large; git commit -qm more", megabytes<<20+1)
+			change := fmt.Sprintf("head -c %d /dev/urandom > large; git add large; git commit -qm more", megabytes<<20+16)
 			b.Run(fmt.Sprintf("%s/push/%dMB", name, megabytes), func(b *testing.B) {
 				f := serve(newForge(b))
 				f.Sh("git clone -q " + f.prefix + "app.git")
