@@ -38,24 +38,7 @@ func againstBare(b *testing.B, m *rig.Machine, script, reset string) {
 	b.ReportMetric(median(fenced)/median(bare), "x-bare")
 }
 
-// withTree makes 5,000 small files in ~/src.
-func withTree(b *testing.B) *rig.Machine {
-	m := rig.New(b)
-	for i := range 5000 {
-		m.Put(fmt.Sprintf("src/d%d/f%d.txt", i/50, i), strings.Repeat("a line of text\n", 100))
-	}
-	return m
-}
-
 func BenchmarkFenceEcho(b *testing.B) { againstBare(b, rig.New(b), "echo hi", "") }
-
-func BenchmarkFenceUnpack(b *testing.B) {
-	m := withTree(b)
-	m.Sh("tar cf src.tar src; rm -r src")
-	againstBare(b, m, "tar xf src.tar", "rm -r src")
-}
-
-func BenchmarkFenceSearch(b *testing.B) { againstBare(b, withTree(b), "! grep -r missing src", "") }
 
 func BenchmarkFenceBuild(b *testing.B) {
 	rig.NeedProgram(b, "cc")
