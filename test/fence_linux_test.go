@@ -4,7 +4,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/paddock-mcp/paddock/test/rig"
 )
@@ -32,4 +35,17 @@ func TestDescriptorsThatTheClientLeakedStayOutside(t *testing.T) {
 	s := m.Attach(server)
 	s.Initialize("2025-06-18")
 	s.Run(peek + "cat ~/seen").Has("tried\ntried").Lacks("stand-in secret")
+}
+
+func TestCommandsRunOnOneProcessor(t *testing.T) {
+	m := rig.New(t)
+	var allowed unix.CPUSet
+	rig.Must(t, unix.SchedGetaffinity(0, &allowed))
+	first := 0
+	for !allowed.IsSet(first) {
+		first++
+	}
+	s := m.Attach(m.Command(context.Background(), rig.NeedProgram(t, "taskset"), "-c", strconv.Itoa(first), filepath.Join(m.Bin, "paddock")))
+	s.Initialize("2025-06-18")
+	s.Run("echo $(nproc) processor").Exits(0).Has("1 processor")
 }

@@ -104,9 +104,7 @@ func (in *Inner) Start(cmd *exec.Cmd) error {
 	if os.Geteuid() == 0 && !slices.ContainsFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "TAR_OPTIONS=") }) {
 		cmd.Env = append(cmd.Environ(), "TAR_OPTIONS=--no-same-owner")
 	}
-	if in.plan.NoPrograms {
-		defer keepBrokerSchedulable()()
-	}
+	defer keepBrokerSchedulable()()
 	in.command <- cmd
 	return <-in.result
 }
@@ -114,9 +112,9 @@ func (in *Inner) Start(cmd *exec.Cmd) error {
 // Settle completes the writes that wait to be vetted.
 func (in *Inner) Settle() { in.broker.Settle() }
 
-// keepBrokerSchedulable lets the broker answer the first exec. The forking thread keeps
-// its processor and cannot be stopped until then, so the broker needs another,
-// and no garbage collection may begin.
+// keepBrokerSchedulable lets the broker answer the calls that the child makes up to its
+// exec. The forking thread keeps its processor and cannot be stopped until then, so the
+// broker needs another, and no garbage collection may begin.
 func keepBrokerSchedulable() (done func()) {
 	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0)))
 	percent := debug.SetGCPercent(-1)
