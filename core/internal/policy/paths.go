@@ -349,16 +349,22 @@ func nearest(name string, roots []string) (best string) {
 func (p *Paths) InPackageFolder(name string) bool { return p.packageRoot(name) != "" }
 
 // packageRoot returns the outermost package folder that holds the path, or "".
-func (p *Paths) packageRoot(name string) string {
+func (p *Paths) packageRoot(name string) (root string) {
 	end := 0
 	for part := range strings.SplitSeq(name, "/") {
 		end += len(part)
-		if slices.Contains(PackageNames(), part) || slices.Contains(p.spec.Caches, name[:end]) {
-			return name[:end]
+		if slices.Contains(PackageNames(), part) {
+			root = name[:end]
+			break
 		}
 		end++
 	}
-	return ""
+	for _, cache := range p.spec.Caches {
+		if Within(name, cache) && (root == "" || len(cache) < len(root)) {
+			root = cache
+		}
+	}
+	return root
 }
 
 // DeniedUnder lists the existing paths at or below root that deny_paths

@@ -9,7 +9,6 @@ package policy
 import (
 	"path"
 	"slices"
-	"strings"
 )
 
 // The config keys, and the built-in rules, that a [Rule] can name.
@@ -229,8 +228,9 @@ func (s Spec) Lists() Lists {
 
 // Within reports whether the clean path name is root or lies below it.
 func Within(name, root string) bool {
-	rest, ok := strings.CutPrefix(name, root)
-	return ok && (rest == "" || rest[0] == '/' || root == "/")
+	// The rules ask this of every entry, and the slash turns most away.
+	n := len(root)
+	return (len(name) == n || len(name) > n && (name[n] == '/' || root == "/")) && name[:n] == root
 }
 
 func withinAny(name string, roots []string) bool {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -287,4 +288,36 @@ func TestASessionsCheckpointIsNotBlamedForOtherCalls(t *testing.T) {
 	w.undo(summary.ID)
 	w.holds("a", "by another command")
 	w.holds("b", "0")
+}
+
+// The journal looks at finished files beside the job, which here never pauses.
+func TestAJobThatOutrunsTheLooksIsUndoneWhole(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("shared", "0")
+	before := w.snapshot()
+	j := w.start()
+	j.link("shared", "twin")
+	for round := range 30 {
+		dir := fmt.Sprint("new", round)
+		j.mkdir(dir)
+		for i := range 40 {
+			j.write(fmt.Sprint(dir, "/", i), strings.Repeat("x", 20_000))
+		}
+		j.append([]string{"shared", "twin"}[round%2], "1")
+		if round >= 4 {
+			old := fmt.Sprint("new", round-4)
+			f, err := j.open(old+"/0", os.O_APPEND|syscall.O_NONBLOCK) // which a look's lease would fail
+			w.must(err)
+			fmt.Fprint(f, "more")
+			w.must(f.Close())
+			j.rename(old, old+"-moved")
+		}
+	}
+	ids := idsIn(j.end())
+	if len(ids) != 1 {
+		t.Fatalf("the job's own changes were taken for another's: %v", ids)
+	}
+	w.undo(ids[0])
+	w.is(before, "after the undo")
 }

@@ -1,6 +1,6 @@
-// Package disk is the only way that undo touches the user's files. Every path
-// goes through [inParent], which follows no link in any component, so a link that
-// is swapped in cannot lead an operation away from the path that was judged.
+// Package disk is the only way that undo touches the user's files. It follows no link
+// in any component of a path, so a link that is swapped in cannot lead an operation
+// away from the path that was judged.
 package disk
 
 import (
@@ -16,15 +16,23 @@ import (
 // inParent calls do with the folder that holds path, opened without following any
 // link, and the last name of path.
 func inParent(op, path string, do func(dir int, name string) error) error {
-	var dir int
-	err := retry(func() (err error) {
-		dir, err = openFolder(filepath.Dir(path))
-		return err
-	})
+	dir, err := openPath(filepath.Dir(path), folderFlags)
 	if err == nil {
 		err = retry(func() error { return do(dir, filepath.Base(path)) })
 		unix.Close(dir)
 	}
+	return pathError(op, path, err)
+}
+
+func openPath(path string, flags int) (fd int, err error) {
+	err = retry(func() (err error) {
+		fd, err = openWithoutLinks(path, flags|unix.O_CLOEXEC)
+		return err
+	})
+	return fd, err
+}
+
+func pathError(op, path string, err error) error {
 	if _, named := errors.AsType[*fs.PathError](err); err == nil || named {
 		return err
 	}
@@ -41,16 +49,16 @@ func retry(do func() error) error {
 
 // Look describes the file at path. It returns nil when there is none, which
 // includes a path that leads through a link or a file.
-func Look(path string) (info *Info, err error) {
-	err = inParent("stat", path, func(dir int, name string) (err error) {
-		info, err = lookAt(dir, name)
-		return err
-	})
+func Look(path string) (*Info, error) {
+	info, err := look(path)
 	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
 		return nil, nil
 	}
-	return info, err
+	return info, pathError("stat", path, err)
 }
+
+// LookIn describes a file in an open folder of the store.
+func LookIn(dir *os.File, name string) (*Info, error) { return statAt(int(dir.Fd()), name) }
 
 // Peek is [Look] that takes what cannot be reached, and the empty path, as absent.
 func Peek(path string) *Info {
@@ -89,15 +97,12 @@ func Stat(f *os.File) (*Info, error) {
 	return info, nil
 }
 
-func open(path string, flag int) (f *os.File, err error) {
-	err = inParent("open", path, func(dir int, name string) error {
-		fd, err := unix.Openat(dir, name, flag|unix.O_NOFOLLOW|unix.O_NOCTTY|unix.O_CLOEXEC, 0o600)
-		if err == nil {
-			f = os.NewFile(uintptr(fd), path)
-		}
-		return err
-	})
-	return f, err
+func open(path string, flag int) (*os.File, error) {
+	fd, err := openPath(path, flag|unix.O_NOCTTY)
+	if err != nil {
+		return nil, pathError("open", path, err)
+	}
+	return os.NewFile(uintptr(fd), path), nil
 }
 
 // Open opens the regular file at path. It never waits for a FIFO.

@@ -6,8 +6,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func openFolder(path string) (int, error) {
-	return unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW_ANY|unix.O_CLOEXEC, 0)
+const folderFlags = unix.O_RDONLY | unix.O_DIRECTORY
+
+func openWithoutLinks(path string, flags int) (int, error) {
+	return unix.Open(path, flags|unix.O_NOFOLLOW_ANY, 0o600)
+}
+
+func look(path string) (info *Info, err error) {
+	err = inParent("stat", path, func(dir int, name string) (err error) {
+		info, err = lookAt(dir, name)
+		return err
+	})
+	return info, err
 }
 
 func chmodAt(dir int, name string, mode uint32) error {

@@ -3,33 +3,51 @@ package disk
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-const folderFlags = unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC
+const folderFlags = unix.O_PATH | unix.O_DIRECTORY
 
-func openFolder(path string) (int, error) {
-	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: folderFlags, Resolve: unix.RESOLVE_NO_SYMLINKS})
+func openWithoutLinks(path string, flags int) (int, error) {
+	how := unix.OpenHow{Flags: uint64(flags | unix.O_NOFOLLOW), Resolve: unix.RESOLVE_NO_SYMLINKS}
+	if flags&unix.O_CREAT != 0 {
+		how.Mode = 0o600
+	}
+	fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
 	if errors.Is(err, unix.ENOSYS) || errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENAMETOOLONG) {
-		return openStepwise(path)
+		return openStepwise(path, flags)
 	}
 	return fd, err
 }
 
 // openStepwise serves where openat2 is missing or filtered, and for very long paths.
-func openStepwise(path string) (int, error) {
-	fd, err := unix.Open("/", folderFlags, 0)
-	for name := range strings.SplitSeq(path, "/") {
+func openStepwise(path string, flags int) (int, error) {
+	dir, err := unix.Open("/", folderFlags|unix.O_CLOEXEC, 0)
+	for name := range strings.SplitSeq(filepath.Dir(path), "/") {
 		if name != "" && err == nil {
-			parent := fd
-			fd, err = unix.Openat(parent, name, folderFlags|unix.O_NOFOLLOW, 0)
+			parent := dir
+			dir, err = unix.Openat(parent, name, folderFlags|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 			unix.Close(parent)
 		}
 	}
-	return fd, err
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(dir)
+	return unix.Openat(dir, filepath.Base(path), flags|unix.O_NOFOLLOW, 0o600)
+}
+
+func look(path string) (*Info, error) {
+	fd, err := openPath(path, unix.O_PATH)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	return lookAt(fd, "")
 }
 
 // chmodAt goes through /proc because fchmodat follows links before Linux 6.6.

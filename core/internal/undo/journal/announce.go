@@ -131,11 +131,14 @@ func (a *announcer) touch(path string, does effect) (*node, *disk.Info) {
 		a.gap(path, err)
 		return nil, nil
 	}
+	at := s.node(path)
+	if s.look.outdatedBy(at, info, does) {
+		s.endLook()
+	}
 	s.add(&event{
 		Op: opTouch, Path: path, Info: info,
 		Leaving: does == moved || does >= removed, Alters: does >= modeSet && does < removed,
 	})
-	at := s.node(path)
 	if o := s.originalOf(at, info); o != nil && o.atStake(does) {
 		a.keep(path, info, o, does)
 	}

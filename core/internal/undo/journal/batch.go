@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
@@ -33,18 +35,25 @@ func (j *Journal) Batch(changes []fence.Change) error {
 	return err
 }
 
-// sync makes what has been saved outlast a power cut.
+// sync makes what has been saved outlast a power cut. Syncs that run together share their waits for the disk.
 func (a *announcer) sync() {
+	const atOnce = 16
+	var syncing errgroup.Group
+	syncing.SetLimit(atOnce)
+	add := func(path string) {
+		syncing.Go(func() error { disk.Sync(path); return nil })
+	}
 	for _, blob := range a.copies {
 		_ = filepath.WalkDir(blob, func(path string, _ fs.DirEntry, _ error) error { // a large one is a folder of pieces
-			disk.Sync(path)
+			add(path)
 			return nil
 		})
 	}
 	segment := filepath.Join(a.dir, activeName)
 	for _, path := range []string{filepath.Join(segment, logName), segment, a.dir, filepath.Dir(a.dir)} {
-		disk.Sync(path)
+		add(path)
 	}
+	_ = syncing.Wait()
 }
 
 // digestCopies hashes what a batch has copied while its changes are being made,

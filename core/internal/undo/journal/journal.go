@@ -58,6 +58,7 @@ type Journal struct {
 	polls bool
 
 	digesting sync.WaitGroup
+	polling   sync.Mutex // taken before mu
 
 	mu          sync.Mutex
 	folder      *os.File // open from the first change on
@@ -153,6 +154,7 @@ func (j *Journal) release() {
 
 func (j *Journal) drop() {
 	if j.active != nil {
+		j.active.endLook()
 		j.active.log.Close()
 		j.active = nil
 	}
@@ -187,7 +189,7 @@ func (j *Journal) write(add func()) error {
 
 // resume is write for what concerns only operations already announced. The caller holds j.mu.
 func (j *Journal) resume(add func()) {
-	if j.lock() != nil {
+	if j.closed || j.lock() != nil {
 		return
 	}
 	defer disk.Unlock(j.folder)
@@ -253,7 +255,7 @@ func createIn(folder *os.File, name string) error {
 // attach makes j.active the active segment, which a server may have collected or
 // replaced since the lock was last held.
 func (j *Journal) attach(flag int) (err error) {
-	if j.active != nil && j.active.current() {
+	if j.active != nil && j.active.current(j.folder) {
 		return nil
 	}
 	if j.active != nil {

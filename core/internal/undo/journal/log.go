@@ -86,7 +86,8 @@ type segment struct {
 	dir   string
 	label record.Label
 	log   *os.File
-	id    os.FileInfo // of the log
+	id    *disk.Info // of the log, as it was opened
+	look  *look      // the one that is being taken
 	size  int64
 	// pending holds the events that the tree has and the log has not.
 	pending []byte
@@ -113,10 +114,10 @@ func openSegment(dir string, flag int) (*segment, error) {
 		return nil, err
 	}
 	s := &segment{tree: newTree(), dir: dir, log: log}
-	if s.id, err = log.Stat(); err == nil && s.id.Size() > 0 {
-		err = s.replay(log, s.id.ModTime())
+	if s.id, err = disk.Stat(log); err == nil && s.id.Size > 0 {
+		err = s.replay(log, s.written())
 	}
-	if err == nil && s.size < s.id.Size() {
+	if err == nil && s.size < s.id.Size {
 		err = log.Truncate(s.size)
 	}
 	if err != nil {
@@ -169,8 +170,11 @@ func (s *segment) flush() error {
 	return s.err
 }
 
-// current reports whether the segment is still where it was opened.
-func (s *segment) current() bool {
-	info, err := os.Stat(s.log.Name())
-	return err == nil && os.SameFile(info, s.id)
+// written is when the log was last added to, before it was opened.
+func (s *segment) written() time.Time { return time.Unix(0, s.id.MTime) }
+
+// current reports whether the segment is still the active one in the journal's folder.
+func (s *segment) current(journal *os.File) bool {
+	found, err := disk.LookIn(journal, activeName+"/"+logName)
+	return err == nil && found.ID == s.id.ID
 }

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"os"
 	"slices"
 	"time"
 
@@ -21,8 +20,6 @@ const (
 	changeTimeout = 3 * time.Second
 	// replyTimeout is the same for when a reply is waiting.
 	replyTimeout = 200 * time.Millisecond
-	// pollBudget bounds how long one poll holds up the job's next change.
-	pollBudget = 20 * time.Millisecond
 	// maxCarried is the largest open file that is saved again for each segment, and
 	// maxGrown the same for one that has grown to its size, as a download does.
 	maxCarried, maxGrown = 1 << 30, 16 << 20
@@ -42,20 +39,36 @@ func (j *Journal) schedulePoll(pause time.Duration) {
 }
 
 func (j *Journal) poll() {
+	j.polling.Lock()
+	defer j.polling.Unlock()
+	l := j.beginPoll()
+	if l == nil {
+		return
+	}
+	l.run()
+
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.resume(func() {
+		if j.active.endLook(); l.partial {
+			j.schedulePoll(firstPause)
+		}
+	})
+}
+
+// beginPoll returns the look to take, if the journal is still being written, and plans the next.
+func (j *Journal) beginPoll() (l *look) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	next := min(max(2*j.pause, firstPause), lastPause)
-	if j.pause = 0; j.closed {
-		return
-	}
+	j.pause = 0
 	j.resume(func() {
-		if !j.active.logFinished() {
-			next = firstPause
-		}
-		if len(j.active.unfinished) > 0 {
+		if len(j.active.unfinished) > 0 || len(j.active.renames) > 0 {
+			l = j.active.beginLook()
 			j.schedulePoll(next)
 		}
 	})
+	return l
 }
 
 // resolveRenames logs the renames that have happened. Unless this is the last look,
@@ -75,57 +88,6 @@ func (s *segment) happened(r *rename) bool {
 	return found != nil && found.ID == r.id
 }
 
-// logFinished logs the outcome of each change that is over, and reports whether it got to them all.
-func (s *segment) logFinished() bool {
-	s.resolveRenames(false)
-	start := time.Now()
-	for at := range s.unfinished {
-		if time.Since(start) > pollBudget {
-			return false
-		}
-		path, age := s.path(at), start.Sub(at.when)
-		if path == "" {
-			delete(s.unfinished, at)
-			continue
-		}
-		if age < firstPause/2 || s.inTransit(at) {
-			continue
-		}
-		s.logIfFinished(at, path, age >= changeTimeout)
-	}
-	return true
-}
-
-func (s *segment) logIfFinished(at *node, path string, overdue bool) {
-	found, err := disk.Look(path)
-	switch {
-	case err == nil && !overdue && !at.shows(found):
-	case err == nil && !found.Is(disk.File):
-		s.logOutcome(path, record.StateOf(path, found))
-	default:
-		s.logIfClosed(at, path)
-	}
-}
-
-// logIfClosed leaves a file for the end if there is no telling who has it open.
-func (s *segment) logIfClosed(at *node, path string) {
-	f, _, err := disk.Open(path, os.O_RDONLY)
-	if err != nil {
-		delete(s.unfinished, at)
-		return
-	}
-	defer f.Close()
-	switch disk.Writers(f) {
-	case disk.Idle:
-		// The writer may have finished only since the file was opened.
-		if info, err := disk.Stat(f); err == nil {
-			s.logOutcome(path, record.StateOfOpen(f, info))
-		}
-	case disk.Unknown:
-		delete(s.unfinished, at)
-	}
-}
-
 // inTransit reports whether a rename may take the node elsewhere at any moment.
 func (s *segment) inTransit(at *node) bool {
 	return slices.ContainsFunc(s.renames, func(r *rename) bool {
@@ -143,6 +105,7 @@ func (s *segment) logOutcome(path string, state *record.State) {
 
 // logAllOutcomes logs every outcome that is still open, as it is now.
 func (s *segment) logAllOutcomes() {
+	s.endLook()
 	s.resolveRenames(true)
 	for _, at := range s.touched {
 		if at.finished {

@@ -116,7 +116,7 @@ func (r *Reader) Close() {
 // toChange turns a segment whose outcomes are logged into its net change.
 func (s *segment) toChange(within *coverage.Coverage) *record.Change {
 	builder := record.Builder{Dir: s.dir}
-	builder.Label, builder.At, builder.Gaps = s.label, s.id.ModTime(), slices.DeleteFunc(s.gaps, func(g record.Gap) bool {
+	builder.Label, builder.At, builder.Gaps = s.label, s.written(), slices.DeleteFunc(s.gaps, func(g record.Gap) bool {
 		return g.Reason == record.PackagesLeftOut && disk.Peek(g.Path) != nil // it stayed, or was filled anew
 	})
 	replacements, paired := s.replacements()

@@ -18,7 +18,7 @@ import (
 // rename alters the tree's shape, once it is seen to have happened.
 type tree struct {
 	root *node
-	// touched lists the known nodes, and unstamped those whose outcome is open.
+	// touched lists the known nodes, and unfinished those whose outcome is open.
 	touched    []*node
 	unfinished map[*node]struct{}
 	// recent holds the last nodes touched, whose changes may not be made yet.
@@ -53,14 +53,18 @@ type node struct {
 	known bool      // touched itself, not only the parent of what was
 	was   *original // nil if the name was vacant
 
-	// The last announcement: when it came, what was there, and whether that was to go.
-	when    time.Time
-	seen    *disk.Info
-	leaving bool
+	announcement // the last
 
 	// finished says that the outcome of the last announcement is logged.
 	finished bool
 	now      *record.State // the outcome, with no path
+}
+
+// An announcement is the news of a change: when it came, what was there, and whether that was to go.
+type announcement struct {
+	when    time.Time
+	seen    *disk.Info
+	leaving bool
 }
 
 // An original is a file as the segment first met it. Hard links share one.
@@ -160,15 +164,15 @@ func (s *node) within(other *node) bool {
 	return false
 }
 
-// shows reports whether the node's last announced change is evident in found.
-func (s *node) shows(found *disk.Info) bool {
+// shows reports whether the change is evident in found.
+func (a announcement) shows(found *disk.Info) bool {
 	switch {
-	case s.seen == nil || found == nil:
-		return s.seen != found
-	case s.leaving:
-		return s.seen.ID != found.ID
+	case a.seen == nil || found == nil:
+		return a.seen != found
+	case a.leaving:
+		return a.seen.ID != found.ID
 	default:
-		return *s.seen != *found
+		return *a.seen != *found
 	}
 }
 
@@ -232,7 +236,7 @@ func (t *tree) open(s *node, seen *disk.Info, leaving bool, when time.Time) {
 	if !s.known {
 		s.known, t.touched = true, append(t.touched, s)
 	}
-	s.when, s.seen, s.leaving, s.finished = when, seen, leaving, false
+	s.announcement, s.finished = announcement{when, seen, leaving}, false
 	t.unfinished[s] = struct{}{}
 	t.recent = append(t.recent[max(0, len(t.recent)+1-recentNodes):], s)
 }

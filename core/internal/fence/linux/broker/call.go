@@ -15,6 +15,7 @@ type call struct {
 	*Broker
 	request
 	worker *worker // valid only on the thread that received the call
+	status status  // likewise
 
 	held   []int    // descriptors to close at the end
 	copies []copied // what was read from the caller, kept only for replays

@@ -64,6 +64,9 @@ func (c *call) hasFreeDescriptor() bool {
 	if unix.Prlimit(int(c.tid), unix.RLIMIT_NOFILE, nil, &limit) != nil {
 		return true
 	}
+	if s, err := c.callerStatus(); err != nil || s.number("FDSize", 10) < limit.Cur {
+		return true // its table has not even grown to the limit
+	}
 	var stat unix.Stat_t
 	for fd := int(min(limit.Cur, math.MaxInt32)) - 1; fd >= 0; fd-- { // the last is nearly always free
 		if unix.Fstatat(c.proc.root, strconv.Itoa(int(c.tid))+"/fd/"+strconv.Itoa(fd), &stat, noFollow) != nil {

@@ -14,8 +14,9 @@ type worker struct {
 
 	// status is /proc/TID/status of the last caller that needed it. It stays
 	// bound to that thread, even if the id is used again.
-	status int
-	tid    uint32
+	status     int
+	tid        uint32
+	statusText [4096]byte
 }
 
 func (w *worker) closeStatus() {
@@ -25,22 +26,32 @@ func (w *worker) closeStatus() {
 	w.tid = 0
 }
 
-// callerStatus is valid until the worker's buffer is next used.
-func (c *call) callerStatus() (status, error) {
-	w := c.worker
-	if w.tid == c.tid {
-		if n, err := unix.Pread(w.status, w.buffer[:], 0); err == nil {
-			return w.buffer[:n], nil
+// callerStatus reads the caller's status once a call, since the kernel takes long to write it.
+func (c *call) callerStatus() (_ status, err error) {
+	if c.status == nil {
+		c.status, err = c.worker.readStatus(c.proc, c.tid)
+	}
+	return c.status, err
+}
+
+// readStatus gives a text that is valid until it is next called.
+func (w *worker) readStatus(proc procfs, tid uint32) (status, error) {
+	if w.tid == tid {
+		if n, err := unix.Pread(w.status, w.statusText[:], 0); err == nil {
+			return w.statusText[:n], nil
 		}
 	}
 	w.closeStatus()
-	fd, err := unix.Openat(c.proc.root, strconv.Itoa(int(c.tid))+"/status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := unix.Openat(proc.root, strconv.Itoa(int(tid))+"/status", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
-	w.status, w.tid = fd, c.tid
-	n, err := unix.Pread(fd, w.buffer[:], 0)
-	return w.buffer[:max(n, 0)], err
+	w.status, w.tid = fd, tid
+	n, err := unix.Pread(fd, w.statusText[:], 0)
+	if err != nil {
+		return nil, err
+	}
+	return w.statusText[:n], nil
 }
 
 // callerPID returns the process that the calling thread belongs to.

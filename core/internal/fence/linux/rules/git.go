@@ -111,9 +111,11 @@ const linkProbeTarget = "testing"
 
 // isLinkProbe tells that link's name. Refused it, git would check out each link as a plain file.
 func (r *Rules) isLinkProbe(name string) bool {
+	if base := path.Base(name); len(base) != len("tXXXXXX") || base[0] != 't' {
+		return false
+	}
 	class, _ := r.paths.Classify(name)
-	base := path.Base(name)
-	return len(base) == len("tXXXXXX") && base[0] == 't' && class == policy.Leading && r.withoutGit.Check(policy.Link, name) == nil
+	return class == policy.Leading && r.withoutGit.Check(policy.Link, name) == nil
 }
 
 // isCheckout reports whether it is git that has been refused a change to its work tree, and notes that.
