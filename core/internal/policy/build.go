@@ -50,7 +50,7 @@ type Inputs struct {
 // Build resolves the built-in lists and the user's into the rules for
 // commands. It reads the disk, to follow links.
 func Build(in Inputs) Spec {
-	b := builder{Inputs: in, spec: Spec{VetsGit: in.VetsGit}}
+	b := builder{Inputs: in, links: links{}, spec: Spec{VetsGit: in.VetsGit}}
 	b.addRoots()
 	b.addCaches()
 	b.addCheckouts()
@@ -80,6 +80,7 @@ func IdleExceptions(in Inputs) []string {
 
 type builder struct {
 	Inputs
+	links
 	spec Spec
 }
 
@@ -127,7 +128,7 @@ func (b *builder) addCheckouts() {
 }
 
 // holdsHome tells a stray value, such as TMPDIR=/, that would grant too much.
-func (b *builder) holdsHome(dir string) bool { return Within(Real(b.Home), Real(dir)) }
+func (b *builder) holdsHome(dir string) bool { return Within(b.real(b.Home), b.real(dir)) }
 
 // pin returns the real paths of folders that grant something, and keeps them
 // and the links to them in place.
@@ -136,7 +137,7 @@ func (b *builder) pin(dirs []string) (reals []string) {
 		if dir = b.expand(dir); !filepath.IsAbs(dir) {
 			continue
 		}
-		forms, err := spellings(dir)
+		forms, err := b.spellings(dir)
 		if err != nil {
 			continue
 		}
@@ -188,9 +189,9 @@ func (b *builder) addProtected() {
 func (b *builder) pathFolders() (onPath []string) {
 	roots := b.spec.Roots()
 	for _, dir := range b.LoginPath {
-		forms, _ := spellings(dir)
+		forms, _ := b.spellings(dir)
 		// A root that is itself on PATH is still meant to be written.
-		if filepath.IsAbs(dir) && !slices.Contains(roots, Real(dir)) &&
+		if filepath.IsAbs(dir) && !slices.Contains(roots, b.real(dir)) &&
 			slices.ContainsFunc(forms, func(form string) bool { return withinAny(form, roots) }) {
 			onPath = append(onPath, b.abbreviate(filepath.Clean(dir)))
 		}
@@ -214,7 +215,7 @@ func (b *builder) userPatterns() (all []Pattern) {
 				glob = "/**/" + strings.TrimPrefix(filepath.Clean(glob), "**/")
 			}
 			base, rest := splitGlob(glob, `*?[\`)
-			for _, e := range entries(item, b.expand(base), rest) {
+			for _, e := range b.entries(item, b.expand(base), rest) {
 				all = appendNew(all, Pattern{Entry: e})
 			}
 		}
@@ -238,7 +239,7 @@ func (b *builder) names(except, item string) bool {
 func (b *builder) builtin(items ...string) (all []Entry) {
 	for _, item := range items {
 		base, glob := splitGlob(item, "*")
-		all = append(all, b.withTargets(entries(item, b.expand(base), glob))...)
+		all = append(all, b.withTargets(b.entries(item, b.expand(base), glob))...)
 		for _, m := range moves() {
 			rest, ok := strings.CutPrefix(item, m.prefix)
 			if !ok {
@@ -247,7 +248,7 @@ func (b *builder) builtin(items ...string) (all []Entry) {
 			base, glob := splitGlob("/"+m.keep+rest, "*")
 			for _, dir := range b.values(m.variable) {
 				if moved := filepath.Join(dir, base); glob != "" || !b.holdsHome(moved) {
-					all = append(all, b.withTargets(entries(item, moved, glob))...)
+					all = append(all, b.withTargets(b.entries(item, moved, glob))...)
 				}
 			}
 		}
@@ -270,7 +271,7 @@ func (b *builder) locations(item string) []string {
 
 func (b *builder) literal(names ...string) (all []Entry) {
 	for _, name := range names {
-		all = append(all, entries(b.abbreviate(name), b.expand(name), "")...)
+		all = append(all, b.entries(b.abbreviate(name), b.expand(name), "")...)
 	}
 	return all
 }
@@ -280,17 +281,17 @@ func (b *builder) users(items []string) (all []Entry) {
 	for _, item := range items {
 		name := b.abbreviate(item)
 		base, glob := splitGlob(strings.TrimSuffix(name, "/**"), "*?")
-		all = append(all, b.withTargets(entries(name, b.expand(base), literally.Replace(glob)))...)
+		all = append(all, b.withTargets(b.entries(name, b.expand(base), literally.Replace(glob)))...)
 	}
 	return all
 }
 
 // entries gives one entry for the real path of base and one for each link on the way.
-func entries(name, base, glob string) (all []Entry) {
+func (b *builder) entries(name, base, glob string) (all []Entry) {
 	if !filepath.IsAbs(base) {
 		return nil
 	}
-	forms, _ := spellings(base) // a loop of links still gives the links
+	forms, _ := b.spellings(base) // a loop of links still gives the links
 	for _, form := range forms {
 		all = appendNew(all, Entry{name, form, glob})
 	}
@@ -307,7 +308,7 @@ func (b *builder) withTargets(all []Entry) []Entry {
 		return nil
 	}
 	e := all[len(all)-1]
-	if b.Places.Private(Real(b.Home), e.Path) {
+	if b.Places.Private(b.real(b.Home), e.Path) {
 		return all
 	}
 	children, _ := os.ReadDir(e.Path)
@@ -321,7 +322,7 @@ func (b *builder) withTargets(all []Entry) []Entry {
 		link := filepath.Join(e.Path, child.Name())
 		// A glob's match is the entry itself, so a folder counts there too.
 		if info, err := os.Stat(link); err == nil && (info.Mode().IsRegular() || e.Glob != "" && info.IsDir()) {
-			all = append(all, entries(e.Name, link, "")[1:]...)
+			all = append(all, b.entries(e.Name, link, "")[1:]...)
 		}
 	}
 	return all

@@ -16,7 +16,7 @@ func (b *builder) addSettings() {
 	}
 	s := &b.spec.Settings
 	*s = Settings{
-		Home: Real(b.Home), Made: made.Record(b.Made), Copies: b.Copies, Lifted: b.liftedPaths(),
+		Home: b.real(b.Home), Made: made.Record(b.Made), Copies: b.Copies, Lifted: b.liftedPaths(),
 		Shared:     b.inHome(builtinShared(b.Places)),
 		Toolchains: b.inHome(builtinToolchains(b.Places)),
 		Documents:  b.inHome(list(b.Places.documents)),
@@ -32,7 +32,7 @@ func (b *builder) addSettings() {
 			dirs = dirs[1:]
 		}
 		for _, dir := range dirs {
-			if place := (Place{Path: Real(dir), As: b.underHome(b.expand(item))}); !b.holdsHome(dir) && place.Path != place.As {
+			if place := (Place{Path: b.real(dir), As: b.underHome(b.expand(item))}); !b.holdsHome(dir) && place.Path != place.As {
 				s.Places = appendNew(s.Places, place)
 			}
 		}
@@ -54,7 +54,7 @@ func (b *builder) addLoaded(before *Paths) {
 		if glob == "" && b.holdsHome(base) {
 			continue
 		}
-		all := entries(b.abbreviate(item), filepath.Clean(base), glob)
+		all := b.entries(b.abbreviate(item), filepath.Clean(base), glob)
 		for _, e := range all {
 			if before.settings.lifts(Fold(e.Path)) || b.lifted(item) || withinAny(e.Path, systemRoots(b.Places)) {
 				continue
@@ -75,7 +75,7 @@ func (b *builder) liftedPaths() (all []Entry) {
 		name := b.abbreviate(strings.TrimSuffix(item, "/**"))
 		base, glob := splitGlob(name, "*")
 		for _, location := range b.locations(base) {
-			all = appendNew(all, entries(item, location, glob)...)
+			all = appendNew(all, b.entries(item, location, glob)...)
 		}
 	}
 	return all
@@ -106,9 +106,9 @@ func (b *builder) inHome(items []string) (all []string) {
 // underHome resolves the links that lead to home, or all of them in a path elsewhere.
 func (b *builder) underHome(name string) string {
 	if home := filepath.Clean(b.Home); Within(name, home) {
-		return filepath.Join(Real(home), name[len(home):])
+		return filepath.Join(b.real(home), name[len(home):])
 	}
-	return Real(name)
+	return b.real(name)
 }
 
 // liftsSettings reports whether an item of except_paths is a path where the

@@ -184,7 +184,7 @@ func (s *Surveyor) follow(paths *Paths, link string) (places []Place) {
 	if settings.owns(at) || settings.inNamedState(link, at) || settings.inState(link, at) || withinAny(link, settings.Open) {
 		return nil
 	}
-	forms, err := spellings(link)
+	forms, err := links(nil).spellings(link)
 	if err != nil {
 		return nil
 	}
