@@ -244,3 +244,23 @@ func (p trial) testCommandsNetwork(t *testing.T) {
 		s.Run(dial).Exits(0)
 	}
 }
+
+func TestABuiltInPluginIsAskedAgainOnceItsProgramChanges(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Bin = filepath.Join(m.Root, "bin")
+	m.Sh(`mkdir ../bin; cp "` + rig.Bin + `"/paddock-system ../bin; for p in "` + rig.Bin + `"/*; do test -d "$p" || ln "$p" ../bin/ 2>/dev/null || cp -n "$p" ../bin/; done`)
+	want := m.Start().Tools()
+	const kept = ".local/state/paddock/plugins/system/manifest"
+	whole := m.Get(kept)
+	for _, text := range []string{whole, whole[:len(whole)-9], ""} {
+		m.Put(kept, text)
+		if got := m.Start().Tools(); !slices.Equal(got, want) || m.Get(kept) != whole {
+			t.Errorf("with %d bytes kept, the tools are %v", len(text), got)
+		}
+	}
+	m.Sh(`rm ../bin/paddock-system; printf '#!/bin/sh\n' > ../bin/paddock-system; chmod +x ../bin/paddock-system`)
+	if got := m.Start().Tools(); slices.Contains(got, "notify") || !slices.Contains(want, "notify") {
+		t.Errorf("with a program that is no plugin, the tools are %v", got)
+	}
+}

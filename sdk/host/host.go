@@ -7,6 +7,7 @@ package host
 
 import (
 	"github.com/hashicorp/go-plugin"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/paddock-mcp/paddock/sdk"
 	"github.com/paddock-mcp/paddock/sdk/internal/schema"
@@ -60,6 +61,20 @@ type Manifest struct {
 	Tools   []ToolSpec
 	Formats []FormatSpec
 	WarmsUp bool
+
+	sent *wire.Manifest
+}
+
+// MarshalBinary gives the manifest as the plugin sent it.
+func (m Manifest) MarshalBinary() ([]byte, error) { return proto.Marshal(m.sent) }
+
+// UnmarshalBinary reverses MarshalBinary, and validates the manifest again.
+func (m *Manifest) UnmarshalBinary(data []byte) (err error) {
+	sent := new(wire.Manifest)
+	if err = proto.Unmarshal(data, sent); err == nil {
+		*m, err = manifestFrom(sent)
+	}
+	return err
 }
 
 // ToolSpec describes a tool. The flags are those of sdk's tool options.
@@ -86,6 +101,7 @@ func manifestFrom(m *wire.Manifest) (Manifest, error) {
 	}
 	needs := m.GetNeeds()
 	manifest := Manifest{
+		sent:    m,
 		WarmsUp: m.GetWarmsUp(),
 		Name:    m.GetName(),
 		Version: m.GetVersion(),

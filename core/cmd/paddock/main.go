@@ -18,6 +18,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/git/relay"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
 	"github.com/paddock-mcp/paddock/core/internal/plugin/jobs"
 	"github.com/paddock-mcp/paddock/core/internal/version"
 )
@@ -66,7 +67,7 @@ func (f *flags) start() (*app.App, error) {
 	if _, err := f.load(); err != nil {
 		return nil, err
 	}
-	return app.Start(f.options(), hclog.NewNullLogger())
+	return app.Start(f.options(), plugin.Ask, hclog.NewNullLogger())
 }
 
 // personOnly keeps a model from running a command that widens what it may do.

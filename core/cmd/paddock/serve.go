@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/paddock-mcp/paddock/core/internal/app"
+	"github.com/paddock-mcp/paddock/core/internal/plugin"
 	"github.com/paddock-mcp/paddock/core/internal/server"
 	"github.com/paddock-mcp/paddock/core/internal/version"
 	"github.com/paddock-mcp/paddock/core/internal/web"
@@ -30,7 +31,7 @@ func (serveCmd) Run(ctx context.Context, f *flags) error {
 	// Ignoring it instead would pass on to commands.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	log := hclog.New(&hclog.LoggerOptions{Name: "paddock", Level: hclog.Info})
-	core, err := app.Start(f.options(), log)
+	core, err := app.Start(f.options(), plugin.Recall, log)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ type App struct {
 
 // Start returns at once; the self-test and the plugins' descriptions go on in
 // the background. A bad config is not an error here: see [settings.Settings].Err.
-func Start(options config.Options, log hclog.Logger) (*App, error) {
+func Start(options config.Options, inquire plugin.Inquiry, log hclog.Logger) (*App, error) {
 	binDir, err := BinDir()
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func Start(options config.Options, log hclog.Logger) (*App, error) {
 	for _, tool := range own {
 		reserved = append(reserved, tool.Name)
 	}
-	a.Plugins = plugin.Load(a.Settings.Current(), binDir, reserved, log)
+	a.Plugins = plugin.Load(a.Settings.Current(), binDir, reserved, inquire, log)
 	a.Dispatcher = dispatch.New(a.Settings, bridge.Catalogue(a.Plugins, a.commands, own), a.revertKilledCalls, log)
 	return a, nil
 }

@@ -25,11 +25,11 @@ type Set struct {
 	earlyKnown, allKnown chan struct{}
 }
 
-// Load asks each enabled plugin to describe itself, all at once and in the
-// background, and lets them go. One that fails, or whose names clash with an
+// Load learns the manifest of each enabled plugin, all at once and in the
+// background. One that fails, or whose names clash with an
 // earlier one's or with the reserved tool names, has its Err set. The built-in
 // ones are in binDir.
-func Load(current *settings.Settings, binDir string, reserved []string, log hclog.Logger) *Set {
+func Load(current *settings.Settings, binDir string, reserved []string, inquire Inquiry, log hclog.Logger) *Set {
 	s := &Set{earlyKnown: make(chan struct{}), allKnown: make(chan struct{})}
 	described := map[*Plugin]chan struct{}{}
 	for _, name := range current.Config.PluginNames() {
@@ -42,7 +42,7 @@ func Load(current *settings.Settings, binDir string, reserved []string, log hclo
 			if !p.Config.Enabled {
 				return
 			}
-			if p.Manifest, p.Err = p.describe(current); p.Err == nil {
+			if p.Manifest, p.Err = inquire(p, current); p.Err == nil {
 				p.Err = p.checkManifest()
 			}
 		}()
@@ -67,7 +67,7 @@ func (s *Set) gather(current *settings.Settings, described map[*Plugin]chan stru
 	}
 	// A third party's plugin starts only after the self-test.
 	deadline := sync.OnceValue(func() time.Time {
-		_, _ = current.Scope(context.Background()) // describe reports its error
+		_, _ = current.Scope(context.Background()) // Ask reports its error
 		return time.Now().Add(patience)
 	})
 	var slow []*Plugin

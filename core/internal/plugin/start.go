@@ -26,14 +26,14 @@ import (
 // It must have this SHA-256.
 func Inspect(current *settings.Settings, program, sha string, log hclog.Logger) (host.Manifest, error) {
 	p := &Plugin{Config: config.Plugin{SHA256: sha}, program: program, cfg: current.Config, log: log}
-	return p.describe(current)
+	return Ask(p, current)
 }
 
-// describe starts the plugin just for its manifest. A third party's has no
+// Ask starts the plugin just for its manifest. A third party's has no
 // access meanwhile, in a fence that has been proved. The built-in ones are
 // Paddock's own code and are given no input, so the tool list need not wait for
 // the self-test.
-func (p *Plugin) describe(current *settings.Settings) (host.Manifest, error) {
+func Ask(p *Plugin, current *settings.Settings) (host.Manifest, error) {
 	var sc *scope.Scope
 	grant := scope.PluginRights{Access: config.AccessUnsandboxed}
 	if !config.IsBuiltin(p.Name) {

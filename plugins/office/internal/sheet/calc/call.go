@@ -59,10 +59,12 @@ type function struct {
 	do               func(*call) Value
 }
 
+// letters leaves only those of a signature.
+var letters = strings.NewReplacer("|", "", "(", "", ")", "")
+
 // def defines a function. The signature has a letter for each param; the optional
 // ones follow a |, and those that repeat stand in brackets.
 func def(signature string, do func(*call) Value) *function {
-	letters := strings.NewReplacer("|", "", "(", "", ")", "")
 	required, _, _ := strings.Cut(signature, "|")
 	_, repeated, _ := strings.Cut(signature, "(")
 	return &function{
