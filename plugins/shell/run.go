@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -155,30 +156,34 @@ type ends struct {
 const endSize = 1 << 20
 
 func readEnds(ctx context.Context, c *sdk.Call, outcome jobctl.Outcome) (ends, error) {
-	job, raw := outcome.Job, outcome.Output
+	job := outcome.Job
 	read := func(offset, limit int64) (jobctl.Output, error) {
 		return jobctl.ReadOutput(ctx, c, jobctl.OutputRequest{ID: job.ID, Offset: offset, Limit: int(limit)})
 	}
-	if !outcome.Whole {
-		limit := job.Size
-		if limit > 2*endSize {
-			limit = endSize
-		}
-		first, err := read(0, limit)
-		if err != nil {
-			return ends{}, err
-		}
-		raw = first.Data
+	if outcome.Whole {
+		return whole(outcome.Output), nil
+	} else if job.Size <= 2*endSize {
+		all, err := read(0, job.Size)
+		return whole(all.Data), err
 	}
-	head := display.Text(raw, display.Pipe)
-	if int64(len(raw)) >= job.Size {
-		return ends{head: head, tail: head, whole: true, garbled: !utf8.Valid(raw)}, nil
-	}
-	last, err := read(job.Size-endSize, endSize)
+	var (
+		reading sync.WaitGroup
+		last    jobctl.Output
+		lastErr error
+	)
+	reading.Go(func() { last, lastErr = read(job.Size-endSize, endSize) })
+	first, err := read(0, endSize)
+	head := display.Text(first.Data, display.Pipe)
+	reading.Wait()
 	return ends{
-		head: head, tail: display.Text(last.Data, display.Pipe), between: last.Offset - int64(len(raw)),
-		garbled: display.Garbled(raw) || display.Garbled(last.Data),
-	}, err
+		head: head, tail: display.Text(last.Data, display.Pipe), between: last.Offset - int64(len(first.Data)),
+		garbled: display.Garbled(first.Data) || display.Garbled(last.Data),
+	}, cmp.Or(err, lastErr)
+}
+
+func whole(raw []byte) ends {
+	text := display.Text(raw, display.Pipe)
+	return ends{head: text, tail: text, whole: true, garbled: !utf8.Valid(raw)}
 }
 
 // fit gives at most room characters of the output, and the bytes left out.

@@ -50,7 +50,12 @@ func readAll(f *os.File) ([]byte, error) {
 
 // head returns as much of a file's start as it takes to tell what it is.
 func head(f *os.File) ([]byte, error) {
-	return io.ReadAll(io.NewSectionReader(f, 0, text.SampleSize))
+	start := make([]byte, text.SampleSize)
+	n, err := f.ReadAt(start, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return start[:n], err
 }
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
