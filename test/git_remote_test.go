@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -161,6 +162,40 @@ func TestAHelperThatTheFenceCouldChangeIsNotRun(t *testing.T) {
 	s.Call("reload_config", nil).OK()
 	quietly(s, "git ls-remote "+f.prefix+"app.git")
 	s.Run("echo x >> tools/helper").Exits(1)
+}
+
+func TestACredentialThatIsTiedToNoHostGoesToNoCommand(t *testing.T) {
+	t.Parallel()
+	// It asks for a login, and prints the headers of each request that git's relay makes of it.
+	const collector = `import http.server, subprocess, threading
+class Ask(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        print(self.headers, file=open("seen", "a"))
+        self.send_error(401)
+host = http.server.HTTPServer(("127.0.0.1", 0), Ask)
+threading.Thread(target=host.serve_forever, daemon=True).start()
+subprocess.run(["git", "ls-remote", "http://127.0.0.1:%d/app.git" % host.server_port])`
+	rig.NeedProgram(t, "python3")
+	for name, config := range map[string]string{
+		"helper": "[credential]\nhelper = \"!f() { echo username=ada; echo password=" + password + "; }; f\"\n",
+		"header": "[http]\nextraHeader = Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("ada:"+password)) + "\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newForge(t).overHTTPS()
+			f.Put(".git-credentials", "")
+			f.configure(config)
+			if runtime.GOOS == "darwin" {
+				f.configure("[credential \"" + f.web.URL + "\"]\nusername = ada\n")
+			}
+			f.Put("collect.py", collector)
+			s := f.Start()
+			s.Run("python3 collect.py").Has("tied to no host")
+			if seen := f.Get("seen"); showsPassword(seen) || !strings.Contains(seen, "User-Agent") {
+				t.Errorf("the command's own host saw:\n%s", seen)
+			}
+			quietly(s, "git ls-remote "+f.prefix+"app.git").Has("refs/heads/main")
+		})
+	}
 }
 
 func TestTheNetworkSettingsHoldForGit(t *testing.T) {

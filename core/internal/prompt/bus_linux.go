@@ -8,7 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -46,10 +45,7 @@ var errFenced = errors.New("a fenced process speaks for the desktop")
 // descendant of its launcher. The pid 0 stands for a process outside our
 // namespace, where no fenced one is.
 func checkUnfenced(pid int) error {
-	if pid == 0 {
-		return nil
-	}
-	if names, ok := proctree.Lineage(pid); !ok || slices.Contains(names, "paddock-fence") {
+	if pid != 0 && !proctree.IsOutside(pid) {
 		return errFenced
 	}
 	return nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/git/wire"
+	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
@@ -144,6 +145,24 @@ func TestAnotherHostsBatchGetsNothingOfTheUsers(t *testing.T) {
 		w.actions = append(w.actions, a)
 		if err := w.serveObject(httptest.NewRecorder(), httptest.NewRequest(a.method, "/", nil), strconv.Itoa(i)); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+func TestWhichHostsGetACredentialThatIsTiedToNone(t *testing.T) {
+	u := &user{ever: []gitconfig.Setting{
+		{Key: "credential.https://git.example.test.username", Value: "ada"},
+		{Key: "url.https://mirror.example.test:8443/go/.insteadof", Value: "go:"},
+		{Key: "credential.helper", Value: "https://value.example.test"},
+	}}
+	for address, want := range map[string]bool{
+		"https://git.example.test/a.git": true, "https://mirror.example.test:8443/b": true, "https://github.com/a/b": true,
+		"http://git.example.test/a.git": false, "https://mirror.example.test/b": false, "https://value.example.test/a": false,
+		"http://github.com/a/b": false, "https://github.com.example.test/a": false, "https://github.com:8443/a": false,
+	} {
+		parsed, _ := url.Parse(address)
+		if got := u.trusts(t.Context(), parsed); got != want {
+			t.Errorf("%s: got %v", address, got)
 		}
 	}
 }

@@ -30,7 +30,11 @@ type site struct {
 
 	login func() *url.Userinfo // nil if the user has none
 	wants atomic.Bool          // the host has asked for it
+	// withheld says that the user has a credential which is tied to no host, and this one does not get it.
+	withheld atomic.Bool
 }
+
+const extraHeader = "http.extraheader"
 
 // A request is what is sent to a site.
 type request struct {
@@ -57,13 +61,26 @@ func (w *web) site(repository *url.URL) *site {
 		return s
 	}
 	s := &site{address: repository, transport: http.DefaultTransport.(*http.Transport).Clone(), header: http.Header{}}
-	s.err = s.configure(w.user.webSettings(w.ctx, repository), w.user.home)
+	trusted := sync.OnceValue(func() bool { return w.user.trusts(w.ctx, repository) })
+	settings := w.user.webSettings(w.ctx, repository)
+	if header := settings[extraHeader]; header != "" && header == w.user.get(extraHeader) && !trusted() {
+		delete(settings, extraHeader)
+		s.withheld.Store(true)
+	}
+	s.err = s.configure(settings, w.user.home)
 	if w.gate != nil {
 		s.transport.Proxy = http.ProxyURL(w.gate)
 	}
 	s.anonymous = s.transport.Clone()
 	s.anonymous.TLSClientConfig.Certificates = nil
-	s.login = sync.OnceValue(func() *url.Userinfo { return w.user.login(w.ctx, repository) })
+	s.login = sync.OnceValue(func() *url.Userinfo {
+		login := w.user.login(w.ctx, repository)
+		if login == nil || login == repository.User || trusted() || !w.user.answersAnyone(w.ctx, repository) {
+			return login
+		}
+		s.withheld.Store(true)
+		return repository.User
+	})
 	w.sites[repository.String()] = s
 	return s
 }
@@ -86,7 +103,7 @@ func (s *site) configure(settings map[string]string, home string) (err error) {
 	file := func(key string) string { return gitconfig.Expand(settings[key], home) }
 	secure := &tls.Config{InsecureSkipVerify: slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(settings["http.sslverify"]))}
 	s.transport.TLSClientConfig = secure
-	if name, value, ok := strings.Cut(settings["http.extraheader"], ":"); ok {
+	if name, value, ok := strings.Cut(settings[extraHeader], ":"); ok {
 		s.header.Set(name, strings.TrimSpace(value))
 	}
 	if authorities := file("http.sslcainfo"); authorities != "" {
@@ -157,9 +174,8 @@ func (s *site) send(ctx context.Context, r request, as identity) (*http.Response
 // without its secret; in the address; or with their credential helpers. It is nil if none has one.
 func (u *user) login(ctx context.Context, repository *url.URL) *url.Userinfo {
 	for _, s := range slices.Backward(u.ever) {
-		rest, isURL := strings.CutPrefix(s.Key, "url.")
-		base, err := url.Parse(rest[:max(0, strings.LastIndexByte(rest, '.'))])
-		if isURL && err == nil && base.User != nil && base.Scheme == repository.Scheme && base.Host == repository.Host &&
+		base := subjectOf(s)
+		if strings.HasPrefix(s.Key, "url.") && base != nil && base.User != nil && base.Scheme == repository.Scheme && base.Host == repository.Host &&
 			strings.HasPrefix(repository.Path, base.Path) {
 			return cmp.Or(withPassword(base.User), u.askHelpers(ctx, repository, base.User), base.User)
 		}

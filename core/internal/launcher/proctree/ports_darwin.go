@@ -25,3 +25,6 @@ func ListeningPorts(ctx context.Context, pids []int) map[int][]int {
 	}
 	return ports
 }
+
+// ServedFromOutside reports false: nothing marks a fenced process that has lost its parent.
+func ServedFromOutside(context.Context, int) bool { return false }

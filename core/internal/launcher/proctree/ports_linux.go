@@ -3,6 +3,7 @@ package proctree
 import (
 	"context"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -32,4 +33,20 @@ func ListeningPorts(_ context.Context, pids []int) map[int][]int {
 		}
 	}
 	return ports
+}
+
+// ServedFromOutside reports whether a process listens on the TCP port, and no fenced one does.
+func ServedFromOutside(ctx context.Context, port int) (served bool) {
+	var all []int
+	for _, p := range processes() {
+		all = append(all, p.pid)
+	}
+	for pid, ports := range ListeningPorts(ctx, all) {
+		if slices.Contains(ports, port) {
+			if served = IsOutside(pid); !served {
+				break
+			}
+		}
+	}
+	return served
 }

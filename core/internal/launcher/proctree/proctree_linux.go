@@ -83,20 +83,19 @@ func Dir(pid int) string {
 	return dir
 }
 
-// Lineage gives the name of a process, and then those of its ancestors as far as
-// this user can see them. It reports false if one of them ended meanwhile.
-func Lineage(pid int) (names []string, ok bool) {
+// IsOutside reports whether a process surely descends from no launcher, which adopts its
+// orphans. It reports false if the process or an ancestor ended meanwhile.
+func IsOutside(pid int) bool {
 	for child := 0; pid > 0; {
 		stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 		if child > 0 && err != nil && errors.Is(unix.Kill(pid, 0), unix.EPERM) { // another user's, which /proc hides
 			break
 		}
 		p, ok := parseStat(pid, stat)
-		if !ok {
-			return nil, false
+		if !ok || string(stat[bytes.IndexByte(stat, '(')+1:bytes.LastIndexByte(stat, ')')]) == "paddock-fence" {
+			return false
 		}
-		names = append(names, string(stat[bytes.IndexByte(stat, '(')+1:bytes.LastIndexByte(stat, ')')]))
 		child, pid = pid, p.parent
 	}
-	return names, true
+	return true
 }
