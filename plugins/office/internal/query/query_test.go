@@ -77,6 +77,7 @@ func TestATableAsPeopleSaveItGivesTheSameAnswer(t *testing.T) {
 		"padded":          {respelled("North,", " North ,", "Amount", "AMOUNT "), ""},
 		"empty rows":      {salesHeader + "\n" + salesNorth + ",,,,\n  \n" + salesSouth + ",,,,\n", ""},
 		"empty columns":   {"," + strings.TrimSuffix(respelled("\n", ",\n,"), ","), ""},
+		"from a chat":     {"```csv\r\n" + respelled("\n", "\r\n") + "```\r\n", ""},
 		"title":           {"Sales 2024\n\n" + sales, "1 row above row 3"},
 		"export details":  {"Report,Sales,v2\nExported,2024-05-01,by Ann\n\n" + sales, "2 rows above row 4"},
 		"group names":     {"Who,,Where,What,\n" + sales, "1 row above row 2"},
@@ -106,6 +107,13 @@ func TestATableAsPeopleSaveItGivesTheSameAnswer(t *testing.T) {
 		c.check(name+".csv", `select Region, count(*), sum(Amount), min(Zip), min(Date), sum(Name = 'Müller') from data group by 1`,
 			"North|2|-765.5|00123|2024-03-09|1; South|2|15011|04567|2024-04-01|0", want.note)
 	}
+}
+
+func TestASecondTableIsPointedOut(t *testing.T) {
+	const costs = "Item,Cost\nRent,900\nPower,80\n"
+	c := start(t, standard, sdktest.Files{"bare.csv": sales + "\n" + costs, "titled.csv": sales + "Total,,,14245.5,\n,,,,\nCosts\n" + costs})
+	c.check("bare.csv", "select count(*) from data where rowid < 7", "4", "row 7 looks like the header of a second table")
+	c.check("titled.csv", "select count(*) from data where rowid < 6", "4", "row 9 looks like the header of a second table")
 }
 
 func TestDataThatResemblesSomethingElseIsKept(t *testing.T) {

@@ -77,7 +77,7 @@ func parseRecords(data []byte) (*records, error) {
 		}
 	}
 	text := string(encoding.Decode(data[bom:]))
-	rows, separator, err := delimited.Parse(text)
+	rows, separator, err := delimited.Parse(delimited.Unfenced(text))
 	if err != nil {
 		return nil, sdk.Errorf(sdk.Unsupported, "the file is damaged: %v", err)
 	}

@@ -49,6 +49,25 @@ func findHeader(sample []row) header {
 	return h
 }
 
+// noteSecondHeader tells of the first row that seems to begin another table: after a gap and
+// perhaps a title, it has only words, and the row below has a number or a date under one.
+func (t *Table) noteSecondHeader() {
+	var r row
+	apart := false
+	for i, index := range t.body[:max(len(t.body)-1, 0)] {
+		above := r.number
+		r = t.read(index, r)
+		if apart = apart || i > 0 && r.number > above+1; !apart || len(r.cells) == 1 {
+			continue
+		}
+		if !slices.ContainsFunc(t.typeCells(r).cells, isValue) && heads(r, []row{t.typeCells(t.read(t.body[i+1], row{}))}) {
+			t.notef("row %d looks like the header of a second table, and both were read as one; choose by rowid, which is a row's number", r.number)
+			return
+		}
+		apart = false
+	}
+}
+
 // usualWidth is the median number of cells in the later half of the rows.
 func usualWidth(rows []row) int {
 	var widths []int

@@ -92,6 +92,7 @@ func Find(name string, g Grid, usual literal.Notation) *Table {
 	}
 	t.nameColumns(h, t.readBody(first, h.names))
 	t.dropTotals()
+	t.noteSecondHeader()
 	return t
 }
 

@@ -52,7 +52,7 @@ var tableRule = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func parse(content string) (source, error) {
-	content = unfenced(strings.TrimPrefix(content, "\uFEFF"))
+	content = delimited.Unfenced(strings.TrimPrefix(content, "\uFEFF"))
 	if text := strings.TrimSpace(content); strings.IndexAny(text, "[{") == 0 && json.Valid([]byte(text)) {
 		return source{}, sdk.Errorf(sdk.InvalidArgument, "content is JSON, and a workbook is made from CSV, TSV or Markdown tables").
 			WithHint("send the rows as one text, a line each")
@@ -66,15 +66,6 @@ func parse(content string) (source, error) {
 		}
 	}
 	return fromDelimited(content)
-}
-
-// unfenced takes off the code fence around a table that was copied from a chat.
-func unfenced(content string) string {
-	opening, rest, _ := strings.Cut(strings.TrimSpace(content), "\n")
-	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") && !strings.Contains(inside, "```") {
-		return inside
-	}
-	return content
 }
 
 func fromDelimited(content string) (source, error) {

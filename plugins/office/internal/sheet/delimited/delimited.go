@@ -28,6 +28,15 @@ func Parse(text string) (rows [][]string, separator byte, err error) {
 	return rows, separator, err
 }
 
+// Unfenced takes off the code fence around a table that was copied from a chat.
+func Unfenced(text string) string {
+	opening, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") && !strings.Contains(inside, "```") {
+		return inside
+	}
+	return text
+}
+
 // detect picks the separator that gives the most rows the same number of fields.
 // Commas come last, since they also occur in numbers and in prose.
 func detect(text string) byte {
