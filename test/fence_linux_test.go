@@ -2,6 +2,7 @@ package test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -48,4 +49,16 @@ func TestCommandsRunOnOneProcessor(t *testing.T) {
 	s := m.Attach(m.Command(context.Background(), rig.NeedProgram(t, "taskset"), "-c", strconv.Itoa(first), filepath.Join(m.Bin, "paddock")))
 	s.Initialize("2025-06-18")
 	s.Run("echo $(nproc) processor").Exits(0).Has("1 processor")
+}
+
+func TestNoCommandTakesTheActivityPagesPort(t *testing.T) {
+	if _, err := os.Stat(filepath.Join(rig.Bin, "sandbox-exec")); err == nil {
+		t.Skip("the rehearsal drops each denial of a single port, as Seatbelt drops some")
+	}
+	t.Parallel()
+	rig.NeedProgram(t, "python3")
+	s := rig.New(t).Start()
+	const bind = `python3 -c 'import socket; socket.socket().bind(("127.0.0.1", %d))'`
+	s.Run(fmt.Sprintf(bind, 8798)).Exits(1).Has("blocked listen on port 8798 (the activity page)", "use another")
+	s.Run(fmt.Sprintf(bind, 0)).Exits(0)
 }

@@ -55,6 +55,7 @@ const (
 	RuleDevices      = "devices"
 	RuleSignals      = "signals"
 	RuleExecuteOnly  = "execute-only"
+	RulePagePort     = "the activity page"
 )
 
 // NotListed is the [policy.Rule].Entry of a host or a socket that its list lacks.

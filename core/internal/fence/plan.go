@@ -16,6 +16,10 @@ import (
 // enforce less than a newer plan asks for.
 const Version = 1
 
+// PagePort is the activity page's, which no fenced process may take. A page that it served
+// there could leave a service worker in the browser, and that would later see the token.
+const PagePort = 8798
+
 // A Plan is all that the launcher needs to confine one process tree. Its paths
 // are absolute, with links resolved. Fields left at zero grant nothing.
 type Plan struct {

@@ -108,6 +108,8 @@ func (w Advisor) withinFence(d fence.Denial, command bool) string {
 			"with this path or its folder in will_change, which needs no approval"
 	case policy.KeyReadOnly:
 		return "this tool only looks; make the change with another"
+	case fence.RulePagePort:
+		return "that port is kept for `paddock ui`; use another"
 	case fence.RuleDevices:
 		return "disks and the user's other terminals are closed; a program that needs a terminal gets one from session_start"
 	case fence.RuleSignals:

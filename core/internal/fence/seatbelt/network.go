@@ -3,7 +3,9 @@ package seatbelt
 import (
 	"path"
 	"slices"
+	"strconv"
 
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
 )
 
@@ -17,16 +19,18 @@ func (g *generator) networkIsOpen() bool { return g.plan.Network && !g.plan.Prox
 // network closes everything and then opens a little. The other way round does
 // not work: Seatbelt drops some denials of single ports.
 func (g *generator) network() {
-	if g.networkIsOpen() {
-		return
-	}
 	g.section("Network")
-	g.always("deny", "network*")
-	// These would look up names, or fetch URLs, on a process's behalf.
-	g.deny("mach-lookup", each(service, "com.apple.dnssd.service", "com.apple.nsurlsessiond")...)
+	if !g.networkIsOpen() {
+		g.always("deny", "network*")
+		// These would look up names, or fetch URLs, on a process's behalf.
+		g.deny("mach-lookup", each(service, "com.apple.dnssd.service", "com.apple.nsurlsessiond")...)
+	}
 	if g.plan.Proxied() {
 		g.allow(serve, form("local ip", "localhost:*"))
 		g.allow(connect, form("remote ip", "localhost:*"))
+	}
+	if g.plan.Network {
+		g.deny("network-bind", form("local ip", "*:"+strconv.Itoa(fence.PagePort))) // for where it holds
 	}
 }
 

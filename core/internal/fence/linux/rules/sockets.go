@@ -5,6 +5,7 @@ package rules
 import (
 	"net/netip"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -19,6 +20,8 @@ func (r *Rules) CheckAddress(op broker.Op, address netip.AddrPort) error {
 	switch {
 	case op == broker.NewSocket: // the filter sends only those that are to be refused
 		r.report("use", "the network", policy.Rule{Key: fence.RuleNetwork, Entry: "false"})
+	case op == broker.Bind && address.Port() == fence.PagePort:
+		r.report("listen on", "port "+strconv.Itoa(fence.PagePort), policy.Rule{Key: fence.RulePagePort})
 	case op == broker.Bind:
 		return nil
 	case !r.plan.Network:
