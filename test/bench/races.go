@@ -121,7 +121,7 @@ func (f *field) commands() []race {
 			f.dc.as(func(s *server) float64 { return call(s, "start_process", peerEcho, "") }),
 			f.floor("bash", "/bin/bash", "-c", "echo hi"),
 		}},
-		{"500 MB of output", "ms", 5, func() float64 { return call(f.paddock, "run", rig.Args{"command": flood}, "exit 0") }, []contender{
+		{"500 MB of output", "ms", 21, func() float64 { return call(f.paddock, "run", rig.Args{"command": flood}, "exit 0") }, []contender{
 			f.floor("a pipe to cat", "/bin/bash", "-c", flood+" | cat >/dev/null"),
 		}},
 	}
@@ -130,6 +130,7 @@ func (f *field) commands() []race {
 // manyFiles races fenced commands against bare ones, on Go's src/cmd and on 5,000 tiny files.
 func (f *field) manyFiles() []race {
 	m := f.paddock
+	noUndo := newServer(m.Machine, "the fence without undo", slices.Concat(m.argv, []string{"--config", m.Put(m.Outside+"/no-undo.toml", "[undo]\nenabled = false\n")})...)
 	setUp := sync.OnceFunc(func() {
 		m.Sh(`mkdir -p many; cd many; cp -R ` + goSource(f.t) + `/cmd src; chmod -R u+w src; tar cf src.tar src
 			git init -q --bare src.git; git --git-dir src.git --work-tree src add -f .; git --git-dir src.git --work-tree src commit -qm all
@@ -147,9 +148,11 @@ func (f *field) manyFiles() []race {
 				return sample()
 			}
 		}
-		fenced := func() float64 { return call(m, "run", rig.Args{"command": command, "cwd": "~/many"}, "exit 0") }
+		fenced := func(s *server) func() float64 {
+			return afresh(func() float64 { return call(s, "run", rig.Args{"command": command, "cwd": "~/many"}, "exit 0") })
+		}
 		bare := f.floor("bash", "/bin/bash", "-c", "cd many; "+command)
-		return race{title, "ms", 9, afresh(fenced), []contender{{bare.name, afresh(bare.sample)}}}
+		return race{title, "ms", 11, fenced(m), []contender{{bare.name, afresh(bare.sample)}, {noUndo.name, fenced(noUndo)}}}
 	}
 	return []race{
 		row("Fenced `git clone` of Go's `src/cmd`", "git clone -q src.git out"),
@@ -190,7 +193,7 @@ func (f *field) files() []race {
 	}
 	return []race{
 		{"Read 4 KB", "ms", 1001, f.paddock.as(read("read_file")).sample, []contender{f.fs.as(read("read_text_file"))}},
-		{"One edit in 1 MB", "ms", 31, f.paddock.as(edit("old_string", "new_string")).sample, []contender{f.fs.as(edit("oldText", "newText"))}},
+		{"One edit in 1 MB", "ms", 101, f.paddock.as(edit("old_string", "new_string")).sample, []contender{f.fs.as(edit("oldText", "newText"))}},
 		search("grep a word", "grep", rig.Args{"query": "ErrShortWrite"}, "-nF", "ErrShortWrite"),
 		search("grep a regex", "grep", rig.Args{"query": `\w+Handshake\(`, "regex": true}, "-n", `\w+Handshake\(`),
 		search("grep in any case", "grep", rig.Args{"query": "keepalives", "ignore_case": true}, "-nFi", "keepalives"),
