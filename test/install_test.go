@@ -173,7 +173,9 @@ func TestInstallNeverDropsAJail(t *testing.T) {
 	entry := m.Get(cursorFile)
 	succeeds(t, m.CLI("install", "--client", "cursor"))
 	m.Holds(cursorFile, entry)
-	succeeds(t, m.CLI("install", "--client", "cursor", "--profile", "standard"))
+	if report := succeeds(t, m.CLI("install", "--client", "cursor", "--profile", "standard")); !strings.Contains(report, "--dir ~/work --profile standard.") {
+		t.Errorf("install does not name the flag that it kept: %s", report)
+	}
 	if got := m.Get(cursorFile); !strings.Contains(got, `"--dir"`) || !strings.Contains(got, `"standard"`) {
 		t.Errorf("with a new profile: %s", got)
 	}

@@ -116,7 +116,7 @@ func (in *Installer) Install(ctx context.Context) error {
 		fmt.Fprintln(in.Out, "  import:", note)
 	}
 	if !in.Check {
-		in.welcome(file.Title)
+		in.welcome(file.Title, entry.Args)
 	}
 	return nil
 }
@@ -221,13 +221,21 @@ func (in *Installer) run() error {
 	return nil
 }
 
-func (in *Installer) welcome(title string) {
+// welcome describes the defaults, and names the entry's flags: they can narrow all
+// of it, and some may be left from an earlier install.
+func (in *Installer) welcome(title string, args []string) {
+	started := ""
+	if len(args) > 0 {
+		started = ", started with " + in.short(strings.Join(args, " "))
+	}
 	command := "paddock"
 	if !slices.Contains(filepath.SplitList(os.Getenv("PATH")), filepath.Dir(in.link())) {
 		command = in.short(in.link())
 	}
 	fmt.Fprintf(in.Out, `
-%[1]s now has a terminal, files and office documents on this machine, with no dialogs for ordinary work.
+%[1]s now has Paddock%[4]s.
+
+By default that is a terminal, files and office documents on this machine, with no dialogs for ordinary work.
 Commands run in a kernel sandbox that keeps them from your credentials and start-up files. Every call is
 logged, and changes can be undone.
 
@@ -235,5 +243,5 @@ Not protected by default: commands can read and change your other files, use the
 with git as you. %[2]s can narrow each of these. To leave the sandbox, the model must ask you.
 
 Next: start %[1]s again, and ask it "what is Paddock's status?". %[3]s doctor checks the set-up.
-`, title, in.short(in.Config.Path), command)
+`, title, in.short(in.Config.Path), command, started)
 }
