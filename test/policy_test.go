@@ -47,6 +47,16 @@ func cliSays(t *testing.T, m *rig.Machine, status int, line string, words ...str
 	return printed
 }
 
+func TestSomeCommandsAreOnlyForAPerson(t *testing.T) {
+	t.Parallel()
+	m := rig.New(t)
+	m.Env["PADDOCK"] = "1"
+	for name, args := range map[string]string{"install": "--check", "approve": "a1", "forget": "a1", "plugin add": "missing"} {
+		cliSays(t, m, 1, name+" "+args, "paddock: "+name+" is for a person")
+	}
+	cliSays(t, m, 0, "pending")
+}
+
 func TestTheManualHasEveryKey(t *testing.T) {
 	defaults, err := os.ReadFile(filepath.Join(rig.Root, "config.toml"))
 	rig.Must(t, err)

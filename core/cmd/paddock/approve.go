@@ -46,9 +46,6 @@ type approveCmd struct {
 }
 
 func (c *approveCmd) Run(f *flags) error {
-	if err := personOnly("approve"); err != nil {
-		return err
-	}
 	cfg, err := f.load()
 	if err != nil {
 		return err

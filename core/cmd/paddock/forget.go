@@ -12,9 +12,6 @@ type forgetCmd struct {
 }
 
 func (c *forgetCmd) Run(ctx context.Context, f *flags) error {
-	if err := personOnly("forget"); err != nil {
-		return err
-	}
 	core, err := f.start()
 	if err != nil {
 		return err

@@ -17,9 +17,6 @@ type installCmd struct {
 }
 
 func (c *installCmd) Run(ctx context.Context, f *flags) error {
-	if err := personOnly("install"); err != nil {
-		return err
-	}
 	if c.Import != "" {
 		// While it is set, the settings do not load and their error says to import.
 		_ = os.Unsetenv("LOCAL_TERMINAL_MCP_CONFIG")

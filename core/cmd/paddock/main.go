@@ -24,24 +24,24 @@ import (
 )
 
 // cli is the command line. A command's Run method may take a context.Context,
-// which ends on SIGINT or SIGTERM, and the *flags.
+// which ends on SIGINT or SIGTERM, and the *flags. For the tag person, see [personOnly].
 type cli struct {
 	Flags flags `embed:""`
 
 	Serve   serveCmd   `cmd:"" default:"withargs" help:"Serve MCP on standard input and output (the default)."`
 	Call    callCmd    `cmd:"" help:"Make one call, as a client would."`
 	Doctor  doctorCmd  `cmd:"" help:"Test the fence, and check the plugins and clients."`
-	Install installCmd `cmd:"" help:"Install Paddock, and add it to a client."`
+	Install installCmd `cmd:"" person:"" help:"Install Paddock, and add it to a client."`
 	Attach  attachCmd  `cmd:"" help:"Watch a session or a job."`
 	Audit   auditCmd   `cmd:"" help:"Read the audit log."`
 	Pending pendingCmd `cmd:"" help:"List the calls that wait for your approval, and the standing grants."`
-	Approve approveCmd `cmd:"" help:"Let a waiting call run once."`
+	Approve approveCmd `cmd:"" person:"" help:"Let a waiting call run once."`
 	Deny    denyCmd    `cmd:"" help:"Turn a waiting call down, or end a grant."`
 	History historyCmd `cmd:"" help:"List recent changes, or show one."`
 	Undo    undoCmd    `cmd:"" help:"Take a change back."`
-	Forget  forgetCmd  `cmd:"" help:"Drop a change for good, to free its space."`
+	Forget  forgetCmd  `cmd:"" person:"" help:"Drop a change for good, to free its space."`
 	Plugin  pluginCmd  `cmd:"" help:"List, write, add and remove plugins."`
-	UI      uiCmd      `cmd:"" name:"ui" help:"Open a page that shows what was done, and takes it back."`
+	UI      uiCmd      `cmd:"" name:"ui" person:"" help:"Open a page that shows what was done, and takes it back."`
 	Relay   relayCmd   `cmd:"" help:"Serve a local page for a chat that has no tools."`
 	Version versionCmd `cmd:"" help:"Print the version."`
 }
@@ -68,15 +68,6 @@ func (f *flags) start() (*app.App, error) {
 		return nil, err
 	}
 	return app.Start(f.options(), plugin.Ask, hclog.NewNullLogger())
-}
-
-// personOnly keeps a model from running a command that widens what it may do.
-// In the fence it could not anyway.
-func personOnly(name string) error {
-	if os.Getenv("PADDOCK") == "1" {
-		return fmt.Errorf("%s is for a person, and this runs under Paddock (PADDOCK=1); use a terminal of your own", name)
-	}
-	return nil
 }
 
 // exitStatus ends the program with no message.
@@ -125,7 +116,19 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("%w; see paddock --help", err)
 	}
+	if err := personOnly(parsed); err != nil {
+		return err
+	}
 	return parsed.Run(&line.Flags)
+}
+
+// personOnly keeps a model from running a command with the tag person: one that widens
+// what it may do. In the fence it could not anyway.
+func personOnly(parsed *kong.Context) error {
+	if command := parsed.Selected(); command != nil && command.Tag.Has("person") && os.Getenv("PADDOCK") == "1" {
+		return fmt.Errorf("%s is for a person, and this runs under Paddock (PADDOCK=1); use a terminal of your own", command.Path())
+	}
+	return nil
 }
 
 // noEmptyValues refuses the "" that an unset variable leaves. Taken as absent,

@@ -18,9 +18,6 @@ type uiCmd struct {
 }
 
 func (c *uiCmd) Run(ctx context.Context, f *flags) error {
-	if err := personOnly("ui"); err != nil {
-		return err
-	}
 	core, err := f.start()
 	if err != nil {
 		return err

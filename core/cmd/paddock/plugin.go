@@ -13,7 +13,7 @@ import (
 type pluginCmd struct {
 	List   pluginListCmd   `cmd:"" help:"List the plugins, with their access and tools."`
 	New    pluginNewCmd    `cmd:"" help:"Write a working plugin and its test into a new folder."`
-	Add    pluginAddCmd    `cmd:"" help:"Add a built plugin, with the access that it asks for."`
+	Add    pluginAddCmd    `cmd:"" person:"" help:"Add a built plugin, with the access that it asks for."`
 	Remove pluginRemoveCmd `cmd:"" help:"Remove a third party's plugin."`
 }
 
@@ -69,9 +69,6 @@ type pluginAddCmd struct {
 }
 
 func (c *pluginAddCmd) Run(ctx context.Context, f *flags) error {
-	if err := personOnly("plugin add"); err != nil {
-		return err
-	}
 	core, err := f.start()
 	if err != nil {
 		return err
