@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/paddock-mcp/paddock/core/internal/git/wire"
 	"github.com/paddock-mcp/paddock/core/internal/gitconfig"
 	"github.com/paddock-mcp/paddock/core/internal/policy"
+	"github.com/paddock-mcp/paddock/core/internal/undo/disk"
 )
 
 // change does what a fence that vets git would let a command do itself.
@@ -55,12 +55,12 @@ func (r *relay) changeOne(vetting *policy.Paths, c wire.Change) error {
 	case refusal != nil && (c.Mode.IsDir() || kind == gitconfig.Other):
 		return r.denied(fence.DenialOf(refusal))
 	}
-	dir, err := openFolder(filepath.Dir(c.Path))
+	folder, err := disk.OpenDir(filepath.Dir(c.Path)) // it follows no link, so this is the path that was judged
 	if err != nil {
-		return &fs.PathError{Op: "open", Path: filepath.Dir(c.Path), Err: err}
+		return err
 	}
-	defer unix.Close(dir)
-	name := filepath.Base(c.Path)
+	defer folder.Close()
+	dir, name := int(folder.Fd()), filepath.Base(c.Path)
 	switch op {
 	case policy.Mkdir:
 		return unix.Mkdirat(dir, name, 0o777)
@@ -91,21 +91,6 @@ func (r *relay) changeOne(vetting *policy.Paths, c wire.Change) error {
 	}
 	_, err = file.Write(c.Text)
 	return errors.Join(err, file.Close())
-}
-
-// openFolder follows no link, so the path that was judged is the one that is opened.
-func openFolder(path string) (int, error) {
-	const flags = unix.O_RDONLY | unix.O_DIRECTORY | unix.O_NOFOLLOW | unix.O_CLOEXEC
-	dir, err := unix.Open("/", flags, 0)
-	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
-		if err != nil {
-			break
-		}
-		parent := dir
-		dir, err = unix.Openat(parent, name, flags, 0)
-		_ = unix.Close(parent)
-	}
-	return dir, err
 }
 
 func openAt(dir int, name string, flags int, mode fs.FileMode) (*os.File, error) {
