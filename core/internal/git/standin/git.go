@@ -81,8 +81,7 @@ func (c call) dispatch() (int, error) {
 			return c.mirrored("GIT_DIR", c.run, "hooks")
 		}
 	case "push":
-		installLFSHooks()
-		return c.mirrored("GIT_COMMON_DIR", c.run)
+		return c.push()
 	case "fetch":
 		return c.mirrored("GIT_COMMON_DIR", c.run)
 	case "switch", "checkout":
@@ -93,14 +92,19 @@ func (c call) dispatch() (int, error) {
 	return c.become()
 }
 
-// installLFSHooks does what Git LFS does in passing, where it has been used and was refused that.
-func installLFSHooks() {
-	if r, ok := guardedRepository(); ok && exists(r.common+"/lfs/objects") && !exists(r.common+"/hooks/pre-push") {
+// push first installs the hooks that Git LFS installs in passing, where it has been used and was refused that.
+func (c call) push() (int, error) {
+	r, ok := guardedRepository()
+	if !ok {
+		return c.run()
+	}
+	if exists(r.common+"/lfs/objects") && !exists(r.common+"/hooks/pre-push") {
 		_, _ = r.mirrored("GIT_DIR", func(*mirror.Mirror) (int, error) { // if it fails, the transport's stand-in uploads
 			query("lfs", "update")
 			return 0, nil
 		}, "hooks")
 	}
+	return r.mirrored("GIT_COMMON_DIR", func(*mirror.Mirror) (int, error) { return c.run() })
 }
 
 func (c call) writesConfig() bool {
@@ -192,15 +196,15 @@ func guardedRepository() (r repository, ok bool) {
 
 // mirrored runs git with a variable that leads it to a mirror of the repository. With
 // GIT_COMMON_DIR, HEAD and the state of a merge stay in place, which suits a long command.
-func (c call) mirrored(variable string, run func() (int, error), deep ...string) (int, error) {
+func (c call) mirrored(variable string, work func() (int, error), deep ...string) (int, error) {
 	r, ok := guardedRepository()
 	if !ok {
-		return run()
+		return work()
 	}
-	return r.mirrored(variable, func(*mirror.Mirror) (int, error) { return run() }, deep...)
+	return r.mirrored(variable, func(*mirror.Mirror) (int, error) { return work() }, deep...)
 }
 
-func (r repository) mirrored(variable string, run func(*mirror.Mirror) (int, error), deep ...string) (int, error) {
+func (r repository) mirrored(variable string, work func(*mirror.Mirror) (int, error), deep ...string) (int, error) {
 	// It lies in the project's .git, so that a conditional include still applies.
 	parent := r.common
 	if project, _, isModule := strings.Cut(parent, "/.git/"); isModule {
@@ -208,7 +212,7 @@ func (r repository) mirrored(variable string, run func(*mirror.Mirror) (int, err
 	}
 	dir, err := os.MkdirTemp(parent, mirror.Prefix)
 	if err != nil { // git can change nothing there, and may not need to
-		return run(nil)
+		return work(nil)
 	}
 	defer os.RemoveAll(dir)
 	m, err := mirror.New(dir, r.common, deep...)
@@ -222,13 +226,14 @@ func (r repository) mirrored(variable string, run func(*mirror.Mirror) (int, err
 	}
 	setenv(variable, dir)
 	setenv(mirroredVariable, r.top)
-	status, err := run(m)
+	status, err := work(m)
 	return status, errors.Join(err, m.Publish())
 }
 
 func workingDir() string { return realPath(".") }
 
-// realPath resolves the links in as much of a path as exists.
+// realPath resolves the links in as much of a path as exists. A dangling link is left as it is,
+// since git makes no repository through one.
 func realPath(name string) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil && filepath.IsAbs(resolved) {
 		return resolved

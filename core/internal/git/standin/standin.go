@@ -24,22 +24,22 @@ const fatal = 128
 
 // Main runs the stand-in that a program's name asks for. It returns only if there is none.
 func Main(argv []string) {
-	var run func(args []string) (int, error)
+	var standIn func(args []string) (int, error)
 	switch name := filepath.Base(argv[0]); name {
 	case "git":
-		run = git
+		standIn = git
 	case "git-lfs":
-		run = lfs
+		standIn = lfs
 	case "git-remote-http", "git-remote-https":
-		run = func(args []string) (int, error) { return remoteHTTP(name, args) }
+		standIn = func(args []string) (int, error) { return remoteHTTP(name, args) }
 	case wire.SSHStandIn:
-		run = ssh
+		standIn = ssh
 	case wire.SignStandIn:
-		run = sign
+		standIn = sign
 	default:
 		return
 	}
-	status, err := run(argv[1:])
+	status, err := standIn(argv[1:])
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "paddock:", err)
 		status = fatal
