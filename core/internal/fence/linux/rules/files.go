@@ -51,11 +51,15 @@ func (r *Rules) check(op policy.Op, f broker.File) error {
 	if f.Path == "" { // what has no path can only be the caller's own
 		return nil
 	}
+	return r.decide(op, f, r.paths.Check(op, f.Path))
+}
+
+// decide is check, given the path policy's answer.
+func (r *Rules) decide(op policy.Op, f broker.File, refusal *policy.Refusal) error {
 	removes := op == policy.Remove || op == policy.Rmdir
-	if op != policy.Read && op != policy.Remove && isStaging(f.Path) {
+	switch {
+	case op != policy.Read && op != policy.Remove && isStaging(f.Path):
 		return unix.EACCES
-	}
-	switch refusal := r.paths.Check(op, f.Path); {
 	case refusal == nil, removes && r.goesWithProject(op, f), op == policy.Remove && r.isLeftover(f, refusal):
 		return nil
 	case r.isCheckout(f, refusal):

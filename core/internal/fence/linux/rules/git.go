@@ -34,12 +34,14 @@ func (r *Rules) vet(refusal *policy.Refusal, current, next string) bool {
 
 // checkWrite decides an open for writing.
 func (r *Rules) checkWrite(op broker.Op, f broker.File) error {
-	if f.Path != "" && gitconfig.KindOf(f.Path) != gitconfig.Other {
-		if refusal := r.paths.Check(policy.Write, f.Path); r.isVetted(refusal) && f.Is(unix.S_IFREG) && r.mayPass(op, f) {
-			return &broker.Draft{Max: gitconfig.MaxSize, Accept: func(current, next string) bool { return r.vet(refusal, current, next) }}
-		}
+	if f.Path == "" {
+		return nil
 	}
-	return r.check(policy.Write, f)
+	refusal := r.paths.Check(policy.Write, f.Path)
+	if r.isVetted(refusal) && f.Is(unix.S_IFREG) && r.mayPass(op, f) {
+		return &broker.Draft{Max: gitconfig.MaxSize, Accept: func(current, next string) bool { return r.vet(refusal, current, next) }}
+	}
+	return r.decide(policy.Write, f, refusal)
 }
 
 // mayPass tells the writes that git and the copying of a repository make. A draft that
