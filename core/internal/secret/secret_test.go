@@ -59,6 +59,7 @@ var samples = []string{
 	"header = \"Authorization: Bearer «§»\"\nextraheader = AUTHORIZATION: basic «§»\nuse bearer «§»",
 	"token:\n  «§»\npassword = «#9d2e7b41c»\n{:password \"«§»\"}\ndefine('DB_PASSWORD', '«§»');\n<a:password type=\"x\">«abc»</a:password>",
 	"user = \"«ada:§»\"\nBUNDLE_GEMS__INVALID: \"«ada:§»\"\nuser: 1000:1000\nuser = 9d2e7b41c0\nauth:\n  kind: a1b2c3d4e5",
+	"extraHeader = Authorization: \\\n\tBasic «§»\nexport NPM_TOKEN=\\\n«§»",
 	"Server=db;Password=«abc»;User=ada",
 	"bot = «" + token + "»",
 	"-----BEGIN EC PRIVATE KEY-----\n«" + keyLine + "»\n«Ab==»\n-----END EC PRIVATE KEY-----\n",

@@ -135,6 +135,9 @@ func (k key) element(i int) []Match {
 // value reads the value that starts at i. With toEOL, one with no quotes may have spaces.
 func (k key) value(i int, toEOL bool) []Match {
 	text := k.text
+	if at(text, i) == '\\' && isBreak(at(text, i+1)) { // the line goes on
+		i = skip(text, i+1, isSpace)
+	}
 	switch c := at(text, i); {
 	case c == '[':
 		var matches []Match
