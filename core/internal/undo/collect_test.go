@@ -321,3 +321,20 @@ func TestAJobThatOutrunsTheLooksIsUndoneWhole(t *testing.T) {
 	w.undo(ids[0])
 	w.is(before, "after the undo")
 }
+
+func TestAFileIsNotStampedWhileAWriteThroughAnotherLinkIsUnderWay(t *testing.T) {
+	needBroker(t)
+	w := newWorld(t)
+	w.put("a", "0")
+	j := w.start()
+	j.link("a", "b")
+	j.append("b", "1")
+	slow := j.announce(fence.Append, "a")
+	j.write("other", "")
+	j.awaitOutcome("other", 1)
+	w.must(os.WriteFile(slow, []byte("012"), 0))
+	j.append("b", "3")
+	if ids := idsIn(j.end()); len(ids) != 1 {
+		t.Fatalf("the job's own write was taken for another's: %v", ids)
+	}
+}

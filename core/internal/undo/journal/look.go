@@ -105,11 +105,20 @@ func (s *segment) endLook() {
 	<-l.done
 	s.look = nil
 	for at, f := range l.subjects {
-		switch f.use {
-		case disk.Idle:
+		switch {
+		case f.use == disk.Idle && !s.awaitsChange(f.outcome):
 			s.logOutcome(f.path, f.outcome)
-		case disk.Unknown:
+		case f.use == disk.Unknown:
 			delete(s.unfinished, at)
 		}
 	}
+}
+
+// awaitsChange reports whether a file is about to change under another of its names.
+func (s *segment) awaitsChange(file *record.State) bool {
+	if !file.Is(disk.File) {
+		return false
+	}
+	a, announced := s.altering[file.ID]
+	return announced && !a.shows(&file.Info) && time.Since(a.when) < changeTimeout
 }

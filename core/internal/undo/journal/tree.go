@@ -25,7 +25,9 @@ type tree struct {
 	recent    []*node
 	originals map[disk.ID]*original
 	// names finds the nodes that a regular file was found in when their outcomes were logged.
-	names     map[disk.ID][]*node
+	names map[disk.ID][]*node
+	// altering holds the last change announced to each file that has several names.
+	altering  map[disk.ID]announcement
 	renames   []*rename // announced, and not yet seen to have happened
 	announced int
 	gaps      []record.Gap
@@ -92,6 +94,7 @@ func newTree() *tree {
 	return &tree{
 		root: &node{}, unfinished: map[*node]struct{}{},
 		originals: map[disk.ID]*original{}, names: map[disk.ID][]*node{}, digests: map[string]string{},
+		altering: map[disk.ID]announcement{},
 	}
 }
 
@@ -216,6 +219,9 @@ func (t *tree) touch(s *node, e *event, when time.Time) {
 			}
 		}
 		delete(t.names, e.Info.ID)
+		if e.Info.HasOtherLinks() {
+			t.altering[e.Info.ID] = announcement{when: when, seen: e.Info}
+		}
 	}
 	t.open(s, e.Info, e.Leaving, when)
 }
