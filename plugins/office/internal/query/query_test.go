@@ -114,6 +114,16 @@ func TestASecondTableIsPointedOut(t *testing.T) {
 	c := start(t, standard, sdktest.Files{"bare.csv": sales + "\n" + costs, "titled.csv": sales + "Total,,,14245.5,\n,,,,\nCosts\n" + costs})
 	c.check("bare.csv", "select count(*) from data where rowid < 7", "4", "row 7 looks like the header of a second table")
 	c.check("titled.csv", "select count(*) from data where rowid < 6", "4", "row 9 looks like the header of a second table")
+	for _, one := range []string{
+		"Region,Amount\nNorth,5\nNorth,7\n\nSouth,pending\nSouth,9\nSouth,3\n",
+		"Item,Size\nShirt,M\nVest,L\n\nCoat,XL\nShoe,42\nHat,S\n",
+	} {
+		start(t, standard, sdktest.Files{"one.csv": one}).check("one.csv", "select count(*) from data", "5", "")
+	}
+	const joined = "Name,Zip\nAnn,12345\nBo,12346\nName,Zip\nCy,SW1A 1AA\nDi,12347\n"
+	if _, notes := start(t, standard, sdktest.Files{"one.csv": joined}).ask("one.csv", "select count(*) from data"); strings.Contains(notes, "second") {
+		t.Error(notes)
+	}
 }
 
 func TestDataThatResemblesSomethingElseIsKept(t *testing.T) {

@@ -30,7 +30,7 @@ func findHeader(sample []row) header {
 			apart := r.number > top[i-1].number+1
 			// Details such as "Exported by: Ann" are as wide as a table of two columns.
 			narrow := len(r.cells) == widest && widest <= 2
-			if len(r.cells) > widest && (apart || heads(r, below)) || narrow && apart && heads(r, below) {
+			if len(r.cells) > widest && (apart || heads(r, below)) || narrow && apart && heads(r, below) && !recurs(r, below[:1]) {
 				at = i
 			}
 		}
@@ -49,23 +49,47 @@ func findHeader(sample []row) header {
 	return h
 }
 
-// noteSecondHeader tells of the first row that seems to begin another table: after a gap and
-// perhaps a title, it has only words, and the row below has a number or a date under one.
+// noteSecondHeader tells of the first row that seems to begin another table, after an
+// empty row and perhaps a title.
 func (t *Table) noteSecondHeader() {
 	var r row
 	apart := false
-	for i, index := range t.body[:max(len(t.body)-1, 0)] {
+	for i, index := range t.body {
 		above := r.number
-		r = t.read(index, r)
-		if apart = apart || i > 0 && r.number > above+1; !apart || len(r.cells) == 1 {
+		if r = t.read(index, r); i > 0 && r.number > above+1 && !apart {
+			before := t.read(index-1, row{}) // it may have been left out, and not be empty
+			apart = len(before.cells) == 0 || before.number < r.number-1
+		}
+		if !apart || len(r.cells) == 1 {
 			continue
 		}
-		if !slices.ContainsFunc(t.typeCells(r).cells, isValue) && heads(r, []row{t.typeCells(t.read(t.body[i+1], row{}))}) {
+		if t.beginsTable(t.typeCells(r), t.body[i+1:]) {
 			t.notef("row %d looks like the header of a second table, and both were read as one; choose by rowid, which is a row's number", r.number)
 			return
 		}
 		apart = false
 	}
+}
+
+// beginsTable reports whether a row has only words, which the next rows do not repeat,
+// and one of them above numbers or dates.
+func (t *Table) beginsTable(r row, rest []int) bool {
+	const enough = 5
+	if slices.ContainsFunc(r.cells, isValue) {
+		return false
+	}
+	var below []row
+	for _, index := range rest[:min(len(rest), enough)] {
+		below = append(below, t.typeCells(t.read(index, row{})))
+	}
+	return heads(r, below) && !recurs(r, below)
+}
+
+// recurs reports whether one of a row's values stands again below it, as a name would not.
+func recurs(r row, below []row) bool {
+	return slices.ContainsFunc(below, func(next row) bool {
+		return slices.ContainsFunc(r.cells, func(c Cell) bool { return next.at(c.Col) == c.Value })
+	})
 }
 
 // usualWidth is the median number of cells in the later half of the rows.
