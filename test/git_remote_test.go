@@ -178,24 +178,32 @@ subprocess.run(["git", "ls-remote", "http://127.0.0.1:%d/app.git" % host.server_
 	rig.NeedProgram(t, "python3")
 	for name, config := range map[string]string{
 		"helper": "[credential]\nhelper = \"!f() { echo username=ada; echo password=" + password + "; }; f\"\n",
-		"header": "[http]\nextraHeader = Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("ada:"+password)) + "\n",
+		"header": "[http]\nextraHeader = Authorization:\tBasic " + base64.StdEncoding.EncodeToString([]byte("ada:"+password)) + "\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newForge(t).overHTTPS()
 			f.Put(".git-credentials", "")
 			f.configure(config)
-			if runtime.GOOS == "darwin" {
-				f.configure("[credential \"" + f.web.URL + "\"]\nusername = ada\n")
-			}
 			f.Put("collect.py", collector)
 			s := f.Start()
 			s.Run("python3 collect.py").Has("tied to no host")
 			if seen := f.Get("seen"); showsPassword(seen) || !strings.Contains(seen, "User-Agent") {
 				t.Errorf("the command's own host saw:\n%s", seen)
 			}
-			quietly(s, "git ls-remote "+f.prefix+"app.git").Has("refs/heads/main")
+			if runtime.GOOS == "linux" { // which can tell that the forge is the user's own server
+				quietly(s, "git ls-remote "+f.prefix+"app.git").Has("refs/heads/main")
+			}
 		})
 	}
+}
+
+func TestAHostGetsItsOwnPasswordBesideAHelperForAnyHost(t *testing.T) {
+	t.Parallel()
+	f := newForge(t).overHTTPS()
+	byName := strings.NewReplacer("127.0.0.1", "localhost").Replace // which nothing vouches for
+	f.Put(".git-credentials", byName(f.Get(".git-credentials")))
+	f.configure("[credential]\nhelper = \"!f() { echo username=x; echo password=other; }; f\"\n[http]\nsslVerify = false\nextraHeader = X-Team: blue\n")
+	quietly(f.Start(), "git ls-remote "+byName(f.prefix)+"app.git").Has("refs/heads/main")
 }
 
 func TestTheNetworkSettingsHoldForGit(t *testing.T) {

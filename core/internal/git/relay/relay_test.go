@@ -153,15 +153,18 @@ func TestWhichHostsGetACredentialThatIsTiedToNone(t *testing.T) {
 	u := &user{ever: []gitconfig.Setting{
 		{Key: "credential.https://git.example.test.username", Value: "ada"},
 		{Key: "url.https://mirror.example.test:8443/go/.insteadof", Value: "go:"},
+		{Key: "lfs.https://lfs.example.test/a.access", Value: "basic"},
+		{Key: "credential.http://localhost:1.username", Value: "ada"},
 		{Key: "credential.helper", Value: "https://value.example.test"},
 	}}
 	for address, want := range map[string]bool{
 		"https://git.example.test/a.git": true, "https://mirror.example.test:8443/b": true, "https://github.com/a/b": true,
 		"http://git.example.test/a.git": false, "https://mirror.example.test/b": false, "https://value.example.test/a": false,
+		"https://lfs.example.test/a": false, "http://localhost:1/a": false,
 		"http://github.com/a/b": false, "https://github.com.example.test/a": false, "https://github.com:8443/a": false,
 	} {
 		parsed, _ := url.Parse(address)
-		if got := u.trusts(t.Context(), parsed); got != want {
+		if got := u.trusts(parsed); got != want {
 			t.Errorf("%s: got %v", address, got)
 		}
 	}

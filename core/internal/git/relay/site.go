@@ -30,7 +30,7 @@ type site struct {
 
 	login func() *url.Userinfo // nil if the user has none
 	wants atomic.Bool          // the host has asked for it
-	// withheld says that the user has a credential which is tied to no host, and this one does not get it.
+	// withheld says that the user's only credential is tied to no host, and this one does not get it.
 	withheld atomic.Bool
 }
 
@@ -61,9 +61,9 @@ func (w *web) site(repository *url.URL) *site {
 		return s
 	}
 	s := &site{address: repository, transport: http.DefaultTransport.(*http.Transport).Clone(), header: http.Header{}}
-	trusted := sync.OnceValue(func() bool { return w.user.trusts(w.ctx, repository) })
+	trusted := sync.OnceValue(func() bool { return w.user.trusts(repository) })
 	settings := w.user.webSettings(w.ctx, repository)
-	if header := settings[extraHeader]; header != "" && header == w.user.get(extraHeader) && !trusted() {
+	if header := settings[extraHeader]; header != "" && !trusted() && w.user.sendsAnyone(w.ctx, repository, header) {
 		delete(settings, extraHeader)
 		s.withheld.Store(true)
 	}
@@ -75,11 +75,13 @@ func (w *web) site(repository *url.URL) *site {
 	s.anonymous.TLSClientConfig.Certificates = nil
 	s.login = sync.OnceValue(func() *url.Userinfo {
 		login := w.user.login(w.ctx, repository)
-		if login == nil || login == repository.User || trusted() || !w.user.answersAnyone(w.ctx, repository) {
+		if login == nil || login == repository.User {
 			return login
 		}
-		s.withheld.Store(true)
-		return repository.User
+		if s.withheld.Store(!trusted() && w.user.givesAnyone(w.ctx, repository, login)); s.withheld.Load() {
+			return repository.User
+		}
+		return login
 	})
 	w.sites[repository.String()] = s
 	return s

@@ -161,8 +161,8 @@ func (w *web) unreachable(out http.ResponseWriter, in *http.Request, rt route, c
 
 func (w *web) unauthorized(s *site, rt route) error {
 	if s.login(); s.withheld.Load() {
-		w.note("the user's git credential is tied to no host, so %[2]s did not get it. If it is for that host, the user can say so in their "+
-			"own terminal: git config --global credential.%[1]s://%[2]s.username NAME", rt.repository.Scheme, rt.repository.Host)
+		w.note("the user's git credential is tied to no host, so %[2]s did not get it. If it is for that host, the user can move it under "+
+			`[credential "%[1]s://%[2]s"] or [http "%[1]s://%[2]s"] in their global git config`, rt.repository.Scheme, rt.repository.Host)
 		return errors.New("the user's credential is not known to be for " + rt.repository.Host)
 	}
 	problem := "the user has stored no password for " + rt.repository.Host

@@ -27,4 +27,4 @@ func ListeningPorts(ctx context.Context, pids []int) map[int][]int {
 }
 
 // ServedFromOutside reports false: nothing marks a fenced process that has lost its parent.
-func ServedFromOutside(context.Context, int) bool { return false }
+func ServedFromOutside(int) bool { return false }
