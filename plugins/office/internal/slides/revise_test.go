@@ -113,6 +113,9 @@ func TestABadOperationNamesItsCause(t *testing.T) {
 			t.Errorf("got %v; want %s with %q", err, c.code, cause)
 		}
 	}
+	if _, _, err := tryRevise(t, before, op{Op: "delete", At: "Rent", Slide: new(5)}); err == nil || !strings.Contains(sdk.AsError(err).Hint, "only slide 5") {
+		t.Errorf("text that is on another slide gives %v", err)
+	}
 	holds(t, text(t, revised(t, before, op{Op: "delete", At: "Hire", Slide: new(5)})), "- Hire", "!### Again\n\n-")
 }
 

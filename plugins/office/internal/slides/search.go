@@ -15,6 +15,7 @@ type search struct {
 	markdown string
 	// numbers holds that of the slide to which each searched part belongs, by its root.
 	numbers map[*xmltree.Node]int
+	only    int // the one slide that was read, or 0
 }
 
 // search reads one slide, or all if the number is nil or 0.
@@ -24,12 +25,13 @@ func (p *presentation) search(only *int) (*search, error) {
 		if _, err := p.index("slide", *only); err != nil {
 			return nil, err
 		}
+		s.only = *only
 	}
 	p.main.Editable = s.editable
 	var pages []string
 	numbers := map[string]int{}
 	for i, entry := range p.slides {
-		if only != nil && *only != 0 && *only != i+1 {
+		if s.only != 0 && s.only != i+1 {
 			continue
 		}
 		part := p.main.OpenOnce(entry.part)
@@ -64,6 +66,8 @@ func (s *search) find(argument, text, name string) (*xmltree.Node, error) {
 	}, s.markdown)
 	if failure := sdk.AsError(err); err != nil && failure.Code == sdk.Conflict {
 		return nil, failure.WithHint("add some of the text around it, or send slide to look only there")
+	} else if err != nil && failure.Code == sdk.NotFound && s.only != 0 {
+		return nil, failure.WithHint("only slide %d was searched; leave slide out to search them all", s.only)
 	}
 	return m.Holder, err
 }
