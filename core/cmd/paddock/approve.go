@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/paddock-mcp/paddock/core/internal/approval"
 )
@@ -29,7 +30,10 @@ func (pendingCmd) Run(f *flags) error {
 	if len(requests) == 0 {
 		fmt.Println("nothing waits for approval")
 	} else {
-		fmt.Println("Answer with `paddock approve ID` or `paddock deny ID`; `paddock approve ID --always` grants access for good.")
+		fmt.Println("Answer with `paddock approve ID` or `paddock deny ID`.")
+	}
+	if slices.ContainsFunc(requests, func(r approval.Request) bool { return r.Access.Len() > 0 }) {
+		fmt.Println("`paddock approve ID --always` grants access for good.")
 	}
 	if len(standing) > 0 {
 		fmt.Println("\nStanding grants, which `paddock deny ID` ends:")
