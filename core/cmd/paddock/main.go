@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/paddock-mcp/paddock/core/internal/app"
 	"github.com/paddock-mcp/paddock/core/internal/config"
+	"github.com/paddock-mcp/paddock/core/internal/fence"
 	"github.com/paddock-mcp/paddock/core/internal/git/relay"
 	"github.com/paddock-mcp/paddock/core/internal/job"
 	"github.com/paddock-mcp/paddock/core/internal/launcher"
@@ -108,6 +110,7 @@ func run() error {
 		kong.Name("paddock"),
 		kong.Description("A terminal, files and office documents for Claude, inside a kernel sandbox."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"page_port": strconv.Itoa(fence.PagePort)},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	).Parse(os.Args[1:])
 	if err == nil {

@@ -13,7 +13,7 @@ import (
 )
 
 type uiCmd struct {
-	Port   int  `default:"8798" help:"Listen on this port of 127.0.0.1."`
+	Port   int  `default:"${page_port}" help:"Listen on this port of 127.0.0.1."`
 	NoOpen bool `help:"Do not open a browser."`
 }
 

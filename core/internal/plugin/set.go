@@ -25,10 +25,9 @@ type Set struct {
 	earlyKnown, allKnown chan struct{}
 }
 
-// Load learns the manifest of each enabled plugin, all at once and in the
-// background. One that fails, or whose names clash with an
-// earlier one's or with the reserved tool names, has its Err set. The built-in
-// ones are in binDir.
+// Load learns the manifest of each enabled plugin, all at once and in the background.
+// One that fails, or whose names clash with an earlier one's or with the reserved
+// tool names, has its Err set. The built-in ones are in binDir.
 func Load(current *settings.Settings, binDir string, reserved []string, inquire Inquiry, log hclog.Logger) *Set {
 	s := &Set{earlyKnown: make(chan struct{}), allKnown: make(chan struct{})}
 	described := map[*Plugin]chan struct{}{}
