@@ -52,7 +52,7 @@ func TestCommandsRunOnOneProcessor(t *testing.T) {
 }
 
 func TestNoCommandTakesTheActivityPagesPort(t *testing.T) {
-	if _, err := os.Stat(filepath.Join(rig.Bin, "sandbox-exec")); err == nil {
+	if rig.OS == "darwin" {
 		t.Skip("the rehearsal drops each denial of a single port, as Seatbelt drops some")
 	}
 	t.Parallel()

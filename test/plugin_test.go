@@ -248,8 +248,8 @@ func (p trial) testCommandsNetwork(t *testing.T) {
 func TestABuiltInPluginIsAskedAgainOnceItsProgramChanges(t *testing.T) {
 	t.Parallel()
 	m := rig.New(t)
-	m.Bin = filepath.Join(m.Root, "bin")
-	m.Sh(`mkdir ../bin; cp "` + rig.Bin + `"/paddock-system ../bin; for p in "` + rig.Bin + `"/*; do test -d "$p" || ln "$p" ../bin/ 2>/dev/null || cp -n "$p" ../bin/; done`)
+	ownPrograms(m)
+	m.Sh(`rm ../bin/paddock-system; cp "` + rig.Bin + `"/paddock-system ../bin`) // another test's link would change its time
 	want := m.Start().Tools()
 	const kept = ".local/state/paddock/plugins/system/manifest"
 	whole := m.Get(kept)

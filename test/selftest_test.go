@@ -19,12 +19,17 @@ const (
 	launcherThatConfinesNothing = `[ "$1" = exec ] && shift 2 && exec "$@"; exec "$real" "$@"`
 )
 
+// ownPrograms gives m a folder of programs, ../bin. They may be hard links, so remove one to replace it.
+func ownPrograms(m *rig.Machine) {
+	m.Bin = filepath.Join(m.Root, "bin")
+	m.Sh(`mkdir ../bin; for p in "` + rig.Bin + `"/paddock*; do ln "$p" ../bin/ 2>/dev/null || cp "$p" ../bin/; done`)
+}
+
 // replaceLauncher gives m its own programs, with a script for paddock-fence.
 func replaceLauncher(t *testing.T, m *rig.Machine, script string) {
 	t.Helper()
-	m.Bin = filepath.Join(m.Root, "bin")
-	rig.Must(t, os.Mkdir(m.Bin, 0o755))
-	m.Sh(`for p in "` + rig.Bin + `"/paddock*; do ln "$p" ../bin/ 2>/dev/null || cp "$p" ../bin/; done; rm ../bin/paddock-fence`)
+	ownPrograms(m)
+	m.Sh("rm ../bin/paddock-fence")
 	if script != "" {
 		m.Put(filepath.Join(m.Bin, "paddock-fence"), "#!/bin/sh\nreal='"+rig.Bin+"/paddock-fence'\n"+script+"\n")
 	}

@@ -19,9 +19,7 @@ func wrapSandboxExec(t *testing.T, m *rig.Machine, script string) {
 	if _, err := os.Stat(standIn); err != nil {
 		t.Skip("only in the rehearsal")
 	}
-	m.Bin = filepath.Join(m.Root, "bin")
-	rig.Must(t, os.Mkdir(m.Bin, 0o755))
-	m.Sh(`for p in "` + rig.Bin + `"/paddock*; do ln "$p" ../bin/ 2>/dev/null || cp "$p" ../bin/; done`)
+	ownPrograms(m)
 	m.Put(filepath.Join(m.Bin, "sandbox-exec"), "#!/bin/sh\n"+script+"\nexec '"+standIn+"' \"$@\"\n")
 }
 
