@@ -89,7 +89,12 @@ func (p *Plugin) State(sc *scope.Scope) string {
 }
 
 // CacheDir is the folder that is the plugin's alone.
-func (p *Plugin) CacheDir() string { return filepath.Join(p.cfg.StateDir, "plugins", p.Name, "cache") }
+func (p *Plugin) CacheDir() string { return p.statePath("cache") }
+
+// statePath names a file that is kept for the plugin. It can write only its cache.
+func (p *Plugin) statePath(name string) string {
+	return filepath.Join(p.cfg.StateDir, "plugins", p.Name, name)
+}
 
 // MustStop is the failure of a call that the plugin must not go on with.
 // [Plugin.Use] ends the process, other calls and all, before it returns Err.

@@ -23,7 +23,7 @@ func Recall(p *Plugin, current *settings.Settings) (host.Manifest, error) {
 	if !config.IsBuiltin(p.Name) || p.Config.Path != "" || !program.Is(disk.File) {
 		return Ask(p, current)
 	}
-	path, heading := filepath.Join(filepath.Dir(p.CacheDir()), "manifest"), []byte(program.Version()+"\n")
+	path, heading := p.statePath("manifest"), []byte(program.Version()+"\n")
 	kept, _ := os.ReadFile(path) // a missing file has no heading
 	var manifest host.Manifest
 	if data, same := bytes.CutPrefix(kept, heading); same && manifest.UnmarshalBinary(data) == nil {

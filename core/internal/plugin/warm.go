@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -62,7 +61,7 @@ func (p *Plugin) once(work func() error) error {
 	if err := os.MkdirAll(p.CacheDir(), 0o700); err != nil {
 		return err
 	}
-	mark := filepath.Join(filepath.Dir(p.CacheDir()), fmt.Sprintf("warmed-%d-%d", program.Size(), program.ModTime().Unix()))
+	mark := p.statePath(fmt.Sprintf("warmed-%d-%d", program.Size(), program.ModTime().Unix()))
 	if err := os.Mkdir(mark, 0o700); os.IsExist(err) {
 		return nil
 	} else if err != nil {
