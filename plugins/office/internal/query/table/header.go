@@ -52,6 +52,10 @@ func findHeader(sample []row) header {
 // noteSecondHeader tells of the first row that seems to begin another table, after an
 // empty row and perhaps a title.
 func (t *Table) noteSecondHeader() {
+	n := len(t.body)
+	if n == 0 || t.read(t.body[n-1], row{}).number-t.read(t.body[0], row{}).number == n-1 {
+		return // with no gap, the rows need not be read again
+	}
 	var r row
 	apart := false
 	for i, index := range t.body {
